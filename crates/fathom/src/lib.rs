@@ -1,0 +1,3 @@
+//! The edges of the engine: the command line and the plugin's protocol.
+
+pub mod rpc;
