@@ -1,0 +1,58 @@
+//! Builds the engine, and packs it with the plugin.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+
+use crate::setup;
+use crate::shell::{self, root};
+
+/// How hard the compiler and the packer work.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Profile {
+    /// Quick to build.
+    Debug,
+    /// What users get.
+    Release,
+}
+
+/// Builds `fathom` and returns its path.
+pub fn engine(profile: Profile) -> Result<PathBuf> {
+    let mut cargo = shell::cargo();
+    cargo.args(["build", "--bin", "fathom", "--message-format=json-render-diagnostics"]);
+    if profile == Profile::Release {
+        cargo.arg("--release");
+    }
+    shell::read(&mut cargo)?
+        .lines()
+        .filter_map(|line| serde_json::from_str::<Value>(line).ok())
+        .find_map(|message| message["executable"].as_str().map(PathBuf::from))
+        .context("Cargo built no fathom program")
+}
+
+/// Builds the engine and the plugin, and packs both as `tarball`. Returns the engine's path.
+pub fn package(profile: Profile, tarball: &Path) -> Result<PathBuf> {
+    setup::node_modules()?;
+    let engine = engine(profile)?;
+    let mut pack = shell::typescript("plugin/build.ts");
+    pack.arg("--engine").arg(&engine).arg("--out").arg(tarball);
+    if profile == Profile::Release {
+        pack.arg("--release");
+    }
+    shell::run(&mut pack)?;
+    Ok(engine)
+}
+
+/// Gives a command that uses `e2e/rig` the host, the packed plugin and the engine.
+pub fn equip_rig(command: &mut Command, profile: Profile) -> Result<()> {
+    let name = if profile == Profile::Release { "release.tgz" } else { "debug.tgz" };
+    let tarball = root().join("target/plugin").join(name);
+    let engine = package(profile, &tarball)?;
+    command
+        .env("FATHOM_DSH", setup::host()?)
+        .env("FATHOM_PACKAGE", tarball)
+        .env("FATHOM_ENGINE", engine);
+    Ok(())
+}

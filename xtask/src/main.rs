@@ -1,0 +1,26 @@
+//! The project's chores, one module for each command. Every command sets up what it needs.
+
+mod build;
+mod dist;
+mod setup;
+mod shell;
+mod test;
+
+use clap::Parser;
+
+/// Builds, runs, tests and measures Fathom.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Run the format, lint, type, unit and end-to-end checks.
+    Test(test::Args),
+    /// Write the plugin, engine included, to dist/.
+    Dist,
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Test(args) => test::run(args),
+        Task::Dist => dist::run(),
+    }
+}

@@ -1,0 +1,62 @@
+//! `cargo xtask test`: every check, the quickest first.
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+use crate::build::{self, Profile};
+use crate::setup;
+use crate::shell::{self, cargo, command, npm};
+
+/// Which checks to run.
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only this part. All of them by default.
+    part: Option<Part>,
+    /// Passed on to `cargo test` or Vitest: a name or a file to run, for example.
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+    filters: Vec<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Part {
+    /// Format, lint and types of the TypeScript.
+    Ts,
+    /// Format and lint of the Rust.
+    Lint,
+    /// The Rust tests.
+    Rust,
+    /// The plugin's tests, in the real host and browser.
+    E2e,
+}
+
+/// Runs the chosen part, or all, and stops at the first that fails.
+pub fn run(args: Args) -> Result<()> {
+    match args.part {
+        Some(part) => check(part, &args.filters),
+        None => Part::value_variants().iter().try_for_each(|part| check(*part, &[])),
+    }
+}
+
+fn check(part: Part, filters: &[String]) -> Result<()> {
+    match part {
+        Part::Ts => {
+            setup::node_modules()?;
+            shell::run(npm().args(["run", "--silent", "lint"]))?;
+            shell::run(npm().args(["run", "--silent", "types"]))
+        }
+        Part::Lint => {
+            shell::run(cargo().args(["fmt", "--all", "--check"]))?;
+            let deny = ["--", "-D", "warnings"];
+            shell::run(cargo().args(["clippy", "--workspace", "--all-targets"]).args(deny))
+        }
+        Part::Rust => shell::run(cargo().args(["test", "--workspace"]).args(filters)),
+        Part::E2e => {
+            setup::sandbox()?;
+            let mut vitest = command("node");
+            vitest.args(["node_modules/vitest/vitest.mjs", "run"]).args(filters);
+            vitest.env("FATHOM_CHROMIUM", setup::chromium()?);
+            build::equip_rig(&mut vitest, Profile::Debug)?;
+            shell::run(&mut vitest)
+        }
+    }
+}
