@@ -1,0 +1,40 @@
+/** Bundles the plugin and packs it, with an engine for this platform, as an npm tarball. */
+
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { basename, dirname, join } from 'node:path'
+import { parseArgs } from 'node:util'
+import { build } from 'esbuild'
+import { create } from 'tar'
+
+const { engine, out, release } = parseArgs({
+  options: { engine: { type: 'string' }, out: { type: 'string' }, release: { type: 'boolean' } },
+}).values
+if (!engine || !out) throw new Error('usage: build.ts --engine FILE --out FILE.tgz [--release]')
+
+const source = import.meta.dirname
+const stage = mkdtempSync(join(tmpdir(), 'fathom-package-'))
+try {
+  await build({
+    entryPoints: [join(source, 'src/host/index.ts')],
+    outfile: join(stage, 'lib/index.js'),
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    target: 'node22',
+    packages: 'external',
+  })
+  for (const file of ['package.json', 'cordis.patch.yml', 'locale', '../LICENSE']) {
+    cpSync(join(source, file), join(stage, basename(file)), { recursive: true })
+  }
+  cpSync(engine, join(stage, 'bin', `${process.platform}-${process.arch}`, basename(engine)))
+
+  mkdirSync(dirname(out), { recursive: true })
+  const gzip = { level: release ? 9 : 0 }
+  await create(
+    { file: out, cwd: stage, prefix: 'package', portable: true, gzip },
+    readdirSync(stage),
+  )
+} finally {
+  rmSync(stage, { recursive: true })
+}

@@ -1,0 +1,3 @@
+- insert:
+    - id: fathom
+      name: dsh-fathom

@@ -1,0 +1,30 @@
+/** Which program is the engine, and how it is started. */
+
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { scrubbedParentEnv } from '@deepseek-ai/dsh-subprocess'
+import { version } from '../../../package.json'
+import type { PluginContext } from '../feature.ts'
+import type { Settings } from '../settings.ts'
+import type { Launch } from './process.ts'
+
+export function launchFor(ctx: PluginContext, settings: Settings): Launch {
+  const { root } = ctx.sessionPersistence
+  return {
+    path: settings.enginePath.get().trim() || bundledEngine(),
+    args: [
+      `--home=${ctx.profileContext.home}`,
+      ...(root ? [`--sessions-dir=${root}`] : []),
+      'serve',
+    ],
+    env: scrubbedParentEnv(),
+    version,
+  }
+}
+
+function bundledEngine(): string {
+  // This code runs as lib/index.js.
+  const bin = fileURLToPath(new URL('../bin', import.meta.url))
+  const name = process.platform === 'win32' ? 'fathom.exe' : 'fathom'
+  return join(bin, `${process.platform}-${process.arch}`, name)
+}

@@ -1,0 +1,21 @@
+/** What each feature is given. */
+
+import type { Context } from './dsh.ts'
+import type { Engine } from './engine/supervisor.ts'
+import type { Notices } from './notices.ts'
+import type { Settings } from './settings.ts'
+
+/** The services that every profile has. A feature waits for others with `ctx.inject`. */
+export const inject = ['tools', 'sessions', 'sessionPersistence', 'profileContext'] as const
+
+export type PluginContext = Context<(typeof inject)[number]>
+
+export interface Fathom {
+  ctx: PluginContext
+  settings: Settings
+  engine: Engine
+  notices: Notices
+}
+
+/** Registers one feature. A failure becomes a notice and leaves the other features alone. */
+export type Feature = (fathom: Fathom) => unknown

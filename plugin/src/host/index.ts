@@ -1,0 +1,38 @@
+/** The plugin's server half: one engine, and the features that adapt it to the host. */
+
+import { launchFor } from './engine/launch.ts'
+import { Engine } from './engine/supervisor.ts'
+import type { Fathom, Feature, PluginContext } from './feature.ts'
+import { Notices } from './notices.ts'
+import { serveApi } from './routes.ts'
+import type { Settings } from './settings.ts'
+
+export { inject } from './feature.ts'
+export { Config } from './settings.ts'
+export const name = 'dsh-fathom'
+
+const features: Record<string, Feature> = {
+  notices: (fathom) => serveApi(fathom, 'GET', '/api/fathom/notices', () => fathom.notices.list()),
+}
+
+export function apply(ctx: PluginContext, settings: Settings): void {
+  const notices = new Notices()
+  const engine = new Engine(() => launchFor(ctx, settings), notices)
+  const fathom: Fathom = { ctx, settings, engine, notices }
+  let unloaded = false
+  ctx.effect(() => () => {
+    unloaded = true
+    return engine.dispose()
+  })
+  ctx.on('loader/volatile-update', () => engine.reconfigure())
+
+  // The second plugin to register a name fails, so we go last and give way. The loader is waiting
+  // for this very function, which therefore must not wait for the loader.
+  void notices.guard('start-up', async () => {
+    await ctx.get('loader')?.await()
+    if (unloaded) return
+    for (const [name, register] of Object.entries(features)) {
+      void notices.guard(name, () => register(fathom))
+    }
+  })
+}

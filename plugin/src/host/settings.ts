@@ -1,0 +1,11 @@
+/** All settings, gathered from the features. They are flat, and each can change while we run. */
+
+import z from '@deepseek-ai/schemastery'
+import { engineSettings } from './engine/settings.ts'
+
+export const Config = z.object({
+  ...engineSettings,
+})
+
+/** Read a setting with `.get()` each time it is needed. */
+export type Settings = ReturnType<typeof Config>
