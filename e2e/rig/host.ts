@@ -1,0 +1,160 @@
+/** The real host in its web profile. It takes seconds to start, so share one within a test file. */
+
+import type { ChildProcess } from 'node:child_process'
+import { once } from 'node:events'
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import type { ScriptedModel } from './model.ts'
+import { Sandbox, type SandboxOptions } from './sandbox.ts'
+import type { ScriptedWeb } from './web.ts'
+
+/** A patch row that loads a one-file plugin. */
+export function pluginRow(id: string, file: string, config?: object): object {
+  return { insert: [{ id, name: pathToFileURL(file).href, config }] }
+}
+
+export class WebHost {
+  /** The address that logs a browser in. It changes with each start. */
+  loginUrl = ''
+  /** What the host has printed since it last started. */
+  output = ''
+  private cookie = ''
+  private child: ChildProcess | undefined
+
+  private constructor(readonly sandbox: Sandbox) {}
+
+  static async start(options: SandboxOptions = {}): Promise<WebHost> {
+    const probe = pluginRow('probe', join(import.meta.dirname, 'probe.js'))
+    const rows = (sandbox: Sandbox): object[] => [probe, ...(options.rows?.(sandbox) ?? [])]
+    const host = new WebHost(await Sandbox.create('web', { ...options, rows }))
+    await host.boot()
+    return host
+  }
+
+  get model(): ScriptedModel {
+    return this.sandbox.services.model
+  }
+
+  get web(): ScriptedWeb {
+    return this.sandbox.services.web
+  }
+
+  get origin(): string {
+    return new URL(this.loginUrl).origin
+  }
+
+  /** Starts the host's process: again, after {@link halt}. */
+  async boot(): Promise<void> {
+    const patch = join(import.meta.dirname, 'wheel.patch.yml')
+    const child = this.sandbox.spawn(['web', '--patch', patch, '--port', '0', '--no-open'])
+    this.child = child
+    process.once('exit', () => child.kill('SIGKILL'))
+    this.output = ''
+    this.loginUrl = await new Promise((resolve, reject) => {
+      for (const stream of [child.stdout, child.stderr]) {
+        stream.setEncoding('utf8').on('data', (chunk: string) => {
+          this.output += chunk
+          const url = /dsh web: (http\S+)\s/.exec(this.output)?.[1]
+          if (url) resolve(url)
+        })
+      }
+      child.on('error', reject)
+      child.on('close', () => reject(new Error(`The host exited:\n${this.output}`)))
+    })
+    const login = await fetch(this.loginUrl, { redirect: 'manual' })
+    this.cookie = login.headers.get('set-cookie')?.split(';')[0] ?? ''
+  }
+
+  /** Ends the host's process and keeps its home. */
+  async halt(signal: NodeJS.Signals = 'SIGTERM'): Promise<void> {
+    if (this.child?.kill(signal)) await once(this.child, 'exit')
+  }
+
+  /** Ends the host and removes its home. */
+  async stop(): Promise<void> {
+    await this.halt()
+    this.sandbox.remove()
+  }
+
+  /** Requests a path with the host's cookie. */
+  fetch(path: string, init: RequestInit = {}): Promise<Response> {
+    return fetch(this.origin + path, { ...init, headers: { cookie: this.cookie, ...init.headers } })
+  }
+
+  /** The JSON reply to a GET, or to a POST of `body`. */
+  async json<Reply = any>(path: string, body?: unknown): Promise<Reply> {
+    const init = body === undefined ? {} : { method: 'POST', body: JSON.stringify(body) }
+    const response = await this.fetch(path, init)
+    if (!response.ok) throw new Error(`${path}: ${response.status} ${await response.text()}`)
+    return (await response.json()) as Reply
+  }
+
+  /**
+   * Runs a function inside the host, as another plugin. It reaches services with `ctx.get(name)`.
+   * Like Playwright's `evaluate`, it closes over nothing, and its argument and result are JSON.
+   */
+  async evaluate<Argument, Result>(
+    run: (ctx: any, argument: Argument) => Result,
+    argument?: Argument,
+  ): Promise<Awaited<Result>> {
+    const { value, error } = await this.json('/api/probe', { source: run.toString(), argument })
+    if (error) throw new Error(`In the host: ${error}`)
+    return value
+  }
+
+  /** Changes Fathom's settings while it runs. */
+  async configure(settings: Record<string, unknown>): Promise<void> {
+    await this.evaluate((ctx, patch) => ctx.get('settings').update('fathom', patch), settings)
+  }
+
+  /** Makes a session and returns its id. */
+  newSession({ cwd = this.sandbox.workspace, title = '' } = {}): Promise<string> {
+    return this.evaluate(
+      async (ctx, { cwd, title }) => {
+        const sessions = ctx.get('sessionController')
+        const workspace = await ctx.get('workspaceRegistry').create(cwd)
+        const { sessionId } = await sessions.create({ workspaceId: workspace.id })
+        if (title) await sessions.rename({ sessionId, title })
+        return sessionId
+      },
+      { cwd, title },
+    )
+  }
+
+  /** Sends a prompt and waits for the turn to end. Returns why it did: `completed`, `aborted`… */
+  ask(sessionId: string, text: string): Promise<string> {
+    return this.evaluate(
+      (ctx, { sessionId, text }) =>
+        new Promise<string>((resolve, reject) => {
+          const stop = ctx.on('session/event', (session: any, event: any) => {
+            if (session.id !== sessionId || event.type !== 'turn/end') return
+            stop()
+            const flushed = Promise.resolve().then(() => ctx.get('sessions').flush(session))
+            flushed.then(() => resolve(event.data.reason.kind), reject)
+          })
+          const content = [{ type: 'text', text }]
+          const prompt = { requestId: crypto.randomUUID(), sessionId, mode: 'queue', content }
+          ctx.get('sessionController').prompt(prompt, new AbortController().signal).catch(reject)
+        }),
+      { sessionId, text },
+    )
+  }
+
+  /** Presses Stop in a session. */
+  async cancel(sessionId: string): Promise<void> {
+    await this.evaluate(
+      (ctx, id) => ctx.get('sessionController').cancel({ sessionId: id }),
+      sessionId,
+    )
+  }
+
+  /** The ids of the engine processes that this host has started and that still run. */
+  enginePids(): Promise<number[]> {
+    return this.evaluate(() =>
+      (process as any)
+        ._getActiveHandles()
+        .filter((handle: any) => handle.spawnargs?.includes('serve'))
+        .map((child: any) => child.pid),
+    )
+  }
+}

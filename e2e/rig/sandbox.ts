@@ -1,0 +1,134 @@
+/** A scratch DSH home with the packed plugin installed, and the scripted services around it. */
+
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { delimiter, join } from 'node:path'
+import { text } from 'node:stream/consumers'
+import { provided, ROOT } from './paths.ts'
+import { Services } from './services.ts'
+
+export type Profile = 'web' | 'headless' | 'sdk'
+
+export interface SandboxOptions {
+  /** A DSH home whose sessions and workspaces are copied in. */
+  history?: string
+  /** Fathom's settings at the start. */
+  settings?: Record<string, unknown>
+  /** More rows for the profile's patch file. */
+  rows?: (sandbox: Sandbox) => object[]
+  env?: Record<string, string>
+  /** Use the real model and web, with this key. Never in tests. */
+  apiKey?: string
+}
+
+export interface Finished {
+  status: number | null
+  stdout: string
+  stderr: string
+}
+
+/** Only these reach the host, so that no key or setting of the developer's does. */
+const INHERITED =
+  /^(PATH|PATHEXT|SYSTEMROOT|COMSPEC|TEMP|TMP|TMPDIR|TZ|LANG|SSL_CERT_.*|.*_PROXY)$/i
+
+/** Keeps the session log and the list of plugins out of model requests. */
+const PRIVATE_ROWS = [
+  { id: 'session-log-deepseek', config: { enabled: false } },
+  { id: 'plugin-package-inventory-deepseek', config: { enabled: false } },
+]
+
+export class Sandbox {
+  readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'fathom-')))
+  readonly home = join(this.root, 'dsh')
+  /** An empty folder in which the host starts. */
+  readonly workspace = this.folder('workspace')
+
+  private constructor(
+    readonly services: Services,
+    private readonly options: SandboxOptions,
+  ) {}
+
+  static async create(profile: Profile, options: SandboxOptions = {}): Promise<Sandbox> {
+    const sandbox = new Sandbox(await Services.start(), options)
+    if (options.history) {
+      cpSync(options.history, sandbox.home, {
+        recursive: true,
+        filter: (path) => path !== join(options.history ?? '', 'fathom'),
+      })
+    }
+    await sandbox.install(profile)
+    return sandbox
+  }
+
+  /** Installs the plugin into a profile as a user would, and writes that profile's patch file. */
+  async install(profile: Profile): Promise<void> {
+    const added = await this.run(['plugin', '--profile', profile, 'add', provided('PACKAGE')])
+    if (added.status !== 0) throw new Error(`dsh plugin add: ${added.stdout}${added.stderr}`)
+    const { apiKey, settings, rows } = this.options
+    const patch = [
+      ...PRIVATE_ROWS,
+      ...(apiKey ? [] : this.services.rows()),
+      ...(settings ? [{ id: 'fathom', config: settings }] : []),
+      ...(rows?.(this) ?? []),
+    ]
+    const yaml = patch.map((row) => `- ${JSON.stringify(row)}\n`).join('')
+    writeFileSync(join(this.home, 'profiles', profile, 'cordis.patch.yml'), yaml)
+  }
+
+  /** Makes a folder in the sandbox and returns its path. */
+  folder(name: string): string {
+    const path = join(this.root, name)
+    mkdirSync(path, { recursive: true })
+    return path
+  }
+
+  /** The environment in which `dsh` and `fathom` use this sandbox. */
+  env(): Record<string, string | undefined> {
+    const { apiKey, env } = this.options
+    const user = this.folder('user')
+    return {
+      ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
+      PATH: join(ROOT, 'node_modules/.bin') + delimiter + process.env.PATH,
+      HOME: user,
+      USERPROFILE: user,
+      DSH_HOME: this.home,
+      DSH_AGENTS_HOME: join(user, '.agents'),
+      DSH_TELEMETRY_DISABLED: '1',
+      ...(apiKey ? { DEEPSEEK_API_KEY: apiKey } : this.services.env()),
+      ...env,
+    }
+  }
+
+  spawn(args: string[], program = provided('DSH')): ChildProcessWithoutNullStreams {
+    return spawn(program, args, { cwd: this.workspace, env: this.env() })
+  }
+
+  /** Runs `dsh`, or another program, to its end. */
+  async run(args: string[], program?: string): Promise<Finished> {
+    const child = this.spawn(args, program)
+    child.stdin.end()
+    const [stdout, stderr, [status]] = await Promise.all([
+      text(child.stdout),
+      text(child.stderr),
+      once(child, 'close'),
+    ])
+    return { status, stdout, stderr }
+  }
+
+  /** Runs the `fathom` command line on this home. */
+  fathom(...args: string[]): Promise<Finished> {
+    return this.run(args, provided('ENGINE'))
+  }
+
+  /** Runs one prompt in the headless profile. */
+  headless(prompt: string): Promise<Finished> {
+    return this.run(['--profile', 'headless', prompt])
+  }
+
+  remove(): void {
+    this.services.stop()
+    rmSync(this.root, { recursive: true, force: true, maxRetries: 5 })
+  }
+}
