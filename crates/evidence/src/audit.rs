@@ -1,0 +1,343 @@
+//! Proves a run's citations again from its files alone: report → evidence → snapshot → hash.
+//!
+//! Each link is checked against the next, never against a copy of itself, so changing a quote or an address everywhere it
+//! is written still breaks the snapshot's hash. The audit shows that the files agree; it is not a signature.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fmt;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::disk::{self, Error};
+use crate::evidence::{EVIDENCE_FILE, Evidence, EvidenceId};
+use crate::report::{CLAIMS_DIR, Language, Report, references};
+use crate::source::{SOURCES_DIR, Source};
+use crate::store::read_evidence;
+
+/// What an audit covered and found.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Audit {
+    /// Reports checked.
+    pub reports: usize,
+    /// Entries in their reference lists.
+    pub citations: usize,
+    /// Lines of evidence checked.
+    pub evidence: usize,
+    /// Snapshots hashed.
+    pub sources: usize,
+    /// Everything that is wrong.
+    pub findings: Vec<Finding>,
+}
+
+impl Audit {
+    /// Whether nothing is wrong.
+    pub fn passed(&self) -> bool {
+        self.findings.is_empty()
+    }
+}
+
+/// One thing that is wrong, and where.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Finding {
+    /// The file, relative to the run's folder and with forward slashes.
+    pub file: String,
+    /// The line, counted from 1.
+    pub line: Option<usize>,
+    /// A stable name for what is wrong.
+    pub kind: FindingKind,
+    /// The same as a sentence.
+    pub message: String,
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(f, "{}:{line}: {}", self.file, self.message),
+            None => write!(f, "{}: {}", self.file, self.message),
+        }
+    }
+}
+
+/// The ways a run can fail its audit.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum FindingKind {
+    /// A snapshot's content does not have its hash.
+    AlteredSnapshot,
+    /// Evidence names a snapshot that is not there.
+    MissingSource,
+    /// A quote is not the snapshot's text.
+    AlteredQuote,
+    /// An address is not the snapshot's.
+    AlteredUrl,
+    /// A line of evidence is unreadable, repeated, or wrong about its title, anchor or grade.
+    AlteredEvidence,
+    /// A citation number leads to no evidence.
+    NoEvidence,
+    /// A report is not the text whose claims were checked.
+    AlteredReport,
+}
+
+/// Audits the run in `run_dir`. It fails only if that is not a run, or cannot be read.
+pub fn audit(run_dir: &Path) -> Result<Audit, Error> {
+    std::fs::read_dir(run_dir).map_err(Error::io(run_dir))?;
+    if ![EVIDENCE_FILE, SOURCES_DIR, CLAIMS_DIR].iter().any(|name| run_dir.join(name).exists()) {
+        return Err(Error::damaged(
+            run_dir,
+            format!("not a research run: it has no {EVIDENCE_FILE}"),
+        ));
+    }
+    let mut auditor = Auditor::default();
+    // Reports, then evidence, then snapshots: the reverse of how they are written, so a live run is seen whole.
+    let reports = read_reports(run_dir)?;
+    let evidence = read_evidence(run_dir)?;
+    auditor.sources(run_dir)?;
+    for (line, evidence) in evidence {
+        auditor.evidence(line, evidence);
+    }
+    for (name, (text, record)) in reports {
+        auditor.report(&name, &text, record);
+    }
+    Ok(auditor.audit)
+}
+
+/// A report's text, and its record or why there is none.
+type ReportFiles = (String, Result<Report, String>);
+
+fn read_reports(run_dir: &Path) -> Result<BTreeMap<String, ReportFiles>, Error> {
+    let recorded = disk::stems(&run_dir.join(CLAIMS_DIR), ".md.json")?;
+    let mut reports = BTreeMap::new();
+    for stem in disk::stems(run_dir, ".md")? {
+        let is_round = stem.split_once('-').is_some_and(|(number, _)| number.parse::<u8>().is_ok());
+        if stem == "report" || is_round || recorded.contains(&stem) {
+            let name = format!("{stem}.md");
+            let record = match Report::load(run_dir, &name) {
+                Err(Error::Damaged { reason, .. }) => Err(reason),
+                record => Ok(record?),
+            };
+            let text = disk::read_text(&run_dir.join(&name))?.unwrap_or_default();
+            reports.insert(name, (text, record));
+        }
+    }
+    Ok(reports)
+}
+
+#[derive(Default)]
+struct Auditor {
+    audit: Audit,
+    /// `None` for a snapshot already reported as altered.
+    sources: HashMap<String, Option<Source>>,
+    /// As its snapshot gives it; `None` for evidence already reported as unprovable.
+    evidence: HashMap<EvidenceId, Option<Evidence>>,
+}
+
+impl Auditor {
+    fn find(&mut self, file: &str, line: Option<usize>, kind: FindingKind, message: String) {
+        self.audit.findings.push(Finding { file: file.to_owned(), line, kind, message });
+    }
+
+    fn sources(&mut self, run_dir: &Path) -> Result<(), Error> {
+        for hash in disk::stems(&run_dir.join(SOURCES_DIR), ".txt")? {
+            let source = match Source::load(run_dir, &hash) {
+                Err(Error::Damaged { reason, .. }) => {
+                    self.find(
+                        &format!("{SOURCES_DIR}/{hash}.txt"),
+                        None,
+                        FindingKind::AlteredSnapshot,
+                        reason,
+                    );
+                    None
+                }
+                source => Some(source?),
+            };
+            self.sources.insert(hash, source);
+            self.audit.sources += 1;
+        }
+        Ok(())
+    }
+
+    fn evidence(&mut self, line: usize, stated: Result<Evidence, String>) {
+        self.audit.evidence += 1;
+        let stated = match stated {
+            Ok(stated) => stated,
+            Err(reason) => {
+                return self.find(EVIDENCE_FILE, Some(line), FindingKind::AlteredEvidence, reason);
+            }
+        };
+        let (id, span) = (stated.id, stated.start..stated.end);
+        let snapshot = format!("{SOURCES_DIR}/{}.txt", stated.source.escape_debug());
+        let source = self.sources.get(&stated.source);
+        let intact = source
+            .and_then(Option::as_ref)
+            .filter(|source| source.text.get(span.clone()).is_some());
+        let real = intact.map(|source| Evidence::new(id, source, span));
+        let problem = match (source, &real) {
+            _ if self.evidence.contains_key(&id) => {
+                Some((FindingKind::AlteredEvidence, "the id is used twice".to_owned()))
+            }
+            (None, _) => {
+                Some((FindingKind::MissingSource, format!("its snapshot {snapshot} is missing")))
+            }
+            (Some(None), _) => {
+                Some((FindingKind::AlteredSnapshot, format!("its snapshot {snapshot} was altered")))
+            }
+            (_, Some(real)) if real.url != stated.url => Some((
+                FindingKind::AlteredUrl,
+                format!("the URL is {:?}, but its snapshot is of {:?}", stated.url, real.url),
+            )),
+            (_, Some(real)) if real.quote != stated.quote => Some((
+                FindingKind::AlteredQuote,
+                format!("the quote was altered; its snapshot says {:?}", real.quote),
+            )),
+            (_, Some(real)) => (*real != stated).then(|| {
+                (
+                    FindingKind::AlteredEvidence,
+                    "the title, anchor or grade is not its snapshot's".to_owned(),
+                )
+            }),
+            (_, None) => {
+                Some((FindingKind::AlteredQuote, format!("the quote lies outside {snapshot}")))
+            }
+        };
+        if let Some((kind, message)) = problem {
+            self.find(EVIDENCE_FILE, Some(line), kind, format!("{id}: {message}"));
+        }
+        self.evidence.entry(id).or_insert(real);
+    }
+
+    fn report(&mut self, name: &str, text: &str, record: Result<Report, String>) {
+        self.audit.reports += 1;
+        let earlier_findings = self.audit.findings.len();
+        let lines = prose_lines(text);
+        let is_heading = |line: &str| {
+            [Language::English, Language::Chinese]
+                .iter()
+                .any(|language| line.strip_prefix("## ") == Some(language.words().references))
+        };
+        let list_start =
+            lines.iter().rposition(|(_, line)| is_heading(line)).unwrap_or(lines.len());
+        let mut listed = BTreeSet::new();
+        for &(at, line) in &lines[list_start..] {
+            let Some(number) = leading_number(line) else { continue };
+            listed.insert(number);
+            self.audit.citations += 1;
+            if let Some((kind, message)) = self.check_entry(number, line) {
+                self.find(name, Some(at), kind, format!("[{number}] {message}"));
+            }
+        }
+        for &(at, line) in &lines[..list_start] {
+            for markup in brackets(line) {
+                match leading_number(markup) {
+                    Some(number) if !listed.contains(&number) => {
+                        self.find(
+                            name,
+                            Some(at),
+                            FindingKind::NoEvidence,
+                            format!("[{number}] has no evidence in the references"),
+                        );
+                    }
+                    None if markup.starts_with("](") => {
+                        self.find(
+                            name,
+                            Some(at),
+                            FindingKind::AlteredUrl,
+                            "a link that no evidence accounts for".to_owned(),
+                        );
+                    }
+                    _ => {}
+                }
+            }
+        }
+        let record = match record {
+            Ok(record) => record,
+            Err(reason) => {
+                return self.find(
+                    &format!("{CLAIMS_DIR}/{name}.json"),
+                    None,
+                    FindingKind::AlteredReport,
+                    reason,
+                );
+            }
+        };
+        let explained = |line| {
+            self.audit.findings[earlier_findings..].iter().any(|finding| finding.line == Some(line))
+        };
+        if let Some(line) =
+            first_difference(text, &record.markdown).filter(|&line| !explained(line))
+        {
+            let message = "the text differs from the one whose claims were checked".to_owned();
+            self.find(name, Some(line), FindingKind::AlteredReport, message);
+        }
+    }
+
+    /// Checks an entry of a reference list against the evidence that its last word names.
+    fn check_entry(&self, number: usize, line: &str) -> Option<(FindingKind, String)> {
+        let Some(id) = line.rsplit(' ').next().and_then(|word| word.parse::<EvidenceId>().ok())
+        else {
+            return Some((FindingKind::NoEvidence, "names no evidence".to_owned()));
+        };
+        let Some(evidence) = self.evidence.get(&id) else {
+            return Some((
+                FindingKind::NoEvidence,
+                format!("cites {id}, which is not in {EVIDENCE_FILE}"),
+            ));
+        };
+        let evidence = evidence.as_ref()?;
+        let source = self.sources.get(&evidence.source)?.as_ref()?;
+        let Some(rest) = line.strip_prefix(&references::quotation(number, evidence, source)) else {
+            return Some((
+                FindingKind::AlteredQuote,
+                format!(
+                    "the quote was altered; the snapshot behind {id} says {:?}",
+                    evidence.quote
+                ),
+            ));
+        };
+        (!rest.starts_with(&format!("{} ", references::place(evidence, source)))).then(|| {
+            let message = format!(
+                "the URL, title or anchor was altered; {id} is at {} {}",
+                source.url, evidence.anchor
+            );
+            (FindingKind::AlteredUrl, message)
+        })
+    }
+}
+
+/// The lines outside code fences, with their numbers.
+fn prose_lines(text: &str) -> Vec<(usize, &str)> {
+    let mut fenced = false;
+    let outside = |(_, line): &(usize, &str)| {
+        fenced ^= *line == "```";
+        !fenced
+    };
+    (1..).zip(text.lines().map(str::trim_end)).filter(outside).collect()
+}
+
+/// The rest of the line from each square bracket that is neither escaped nor code.
+fn brackets(line: &str) -> impl Iterator<Item = &str> {
+    let (mut escaped, mut code) = (false, false);
+    line.char_indices().filter_map(move |(at, ch)| {
+        let literal = std::mem::take(&mut escaped);
+        escaped = ch == '\\' && !literal && !code;
+        code ^= ch == '`' && !literal;
+        (matches!(ch, '[' | ']') && !literal && !code).then(|| &line[at..])
+    })
+}
+
+fn leading_number(text: &str) -> Option<usize> {
+    let rest = text.strip_prefix('[')?;
+    let digits = rest.find(|ch: char| !ch.is_ascii_digit())?;
+    rest[..digits].parse().ok().filter(|_| rest[digits..].starts_with(']'))
+}
+
+/// The first line of `text` that is not as recorded, empty lines and trailing spaces aside.
+fn first_difference(text: &str, recorded: &str) -> Option<usize> {
+    let mut recorded = recorded.lines().map(str::trim_end).filter(|line| !line.is_empty());
+    let mut lines = (1..).zip(text.lines().map(str::trim_end)).filter(|(_, line)| !line.is_empty());
+    let differing = lines.find(|(_, line)| recorded.next() != Some(line));
+    differing.map(|(at, _)| at).or_else(|| recorded.next().map(|_| text.lines().count().max(1)))
+}

@@ -1,0 +1,138 @@
+//! Everything the engine itself says in a report, in English and Chinese.
+
+use super::{Language, Tally};
+
+pub(crate) struct Words {
+    pub about: &'static str,
+    pub references: &'static str,
+    pub truncated: &'static str,
+    pub contradicted: &'static str,
+    pub baseless: &'static str,
+    pub number_missing: &'static str,
+    pub bad_citation: &'static str,
+    pub unchecked: &'static str,
+    pub disagree: &'static str,
+    pub cites_retracted: &'static str,
+    pub retracted: &'static str,
+    pub concern: &'static str,
+    pub same_work: &'static str,
+    pub local_file: &'static str,
+    pub high: &'static str,
+    pub medium: &'static str,
+    pub low: &'static str,
+    pub snippet: &'static str,
+}
+
+const ENGLISH: Words = Words {
+    about: "About this report",
+    references: "References",
+    truncated: "The text was cut at the length limit. Every citation in it is listed in full.",
+    contradicted: "its evidence says otherwise",
+    baseless: "its evidence does not say so",
+    number_missing: "not in its evidence: ",
+    bad_citation: "it cites no recorded evidence",
+    unchecked: "it could not be checked",
+    disagree: "sources disagree: ",
+    cites_retracted: "cites a retracted work",
+    retracted: "**RETRACTED**",
+    concern: "**expression of concern**",
+    same_work: "same work as ",
+    local_file: "local file",
+    high: "grade: high",
+    medium: "grade: medium",
+    low: "grade: low",
+    snippet: "snippet only",
+};
+
+const CHINESE: Words = Words {
+    about: "关于本报告",
+    references: "参考文献",
+    truncated: "正文已按长度上限截断，其中的引用均完整列出。",
+    contradicted: "与所引证据矛盾",
+    baseless: "所引证据不支持",
+    number_missing: "证据中没有该数字：",
+    bad_citation: "所引证据不存在",
+    unchecked: "未能核验",
+    disagree: "来源之间有分歧：",
+    cites_retracted: "引用了已撤稿的文献",
+    retracted: "**已撤稿 RETRACTED**",
+    concern: "**期刊已发关注声明**",
+    same_work: "同一来源，见 ",
+    local_file: "本地文件",
+    high: "来源等级：高",
+    medium: "来源等级：中",
+    low: "来源等级：低",
+    snippet: "仅搜索摘要 (snippet only)",
+};
+
+impl Language {
+    pub(crate) fn words(self) -> &'static Words {
+        match self {
+            Language::English => &ENGLISH,
+            Language::Chinese => &CHINESE,
+        }
+    }
+
+    /// How the claims fared, in one sentence, then what the marks that occur mean.
+    pub(super) fn account(self, tally: &Tally, verified: bool) -> Vec<String> {
+        let Tally { cited, checked, entailed, sources, unverified, model_knowledge, .. } = *tally;
+        let pick = |english: String, chinese: String| {
+            if self == Language::English { english } else { chinese }
+        };
+        let failures = [
+            (tally.contradicted, "contradicted", "与证据矛盾"),
+            (tally.baseless, "baseless", "缺乏依据"),
+            (tally.number_failures, "with a number the evidence lacks", "含证据中没有的数字"),
+            (tally.bad_citations, "citing no recorded evidence", "引用了不存在的证据"),
+            (if verified { tally.unchecked } else { 0 }, "could not be checked", "未能核验"),
+        ];
+        let failures: String = (failures.iter().filter(|(count, ..)| *count > 0))
+            .map(|(count, english, chinese)| {
+                pick(format!(", {count} {english}"), format!("，{count} 条{chinese}"))
+            })
+            .collect();
+        let mut lines = vec![match (cited, verified) {
+            (0, _) => pick(
+                "No claim here rests on recorded evidence.".into(),
+                "本报告没有基于已记录证据的论断。".into(),
+            ),
+            (_, true) => pick(
+                format!(
+                    "Checked {checked} of {cited} cited claims against their evidence: {entailed} entailed{failures}."
+                ),
+                format!(
+                    "带引用的论断共 {cited} 条，已对照证据核验 {checked} 条：{entailed} 条有证据支持{failures}。"
+                ),
+            ),
+            (_, false) => pick(
+                format!(
+                    "Claim verification was not run; only quotes and numbers were checked. Cited claims: {cited}{failures}."
+                ),
+                format!(
+                    "未运行论断核验，只核对了引文和数字。带引用的论断共 {cited} 条{failures}。"
+                ),
+            ),
+        }];
+        let counts = [
+            (
+                sources,
+                "Independent sources cited, reprints and mirrors counting once: ",
+                "引用的独立来源（转载和镜像只计一次）：",
+            ),
+            (
+                unverified,
+                "Claims marked ⚠️ UNVERIFIED, not to be relied on: ",
+                "标为 ⚠️ UNVERIFIED、不应采信的论断：",
+            ),
+            (
+                model_knowledge,
+                "Statements marked model_knowledge, which cite no source: ",
+                "标为 model_knowledge、没有引用来源的陈述：",
+            ),
+        ];
+        for (count, english, chinese) in counts.into_iter().filter(|(count, ..)| *count > 0) {
+            lines.push(pick(format!("{english}{count}."), format!("{chinese}{count}。")));
+        }
+        lines
+    }
+}

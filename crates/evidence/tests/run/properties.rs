@@ -1,0 +1,78 @@
+//! Whatever a model or a page says. An independent Markdown parser judges what a reader would be shown.
+
+use fathom_evidence::{
+    Capture, Draft, RenderOptions, Report, SourceKind, find_quote, inert_line, inert_markdown,
+};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use pulldown_cmark::{Event, Options, Parser, Tag};
+
+use crate::{Run, TIDES, WIND, options};
+
+const PIECES: &str = "[E1]¦[E2, E3]¦[E9]¦[7]¦[1]¦E1¦[¦]¦(¦)¦![¦](¦]: ¦`¦``¦```¦~~~¦\n¦\n\n¦ ¦    ¦\t¦*¦**¦_¦\\¦|¦\n|-|-|\n¦# ¦## ¦- ¦1. ¦> ¦\
+    ---¦===¦<¦>¦<b>¦<!--¦&lt;¦&¦#91;¦&#96;¦&#10;¦http¦:¦//¦https://evil.example¦www¦.¦. ¦。¦\"¦“¦”¦'¦References¦参考文献¦\
+    model_knowledge¦The tide rose again and again¦风电增长¦18¦\u{200B}¦\r¦é";
+
+fn text(pieces: usize) -> impl Strategy<Value = String> {
+    let piece = prop::sample::select(PIECES.split('¦').collect::<Vec<_>>());
+    prop::collection::vec(piece, 0..pieces).prop_map(|pieces| pieces.concat())
+}
+
+fn config(cases: u32) -> Config {
+    let cases = std::env::var("PROPTEST_CASES").map_or(cases, |cases| cases.parse().unwrap());
+    Config { cases, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Config::default() }
+}
+
+fn assert_inert(markdown: &str) {
+    assert!(!markdown.contains("://evil"), "{markdown}");
+    for event in Parser::new_ext(markdown, Options::ENABLE_TABLES) {
+        let allowed = match &event {
+            Event::Start(Tag::Link { dest_url, .. }) => [TIDES, WIND].contains(&&**dest_url),
+            Event::Start(Tag::Image { .. } | Tag::BlockQuote(_))
+            | Event::Html(_)
+            | Event::InlineHtml(_) => false,
+            _ => true,
+        };
+        assert!(allowed, "{event:?} in\n{markdown}");
+    }
+}
+
+#[test]
+fn any_draft_renders_to_an_inert_report_that_passes_the_audit() {
+    let run = Run::new();
+    proptest!(config(500), |(draft in text(40), note in text(8), max_chars in prop::option::of(0..200_usize))| {
+        let options = RenderOptions { max_chars, fallback_title: &note, notes: std::slice::from_ref(&note), ..options(None) };
+        let report = Report::render(&Draft::parse(&draft, &run.store), &run.store, &options);
+        // Written without waiting for the disk, which would take most of the time.
+        std::fs::create_dir_all(run.path().join("claims")).unwrap();
+        std::fs::write(run.path().join("claims/report.md.json"), serde_json::to_vec(&report).unwrap()).unwrap();
+        std::fs::write(run.path().join("report.md"), &report.markdown).unwrap();
+        prop_assert_eq!(run.findings(), [""; 0], "{}", report.markdown);
+        prop_assert!(report.claims.iter().all(|claim| report.markdown.get(claim.start..claim.end).is_some()));
+        prop_assert!(report.summary(150).chars().count() <= 150);
+        assert_inert(&report.markdown);
+        assert_inert(&inert_markdown(&draft));
+        assert_inert(&inert_line(&draft));
+    });
+}
+
+#[test]
+fn any_page_can_be_cited_safely() {
+    proptest!(config(40), |(title in text(8), words in text(16))| {
+        let run = Run::empty();
+        let page = format!("It starts {words} and ends.");
+        run.store.capture(Capture::new(SourceKind::Page, TIDES, title, &page)).unwrap().unwrap();
+        run.record(TIDES, &page);
+        assert_inert(&run.report("It is so [E1].").markdown);
+    });
+}
+
+#[test]
+fn a_found_span_has_the_digits_and_letters_of_the_quote() {
+    proptest!(config(2000), |(page in "[ab12 .,*\\-\n不十é]{0,24}", quote in "[ab12 .,*\\-不十é]{1,3}")| {
+        let substance = |text: &str| text.replace(|ch: char| !ch.is_alphanumeric(), "");
+        if let Some(span) = find_quote(&page, &quote) {
+            prop_assert_eq!(substance(&page[span]), substance(&quote));
+        }
+    });
+}
