@@ -1,0 +1,198 @@
+//! One request at a time per service, with its pause in between, whichever researcher or run is asking.
+//!
+//! The pause is counted from the end of a request, so the service sees at least that gap whatever the network does.
+//! A 429 lengthens it for everyone.
+
+use std::collections::HashMap;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use url::Url;
+
+use crate::{Error, Service};
+
+const ATTEMPTS: u32 = 3;
+/// How often a waiting caller looks whether it was cancelled.
+const POLL: Duration = Duration::from_millis(20);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
+const MAX_RETRY_AFTER: Duration = Duration::from_secs(600);
+const MAX_BODY_BYTES: u64 = 16 << 20;
+const CACHE_LIFETIME: Duration = Duration::from_secs(24 * 3600);
+const CACHE_BYTES_PER_SERVICE: usize = 8 << 20;
+
+static GATES: LazyLock<Mutex<HashMap<(Service, String), Gate>>> = LazyLock::new(Mutex::default);
+
+static AGENT: LazyLock<ureq::Agent> = LazyLock::new(|| {
+    // The alternative, aws-lc, is a large C build on every platform; these are keyless queries for public records.
+    #[expect(deprecated, reason = "ring has no post-quantum key exchange")]
+    let crypto = Arc::new(rustls::crypto::ring::default_provider());
+    ureq::Agent::config_builder()
+        .tls_config(
+            ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(crypto).build(),
+        )
+        .user_agent(concat!(
+            "Fathom/",
+            env!("CARGO_PKG_VERSION"),
+            " (research plugin for DeepSeek Harness)"
+        ))
+        .http_status_as_error(false)
+        .timeout_global(Some(REQUEST_TIMEOUT))
+        .build()
+        .new_agent()
+});
+
+#[derive(Default)]
+struct Gate {
+    busy: bool,
+    opens: Option<Instant>,
+    /// Readable replies by URL, oldest first.
+    cache: Vec<(String, Instant, String)>,
+}
+
+struct Reply {
+    status: u16,
+    retry_after: Option<Duration>,
+    body: String,
+}
+
+enum Turn {
+    Cached(String),
+    Granted,
+}
+
+/// One search's way to its service.
+pub(crate) struct Call<'a> {
+    pub service: Service,
+    pub base: &'a str,
+    pub deadline: Instant,
+    pub cancelled: &'a dyn Fn() -> bool,
+}
+
+impl Call<'_> {
+    /// Requests `path` and gives the body to `parse`, which may find an error there whatever the status.
+    pub fn get<T>(
+        &self,
+        path: &str,
+        query: &[(&str, &str)],
+        parse: fn(&str) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let service = self.service;
+        let url = Url::parse_with_params(&format!("{}/{path}", self.key().1), query).ok();
+        let url = url
+            .filter(|url| matches!(url.scheme(), "http" | "https"))
+            .ok_or(Error::BadEndpoint(service))?;
+        let mut failure = Error::RateLimited(service);
+        for attempt in 1..=ATTEMPTS {
+            match self.wait_turn(url.as_str())? {
+                Some(Turn::Cached(body)) => return parse(&body),
+                Some(Turn::Granted) => {}
+                None => break,
+            }
+            failure = match self.send(&url, attempt)? {
+                Ok(Reply { status: 429, .. }) => Error::RateLimited(service),
+                Ok(Reply { status: status @ 500.., .. }) => {
+                    Error::Unavailable(service, format!("HTTP {status}"))
+                }
+                Ok(Reply { status: 200, body, .. }) => {
+                    return parse(&body).inspect(|_| self.remember(url.into(), body));
+                }
+                Ok(Reply { status, body, .. }) => {
+                    let explained =
+                        parse(&body).err().filter(|error| matches!(error, Error::Refused(..)));
+                    return Err(explained
+                        .unwrap_or_else(|| Error::Refused(service, format!("HTTP {status}"))));
+                }
+                Err(error) => Error::Unavailable(service, error.to_string()),
+            };
+        }
+        Err(failure)
+    }
+
+    /// `None` if the turn would come after the deadline.
+    fn wait_turn(&self, url: &str) -> Result<Option<Turn>, Error> {
+        loop {
+            if (self.cancelled)() {
+                return Err(Error::Cancelled);
+            }
+            let mut gates = gates();
+            let gate = gates.entry(self.key()).or_default();
+            gate.cache.retain(|(_, stored, _)| stored.elapsed() < CACHE_LIFETIME);
+            if let Some((.., body)) = gate.cache.iter().find(|(cached, ..)| cached == url) {
+                return Ok(Some(Turn::Cached(body.clone())));
+            }
+            let now = Instant::now();
+            let opens = gate.opens.map_or(now, |opens| opens.max(now));
+            if opens >= self.deadline {
+                return Ok(None);
+            }
+            if !gate.busy && opens == now {
+                gate.busy = true;
+                return Ok(Some(Turn::Granted));
+            }
+            drop(gates);
+            thread::sleep(POLL);
+        }
+    }
+
+    /// Makes the request on a thread of its own, which a cancelled caller leaves to finish and release the gate.
+    fn send(&self, url: &Url, attempt: u32) -> Result<Result<Reply, ureq::Error>, Error> {
+        let (sender, receiver) = mpsc::channel();
+        let (key, url, interval) = (self.key(), url.clone(), self.service.interval());
+        thread::spawn(move || {
+            let reply = fetch(&url);
+            let pause = match &reply {
+                Ok(Reply { status: status @ ..500, .. }) if *status != 429 => interval,
+                Ok(Reply { retry_after: Some(asked), .. }) => {
+                    (*asked).clamp(interval, MAX_RETRY_AFTER)
+                }
+                _ => interval * 2_u32.pow(attempt),
+            };
+            let mut gates = gates();
+            let gate = gates.entry(key).or_default();
+            (gate.busy, gate.opens) = (false, Some(Instant::now() + pause));
+            // Nobody listens if the caller was cancelled or ran out of time.
+            let _ = sender.send(reply);
+        });
+        loop {
+            match receiver.recv_timeout(POLL) {
+                Ok(reply) => return Ok(reply),
+                Err(_) if (self.cancelled)() => return Err(Error::Cancelled),
+                Err(RecvTimeoutError::Timeout) if Instant::now() < self.deadline => {}
+                Err(_) => {
+                    return Err(Error::Unavailable(self.service, "no answer in time".to_owned()));
+                }
+            }
+        }
+    }
+
+    fn remember(&self, url: String, body: String) {
+        let mut gates = gates();
+        let cache = &mut gates.entry(self.key()).or_default().cache;
+        cache.push((url, Instant::now(), body));
+        while cache.iter().map(|(.., body)| body.len()).sum::<usize>() > CACHE_BYTES_PER_SERVICE {
+            cache.remove(0);
+        }
+    }
+
+    fn key(&self) -> (Service, String) {
+        (self.service, self.base.trim().trim_end_matches('/').to_owned())
+    }
+}
+
+fn gates() -> MutexGuard<'static, HashMap<(Service, String), Gate>> {
+    GATES.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn fetch(url: &Url) -> Result<Reply, ureq::Error> {
+    let mut response = AGENT.get(url.as_str()).call()?;
+    let retry_after =
+        response.headers().get("retry-after").and_then(|value| value.to_str().ok()?.parse().ok());
+    let body = response.body_mut().with_config().limit(MAX_BODY_BYTES).read_to_string()?;
+    Ok(Reply {
+        status: response.status().as_u16(),
+        retry_after: retry_after.map(Duration::from_secs),
+        body,
+    })
+}
