@@ -1,0 +1,173 @@
+//! Finding logs: `<root>/<project>/<session>/session[.vN].jsonl[.zstd]`.
+
+use std::fs::{self, DirEntry, Metadata};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+/// The log that counts in one session folder.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LogFile {
+    /// `<project>/<session>`, below the root.
+    pub folder: String,
+    /// The format number in the file's name.
+    pub format: u32,
+    /// Whether the name ends in `.zstd`.
+    pub compressed: bool,
+    /// The file as it was when listed.
+    pub stamp: Stamp,
+}
+
+impl LogFile {
+    /// Where the file is.
+    pub fn path(&self, root: &Path) -> PathBuf {
+        let version = if self.format == 0 { String::new() } else { format!(".v{}", self.format) };
+        let suffix = if self.compressed { ".zstd" } else { "" };
+        let mut path = root.to_owned();
+        path.extend(self.folder.split('/'));
+        path.join(format!("session{version}.jsonl{suffix}"))
+    }
+
+    /// The session folder's name, which stands in for the id when the header is lost.
+    pub fn folder_name(&self) -> &str {
+        self.folder.rsplit('/').next().unwrap_or_default()
+    }
+}
+
+/// What changes when a file does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stamp {
+    /// In bytes.
+    pub size: u64,
+    /// Unix nanoseconds.
+    pub modified: u64,
+    /// The inode's change time, which tools that preserve `modified` cannot set. Unix only.
+    changed: u64,
+    /// Tells a replaced file from a grown one. Unix only.
+    pub(crate) inode: u64,
+}
+
+impl From<&Metadata> for Stamp {
+    fn from(metadata: &Metadata) -> Self {
+        #[cfg(unix)]
+        let (changed, inode) = {
+            use std::os::unix::fs::MetadataExt;
+            let nanos = metadata.ctime().wrapping_mul(1_000_000_000) + metadata.ctime_nsec();
+            (nanos as u64, metadata.ino())
+        };
+        #[cfg(not(unix))]
+        let (changed, inode) = (0, 0);
+        let age = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+        let modified = age.unwrap_or_default().as_nanos() as u64;
+        Self { size: metadata.len(), modified, changed, inode }
+    }
+}
+
+/// Every session's log under a root.
+#[derive(Debug, Default)]
+pub struct Listing {
+    /// In no particular order.
+    pub logs: Vec<LogFile>,
+    /// Folders that could not be listed.
+    pub failures: Vec<(PathBuf, io::Error)>,
+}
+
+/// Lists and stats every log, in parallel. A root that does not exist has none.
+pub fn list_logs(root: &Path) -> Listing {
+    let mut listing = Listing::default();
+    let mut folders = Vec::new();
+    for project in subfolders(root, &mut listing) {
+        let sessions = subfolders(&root.join(&project), &mut listing);
+        folders.extend(sessions.iter().map(|session| [&project, "/", session].concat()));
+    }
+    let found: Vec<_> =
+        folders.par_iter().with_min_len(16).map(|folder| newest_log(root, folder)).collect();
+    for (folder, result) in folders.iter().zip(found) {
+        match result {
+            Ok(log) => listing.logs.extend(log),
+            Err(error) => listing.failures.push((root.join(folder), error)),
+        }
+    }
+    listing
+}
+
+/// The log with the highest format number in `<root>/<folder>`, if there is any.
+///
+/// Of a compressed and a plain log with one number the compressed one counts: the other is what
+/// `zstd -d` leaves behind.
+pub fn newest_log(root: &Path, folder: &str) -> io::Result<Option<LogFile>> {
+    let find = || {
+        let mut newest: Option<((u32, bool), DirEntry)> = None;
+        for entry in fs::read_dir(root.join(folder))? {
+            let entry = entry?;
+            let rank = entry.file_name().to_str().and_then(parse_name);
+            if let Some(rank) = rank.filter(|_| rank > newest.as_ref().map(|(best, _)| *best)) {
+                newest = Some((rank, entry));
+            }
+        }
+        let Some(((format, compressed), entry)) = newest else { return Ok(None) };
+        // Windows lists stale sizes for files that are open for writing.
+        let listed = cfg!(unix) && entry.file_type()?.is_file();
+        let metadata = if listed { entry.metadata() } else { fs::metadata(entry.path()) }?;
+        let stamp = Stamp::from(&metadata);
+        let log = LogFile { folder: folder.to_owned(), format, compressed, stamp };
+        Ok(metadata.is_file().then_some(log))
+    };
+    find().or_else(|error| if is_gone(&error) { Ok(None) } else { Err(error) })
+}
+
+fn subfolders(path: &Path, listing: &mut Listing) -> Vec<String> {
+    let mut names = Vec::new();
+    let mut list = || {
+        for entry in fs::read_dir(path)? {
+            let entry = entry?;
+            let kind = entry.file_type()?;
+            if kind.is_dir() || (kind.is_symlink() && entry.path().is_dir()) {
+                // The host writes only ASCII names.
+                names.extend(entry.file_name().into_string());
+            }
+        }
+        Ok(())
+    };
+    if let Err(error) = list()
+        && !is_gone(&error)
+    {
+        listing.failures.push((path.to_owned(), error));
+    }
+    names
+}
+
+fn is_gone(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+}
+
+/// The format number of a log's name, and whether it is compressed.
+fn parse_name(name: &str) -> Option<(u32, bool)> {
+    let plain = name.strip_suffix(".zstd");
+    let version = plain.unwrap_or(name).strip_prefix("session")?.strip_suffix(".jsonl")?;
+    let format = match version.strip_prefix(".v") {
+        Some(digits) if digits.starts_with(|c| matches!(c, '1'..='9')) => digits.parse().ok()?,
+        _ if version.is_empty() => 0,
+        _ => return None,
+    };
+    Some((format, plain.is_some()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parse_name;
+
+    #[test]
+    fn only_the_hosts_own_names_are_logs() {
+        assert_eq!(parse_name("session.jsonl"), Some((0, false)));
+        assert_eq!(parse_name("session.v10.jsonl.zstd"), Some((10, true)));
+        for name in
+            ["session.v0.jsonl", "session.v+4.jsonl", "session.v4.jsonl.zstd.tmp", "session.lock"]
+        {
+            assert_eq!(parse_name(name), None, "{name}");
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! DSH's session logs and workspace data, as conversations.
+//!
+//! Everything here only reads. Damage is normal input: a reader hands over every message it can
+//! recover and lists what it could not, so one bad log never costs more than its own lost part.
+//! Messages are streamed, and memory does not grow with the size of a log.
+
+mod damage;
+mod event;
+mod frames;
+mod layout;
+mod lines;
+mod log;
+mod message;
+mod window;
+mod workspaces;
+
+pub use damage::Damage;
+pub use event::Header;
+pub use layout::{Listing, LogFile, Stamp, list_logs, newest_log};
+pub use log::{LogReader, LogState, OpenLog};
+pub use message::{Include, Message, Role};
+pub use workspaces::Workspaces;
+
+/// The newest log format that this crate was written against.
+pub const NEWEST_FORMAT: u32 = 4;

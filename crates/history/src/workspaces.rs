@@ -1,0 +1,60 @@
+//! `storages/workspace.json`: the only record of workspace names and of archived sessions.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use serde::Deserialize;
+
+/// The host's workspace list.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Workspaces {
+    global: Global,
+    tables: Tables,
+}
+
+impl Workspaces {
+    /// Where a home keeps the list.
+    pub fn path(home: &Path) -> PathBuf {
+        home.join("storages").join("workspace.json")
+    }
+
+    /// Reads the list. A home that was used only through the SDK has none, which is no error.
+    pub fn read(home: &Path) -> io::Result<Self> {
+        match fs::read_to_string(Self::path(home)) {
+            Ok(text) => Ok(serde_json::from_str(text.trim_start_matches('\u{feff}'))?),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Self::default()),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Whether the user archived this session.
+    pub fn is_archived(&self, session_id: &str) -> bool {
+        self.global.archived_session_ids.contains(session_id)
+    }
+
+    /// Each workspace's directory and name.
+    pub fn names(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.tables.workspaces.values().map(|row| (&*row.path, &*row.title))
+    }
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Global {
+    archived_session_ids: HashSet<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+struct Tables {
+    workspaces: BTreeMap<String, Row>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+struct Row {
+    path: String,
+    title: String,
+}
