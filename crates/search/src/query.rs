@@ -1,0 +1,316 @@
+//! From what the user typed to the probes that answer it. No input is a syntax error.
+
+use crate::fold::{Folded, is_ideograph, is_word_char, runs};
+use crate::probe::{Probe, Word};
+use crate::stop_words::{is_stop_char, is_stop_word};
+
+/// The longest query: room for a pasted paragraph or error message.
+pub const MAX_QUERY_CHARS: usize = 1000;
+
+/// A query over the limit, with its length.
+#[derive(Debug, thiserror::Error)]
+#[error("the query has {0} characters and the limit is {MAX_QUERY_CHARS}; search for a part of it")]
+pub struct QueryTooLong(usize);
+
+/// A parsed query.
+#[derive(Clone, Debug, Default)]
+pub struct Query {
+    pub(crate) features: Vec<Feature>,
+    /// What a result needs in order to have all the terms: one feature of each list.
+    pub(crate) terms: Vec<Vec<usize>>,
+    pub(crate) kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Kind {
+    /// Every feature must occur in one document.
+    Exact,
+    /// Results that lack a term are shown only when none has them all.
+    #[default]
+    Keywords,
+    /// Nobody expects each word of a question to recur in its answer, so only the score counts.
+    Sentence,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Feature {
+    pub probe: Probe,
+    pub weight: f32,
+    pub effect: Effect,
+}
+
+impl Feature {
+    /// Whether its occurrences are highlighted. Lone characters of a Chinese word would be noise.
+    pub fn is_shown(&self) -> bool {
+        match self.effect {
+            Effect::Finds | Effect::Required => true,
+            Effect::Boosts => matches!(self.probe, Probe::Phrase(_)),
+            Effect::Excludes => false,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Effect {
+    /// A document that has it is a hit.
+    Finds,
+    /// Likewise, and a group without it is no result.
+    Required,
+    /// It adds to the score of documents that are hits anyway.
+    Boosts,
+    /// A group that has it is no result.
+    Excludes,
+}
+
+/// A lone Chinese character, beside the pairs it is part of.
+fn char_weight() -> f32 {
+    crate::rank::tune("CHAR", 0.5)
+}
+/// A pair that holds a particle or part of a question word, in a sentence.
+fn stop_pair_weight() -> f32 {
+    crate::rank::tune("STOPPAIR", 0.3)
+}
+/// Two words of the query that also stand together in the text.
+fn adjacent_weight() -> f32 {
+    crate::rank::tune("ADJ", 0.3)
+}
+/// A term with its punctuation, or a whole run of Chinese, exactly as typed.
+fn literal_weight() -> f32 {
+    crate::rank::tune("LIT", 0.7)
+}
+/// With more probes than this, the ones that only refine the score are not worth their time.
+const MAX_REFINED_FEATURES: usize = 64;
+
+impl Query {
+    /// Every space-separated term must occur in a document as a substring.
+    pub fn exact(text: &str) -> Result<Self, QueryTooLong> {
+        let mut query = Self { kind: Kind::Exact, ..Self::default() };
+        for term in fold(text)?.as_str().split_whitespace() {
+            query.require(Probe::Substring(term.to_owned()), Effect::Finds);
+        }
+        Ok(query)
+    }
+
+    /// Words, `"phrases"` and `-exclusions`, or a whole question.
+    pub fn ranked(text: &str) -> Result<Self, QueryTooLong> {
+        let folded = fold(text)?;
+        let text = folded.as_str().replace(['“', '”'], "\"");
+        let mut query = Self::default();
+        let mut plain = Vec::new();
+        for token in tokens(&text) {
+            match token {
+                Token::Plain(term) => plain.push(term),
+                Token::Phrase(phrase) => {
+                    query.require(Probe::Phrase(phrase.to_owned()), Effect::Required)
+                }
+                Token::Excluded(term) => {
+                    let probe = if term.chars().all(is_word_char) {
+                        Probe::Word(Word::new(term, false))
+                    } else {
+                        Probe::Phrase(term.to_owned())
+                    };
+                    query.add(probe, 0.0, Effect::Excludes);
+                }
+            }
+        }
+        query.add_plain(&plain);
+        Ok(query)
+    }
+
+    /// Whether nothing was typed.
+    pub fn is_empty(&self) -> bool {
+        self.features.is_empty()
+    }
+
+    /// Whether this is an [exact](Self::exact) query, for which lengths do not matter.
+    pub fn is_exact(&self) -> bool {
+        self.kind == Kind::Exact
+    }
+
+    /// What to count. [`rank`](crate::rank) takes the counts in this order.
+    pub fn probes(&self) -> impl ExactSizeIterator<Item = &Probe> {
+        self.features.iter().map(|feature| &feature.probe)
+    }
+
+    /// The count of each probe in `text`, or nothing if the text cannot affect the results.
+    pub fn count(&self, text: &Folded) -> Option<Vec<u32>> {
+        if self.kind == Kind::Exact {
+            let is_hit = !self.is_empty() && self.probes().all(|probe| probe.is_in(text));
+            return is_hit.then(|| vec![1; self.features.len()]);
+        }
+        let counts: Vec<_> = self.probes().map(|probe| probe.count(text).total()).collect();
+        counts.iter().any(|&count| count > 0).then_some(counts)
+    }
+
+    /// The long English words, by their place among the probes: those in which a typo is forgiven.
+    pub fn long_words(&self) -> impl Iterator<Item = (usize, &str)> {
+        /// Shorter words have too many real neighbours.
+        const LEAST_LETTERS: usize = 6;
+        self.features.iter().enumerate().filter_map(|(index, feature)| match &feature.probe {
+            Probe::Word(word) if feature.effect == Effect::Finds => {
+                let word = word.as_str();
+                let is_long = word.len() >= LEAST_LETTERS
+                    && word.bytes().all(|byte| byte.is_ascii_lowercase());
+                is_long.then_some((index, word))
+            }
+            _ => None,
+        })
+    }
+
+    /// Looks for `word` in place of the probe at `index`, and returns the new probe.
+    pub fn respell(&mut self, index: usize, word: &str) -> &Probe {
+        self.features[index].probe = Probe::Word(Word::new(word, false));
+        &self.features[index].probe
+    }
+
+    fn add_plain(&mut self, terms: &[&str]) {
+        let text = terms.join(" ");
+        if !text.contains(char::is_alphanumeric) {
+            terms
+                .iter()
+                .for_each(|&term| self.require(Probe::Substring(term.to_owned()), Effect::Finds));
+            return;
+        }
+        if reads_as_sentence(&text) {
+            self.kind = Kind::Sentence;
+        }
+        let mut refinements = Vec::new();
+        self.add_words(&text, &mut refinements);
+        for run in runs(&text, is_ideograph) {
+            self.add_ideographs(&text[run], &mut refinements);
+        }
+        for term in terms {
+            let term =
+                term.trim_end_matches([',', '.', '?', '!', ';', ':', '。']).trim_matches('"');
+            let is_punctuated = term.contains(|c: char| !c.is_alphanumeric() && c != '\'');
+            let is_chinese_word = term.chars().count() > 2 && term.contains(is_ideograph);
+            if is_punctuated || is_chinese_word {
+                refinements.push((Probe::Phrase(term.to_owned()), literal_weight()));
+            }
+        }
+        if self.features.len() <= MAX_REFINED_FEATURES {
+            for (probe, weight) in refinements {
+                self.add(probe, weight, Effect::Boosts);
+            }
+        }
+    }
+
+    fn add_words(&mut self, text: &str, refinements: &mut Vec<(Probe, f32)>) {
+        let mut words: Vec<_> = runs(text, is_word_char).collect();
+        let has_subject = text.contains(is_ideograph)
+            || words.iter().any(|word| !is_stop_word(&text[word.clone()]));
+        if self.kind == Kind::Sentence && has_subject {
+            words.retain(|word| !is_stop_word(&text[word.clone()]));
+        }
+        for range in &words {
+            let word = &text[range.clone()];
+            // The last word may still be being typed.
+            let prefix =
+                range.end == text.len() || (word.len() >= 3 && !word.ends_with(char::is_numeric));
+            self.require(Probe::Word(Word::new(word, prefix)), Effect::Finds);
+        }
+        for pair in words.windows(2).filter(|pair| &text[pair[0].end..pair[1].start] == " ") {
+            refinements.push((
+                Probe::Phrase(text[pair[0].start..pair[1].end].to_owned()),
+                adjacent_weight(),
+            ));
+        }
+    }
+
+    /// A run of Chinese is present when each of its characters is, beside one of its neighbours.
+    /// So `搜索插件` is in `搜索会话插件`, with no dictionary to cut either into words.
+    fn add_ideographs(&mut self, run: &str, refinements: &mut Vec<(Probe, f32)>) {
+        let chars: Vec<char> = run.chars().collect();
+        if chars.len() == 1 {
+            return self.require(Probe::Substring(run.to_owned()), Effect::Finds);
+        }
+        let is_sentence = self.kind == Kind::Sentence;
+        let is_stop = |c: &char| is_sentence && is_stop_char(*c);
+        let pairs: Vec<usize> = chars
+            .windows(2)
+            .map(|pair| {
+                let weight = if pair.iter().any(is_stop) { stop_pair_weight() } else { 1.0 };
+                self.add(Probe::Substring(pair.iter().collect()), weight, Effect::Finds)
+            })
+            .collect();
+        for (at, c) in chars.iter().enumerate() {
+            self.terms.push(pairs[at.saturating_sub(1)..pairs.len().min(at + 1)].to_vec());
+            if !is_stop(c) {
+                refinements.push((Probe::Substring(c.to_string()), char_weight()));
+            }
+        }
+    }
+
+    fn require(&mut self, probe: Probe, effect: Effect) {
+        let feature = self.add(probe, 1.0, effect);
+        self.terms.push(vec![feature]);
+    }
+
+    fn add(&mut self, probe: Probe, weight: f32, effect: Effect) -> usize {
+        let known =
+            self.features.iter().position(|known| known.probe == probe && known.effect == effect);
+        known.unwrap_or_else(|| {
+            self.features.push(Feature { probe, weight, effect });
+            self.features.len() - 1
+        })
+    }
+}
+
+fn fold(text: &str) -> Result<Folded, QueryTooLong> {
+    // A byte order mark or zero-width space comes along with pasted text, unseen.
+    let text = text.replace(['\u{feff}', '\u{200b}'], "");
+    match text.trim().chars().count() {
+        length if length > MAX_QUERY_CHARS => Err(QueryTooLong(length)),
+        _ => Ok(Folded::new(text.trim())),
+    }
+}
+
+/// Whether `text` is phrased as a question or statement rather than as keywords.
+fn reads_as_sentence(text: &str) -> bool {
+    let words = || runs(text, is_word_char).map(|word| &text[word]);
+    let chinese = || runs(text, is_ideograph).map(|run| text[run].chars().count());
+    // A Chinese word is two characters, as a rule.
+    let size = text.split(' ').filter(|term| term.contains(is_word_char)).count()
+        + chinese().sum::<usize>() / 2;
+    let has_grammar =
+        text.ends_with('?') || text.contains(is_stop_char) || words().any(is_stop_word);
+    (has_grammar && size >= crate::rank::tune("SIZE", 4.) as usize)
+        || chinese().any(|length| length >= crate::rank::tune("RUN", 7.) as usize)
+}
+
+enum Token<'a> {
+    Plain(&'a str),
+    Phrase(&'a str),
+    Excluded(&'a str),
+}
+
+fn tokens(mut rest: &str) -> impl Iterator<Item = Token<'_>> {
+    std::iter::from_fn(move || {
+        rest = rest.trim_start();
+        let negated = rest.strip_prefix('-');
+        if let Some((phrase, after)) = quoted(negated.unwrap_or(rest)) {
+            rest = after;
+            return Some(if negated.is_some() {
+                Token::Excluded(phrase)
+            } else {
+                Token::Phrase(phrase)
+            });
+        }
+        // Chinese needs no space before a quote.
+        let opens_phrase =
+            |at: usize| rest[..at].ends_with(is_ideograph) && quoted(&rest[at..]).is_some();
+        let end = rest.char_indices().find(|&(at, c)| c == ' ' || (c == '"' && opens_phrase(at)));
+        let (term, after) = rest.split_at(end.map_or(rest.len(), |(at, _)| at));
+        rest = after;
+        match term.strip_prefix('-') {
+            Some(word) if word.starts_with(char::is_alphabetic) => Some(Token::Excluded(word)),
+            _ => (!term.is_empty()).then_some(Token::Plain(term)),
+        }
+    })
+}
+
+/// The phrase that `text` opens with, and what follows it.
+fn quoted(text: &str) -> Option<(&str, &str)> {
+    let (phrase, after) = text.strip_prefix('"')?.split_once('"')?;
+    Some((phrase.trim(), after)).filter(|(phrase, _)| !phrase.is_empty())
+}

@@ -1,0 +1,167 @@
+//! Writing a segment.
+
+use std::cell::RefCell;
+use std::io;
+use std::ops::Range;
+
+use foldhash::HashMap;
+use serde::Serialize;
+use zstd::bulk::{Compressor, Decompressor};
+
+use super::grams::{self, Grams};
+use super::lexicon::LexiconPlace;
+use super::pages::{self, corrupt};
+use super::postings::List;
+use super::{Contents, Document};
+use crate::Folded;
+use crate::fold::is_word_char;
+
+/// Collects documents in memory, at about three bytes per byte of text.
+pub struct SegmentBuilder<T> {
+    /// The file so far: the stored texts.
+    body: Vec<u8>,
+    compressor: Compressor<'static>,
+    documents: Vec<Document<T>>,
+    ends: Vec<u32>,
+    grams: HashMap<u64, List>,
+    words: HashMap<Box<str>, List>,
+    parts: HashMap<Box<str>, List>,
+    chars: CharCounts,
+}
+
+impl<T> Default for SegmentBuilder<T> {
+    fn default() -> Self {
+        Self {
+            body: Vec::new(),
+            compressor: Compressor::new(1).expect("1 is a valid level"),
+            documents: Vec::new(),
+            ends: Vec::new(),
+            grams: HashMap::default(),
+            words: HashMap::default(),
+            parts: HashMap::default(),
+            chars: CharCounts::default(),
+        }
+    }
+}
+
+impl<T: Serialize> SegmentBuilder<T> {
+    /// Adds a document and returns its number. `label` is stored with the text, and not searched.
+    pub fn add(&mut self, tag: T, label: &str, text: &str) -> u32 {
+        let (doc, base) = (self.documents.len() as u32, self.text_bytes());
+        let folded = Folded::new(text);
+        self.add_terms(&folded, base);
+        for (c, times) in self.chars.drain() {
+            let list = self.grams.entry(grams::key(c, None)).or_default();
+            list.push(doc);
+            list.push_plain(times.into());
+        }
+        let record = postcard::to_stdvec(&(label, text)).expect("strings serialise");
+        self.body
+            .extend(self.compressor.compress(&record).expect("the buffer is of zstd's own bound"));
+        // The gap of one keeps a phrase from running on into the next document.
+        self.ends.push(base + folded.as_str().len() as u32 + 1);
+        self.documents.push(Document {
+            tag,
+            length: folded.length(),
+            stored_end: self.body.len() as u32,
+        });
+        doc
+    }
+
+    /// The folded size of the documents so far. It must stay well below 4 GiB.
+    pub fn text_bytes(&self) -> u32 {
+        self.ends.last().copied().unwrap_or(0)
+    }
+
+    /// How many documents and distinct terms there are, each of which costs about 64 bytes.
+    pub fn entries(&self) -> usize {
+        self.documents.len() + self.grams.len() + self.words.len() + self.parts.len()
+    }
+
+    /// The finished file. It opens only under the same `id`.
+    pub fn finish(self, id: u64) -> Vec<u8> {
+        let mut body = self.body;
+        let grams =
+            Grams::write(self.grams.iter().map(|(key, list)| (*key, list)).collect(), &mut body);
+        drop(self.grams);
+        let [words, parts] = [self.words, self.parts].map(|terms| {
+            LexiconPlace::write(
+                terms.iter().map(|(word, list)| (&**word, list)).collect(),
+                &mut body,
+            )
+        });
+        let root = body.len() as u32;
+        let contents = Contents { documents: self.documents, ends: self.ends, grams, words, parts };
+        pages::seal(postcard::to_extend(&contents, body).expect("plain data serialises"), root, id)
+    }
+
+    fn add_terms(&mut self, folded: &Folded, base: u32) {
+        let text = folded.as_str();
+        let (mut previous, mut word_start) = (None, None);
+        for (at, c) in text.char_indices() {
+            self.chars.add(c);
+            if is_word_char(c) {
+                word_start.get_or_insert(at);
+            } else if let Some(start) = word_start.take() {
+                self.add_word(folded, start..at, base);
+            }
+            if let Some((start, first)) = previous.replace((at, c))
+                && grams::is_pair(first, c)
+            {
+                self.grams.entry(grams::key(first, Some(c))).or_default().push(base + start as u32);
+            }
+        }
+        if let Some(start) = word_start {
+            self.add_word(folded, start..text.len(), base);
+        }
+    }
+
+    fn add_word(&mut self, folded: &Folded, word: Range<usize>, base: u32) {
+        // Parts serve only to find the document, so they all take the word's position.
+        let position = base + word.start as u32;
+        let add = |terms: &mut HashMap<Box<str>, List>, range: Range<usize>| {
+            let term = &folded.as_str()[range];
+            match terms.get_mut(term) {
+                Some(list) => list.push(position),
+                None => terms.entry(term.into()).or_default().push(position),
+            }
+        };
+        add(&mut self.words, word.clone());
+        folded.parts(word).for_each(|part| add(&mut self.parts, part));
+    }
+}
+
+/// The label and text in a stored record.
+pub fn unpack(stored: &[u8]) -> io::Result<(String, String)> {
+    thread_local! {
+        static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default();
+    }
+    let size = zstd::zstd_safe::get_frame_content_size(stored).map_err(corrupt)?.unwrap_or(0);
+    let record = DECOMPRESSOR.with_borrow_mut(|zstd| zstd.decompress(stored, size as usize))?;
+    postcard::from_bytes(&record).map_err(corrupt)
+}
+
+/// How often each character occurs in the current document.
+#[derive(Default)]
+struct CharCounts {
+    /// By code point, as far as any has been seen.
+    times: Vec<u32>,
+    seen: Vec<char>,
+}
+
+impl CharCounts {
+    #[inline]
+    fn add(&mut self, c: char) {
+        if self.times.len() <= c as usize {
+            self.times.resize(c as usize + 1, 0);
+        }
+        if self.times[c as usize] == 0 {
+            self.seen.push(c);
+        }
+        self.times[c as usize] += 1;
+    }
+
+    fn drain(&mut self) -> impl Iterator<Item = (char, u32)> {
+        self.seen.drain(..).map(|c| (c, std::mem::take(&mut self.times[c as usize])))
+    }
+}

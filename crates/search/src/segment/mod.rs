@@ -1,0 +1,196 @@
+//! An immutable piece of the index: some megabytes of documents, and where each term occurs.
+//!
+//! The folded documents are laid end to end, and a position is a byte offset into that row. There
+//! are four kinds of term:
+//!
+//! | Term | Lists | Answers |
+//! |---|---|---|
+//! | a word of a spaced script | positions | words; by a scan of the vocabulary, any piece of one |
+//! | a `camelCase` part | positions | parts of identifiers |
+//! | two adjacent characters that no word holds | positions | Chinese, punctuation, the joins of a phrase |
+//! | one character | documents and counts | one-character queries |
+//!
+//! Words and pairs overlap to cover every text, so any substring is an intersection of shifted
+//! position lists and no document is opened to confirm it.
+//!
+//! The file is read with positioned reads, not mapped: resident memory stays small, a truncated
+//! file cannot crash the process, and every page is checked against its checksum as it is read.
+//! Opening reads the document table; a vocabulary is read when first needed, and kept.
+
+mod build;
+mod grams;
+mod lexicon;
+mod literal;
+mod pages;
+mod postings;
+
+use std::io::{self, Write};
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+pub use self::build::SegmentBuilder;
+use self::grams::Grams;
+use self::lexicon::{Lexicon, LexiconPlace};
+pub use self::pages::Storage;
+use self::pages::{Pages, corrupt};
+use self::postings::{gallop, numbers, positions};
+use crate::probe::Word;
+use crate::{Count, Postings, Probe};
+
+/// A byte range of the file.
+type Extent = Range<u32>;
+
+/// One document's row in the table. `T` is what the caller keeps about it.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Document<T> {
+    /// The caller's data.
+    pub tag: T,
+    /// Its [`Folded::length`](crate::Folded::length).
+    pub length: u32,
+    /// The end of its compressed text, which starts where the one before ends.
+    stored_end: u32,
+}
+
+/// The last section of the file.
+#[derive(Serialize, Deserialize)]
+struct Contents<T> {
+    documents: Vec<Document<T>>,
+    /// The position after each document.
+    ends: Vec<u32>,
+    grams: Grams,
+    words: LexiconPlace,
+    parts: LexiconPlace,
+}
+
+/// An open segment. Any error from it means that it should be thrown away and built again.
+pub struct Segment<T> {
+    pages: Pages,
+    contents: Contents<T>,
+    words: OnceLock<Lexicon>,
+    parts: OnceLock<Lexicon>,
+}
+
+impl<T: DeserializeOwned> Segment<T> {
+    /// Opens what [`SegmentBuilder::finish`] wrote for this `id`.
+    pub fn open(storage: Storage, id: u64) -> io::Result<Self> {
+        let (pages, root) = Pages::open(storage, id)?;
+        let contents = postcard::from_bytes(&pages.read(root)?).map_err(corrupt)?;
+        Ok(Self { pages, contents, words: OnceLock::new(), parts: OnceLock::new() })
+    }
+}
+
+impl<T> Segment<T> {
+    /// The documents, in the order they were added.
+    pub fn documents(&self) -> &[Document<T>] {
+        &self.contents.documents
+    }
+
+    /// The folded size of the documents.
+    pub fn text_bytes(&self) -> u32 {
+        self.contents.ends.last().copied().unwrap_or(0)
+    }
+
+    /// The label and the original text of a document.
+    pub fn stored(&self, doc: u32) -> io::Result<(String, String)> {
+        let documents = self.documents();
+        let start = doc.checked_sub(1).map_or(0, |doc| documents[doc as usize].stored_end);
+        build::unpack(&self.pages.read(start..documents[doc as usize].stored_end)?)
+    }
+
+    /// The documents in which `probe` occurs, in order.
+    pub fn count(&self, probe: &Probe) -> io::Result<Postings> {
+        let mut tally = Tally {
+            ends: &self.contents.ends,
+            counts: vec![Count::default(); self.documents().len()],
+        };
+        match probe {
+            Probe::Word(word) => self.count_word(word, &mut tally)?,
+            Probe::Substring(text) if text.chars().count() == 1 => {
+                self.count_char(text, &mut tally)?
+            }
+            Probe::Phrase(text)
+                if text.chars().count() == 1 && !text.contains(crate::fold::is_word_char) =>
+            {
+                self.count_char(text, &mut tally)?;
+            }
+            Probe::Substring(text) => literal::count(self, text, false, &mut tally)?,
+            Probe::Phrase(text) => literal::count(self, text, true, &mut tally)?,
+        }
+        let totals = (0..).zip(tally.counts.iter().map(|count| count.total()));
+        Ok(totals.filter(|&(_, total)| total > 0).collect())
+    }
+
+    /// The words that are one typo away from the ASCII word `word`.
+    pub fn neighbours(&self, word: &str) -> io::Result<Vec<String>> {
+        Ok(self.words()?.neighbours(word).map(str::to_owned).collect())
+    }
+
+    /// Reads the whole file, checking every page.
+    pub fn verify(&self) -> io::Result<()> {
+        self.pages.verify()
+    }
+
+    /// Writes a copy of the file.
+    pub fn copy_to(&self, output: &mut impl Write) -> io::Result<()> {
+        self.pages.copy_to(output)
+    }
+
+    fn count_word(&self, word: &Word, tally: &mut Tally) -> io::Result<()> {
+        for lexicon in [self.words()?, load(&self.parts, &self.contents.parts, &self.pages)?] {
+            let mut cursor = self.pages.cursor();
+            for term in lexicon.with_prefix(word.root()) {
+                if let Some(weight) = word.weigh(lexicon.word(term)) {
+                    tally.add(positions(cursor.read(lexicon.postings(term))?), weight);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn count_char(&self, text: &str, tally: &mut Tally) -> io::Result<()> {
+        let key = grams::key(text.chars().next().unwrap_or(' '), None);
+        let Some(extent) = self.contents.grams.find(&self.pages, key)? else { return Ok(()) };
+        let bytes = self.pages.read(extent)?;
+        let (mut numbers, mut doc) = (numbers(&bytes), 0);
+        while let Some((gap, times)) = numbers.next().zip(numbers.next()) {
+            doc += gap as usize;
+            tally.counts[doc].add(Count::SAME, times as u32);
+        }
+        Ok(())
+    }
+
+    fn words(&self) -> io::Result<&Lexicon> {
+        load(&self.words, &self.contents.words, &self.pages)
+    }
+}
+
+fn load<'a>(
+    cell: &'a OnceLock<Lexicon>,
+    place: &LexiconPlace,
+    pages: &Pages,
+) -> io::Result<&'a Lexicon> {
+    if let Some(lexicon) = cell.get() {
+        return Ok(lexicon);
+    }
+    let lexicon = place.load(pages)?;
+    Ok(cell.get_or_init(|| lexicon))
+}
+
+/// Counts by document, fed with positions.
+struct Tally<'a> {
+    ends: &'a [u32],
+    counts: Vec<Count>,
+}
+
+impl Tally<'_> {
+    fn add(&mut self, ascending: impl Iterator<Item = u32>, weight: Count) {
+        let mut doc = 0;
+        for position in ascending {
+            doc = gallop(self.ends, doc, position + 1);
+            self.counts[doc].add(weight, 1);
+        }
+    }
+}
