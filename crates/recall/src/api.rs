@@ -1,0 +1,288 @@
+//! Requests and replies, shared by the command line and the plugin's protocol.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use fathom_history::{Include, Role};
+use serde::{Deserialize, Serialize, Serializer};
+use ts_rs::TS;
+
+/// A search. An empty query lists the most recent sessions that pass the filters.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase", default)]
+#[ts(optional_fields)]
+pub struct SearchRequest {
+    /// What the user typed.
+    pub query: String,
+    /// Every term must occur in one message as a substring; sessions are ordered by hit count.
+    #[ts(as = "Option<bool>")]
+    pub exact: bool,
+    /// A working directory, or the name of a workspace.
+    pub workspace: Option<String>,
+    /// A session id, or a unique prefix of one.
+    pub session: Option<String>,
+    /// The first day to include: `2026-03-01`, `2026/3/1`, `2026年3月1日` or `7d`.
+    pub since: Option<String>,
+    /// The last day to include, spelled like `since`.
+    pub until: Option<String>,
+    /// The IANA zone in which the days are meant. The machine's zone by default.
+    pub time_zone: Option<String>,
+    /// Only text with one of these roles. Empty means any.
+    #[ts(as = "Option<Vec<Role>>")]
+    pub roles: Vec<Role>,
+    /// Which text to search.
+    #[ts(as = "Option<Include>")]
+    pub include: Include,
+    /// Search subagent sessions too.
+    #[ts(as = "Option<bool>")]
+    pub subagents: bool,
+    /// The most sessions to return; 10 by default.
+    pub limit: Option<usize>,
+    /// The most hits to return for each session; 3 by default.
+    pub per_session: Option<usize>,
+    /// About how many columns a snippet fills; 160 by default.
+    pub snippet_width: Option<usize>,
+    /// The session that is asking. Its latest turn is left out.
+    pub asking_session: Option<String>,
+    /// While the index is being built, answer from what it has so far and set `indexing`.
+    #[ts(as = "Option<bool>")]
+    pub accept_incomplete: bool,
+    /// Rank messages instead of sessions: return this many hits in all.
+    #[serde(skip)]
+    pub best_hits: Option<usize>,
+}
+
+/// What a search found.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct SearchReply {
+    /// Sessions, best first.
+    pub results: Vec<SessionResult>,
+    /// True when no result has all the terms.
+    pub partial: bool,
+    /// One sentence for each log in which something could not be read, naming the file.
+    #[ts(as = "Vec<String>")]
+    pub warnings: Vec<Warning>,
+    /// How many sessions matched, before `limit`.
+    pub total: usize,
+    /// How many sessions passed the filters.
+    pub searched_sessions: usize,
+    /// How many messages those sessions hold.
+    pub searched_messages: usize,
+    /// Query words that occur nowhere and were taken for typos.
+    pub corrections: Vec<Correction>,
+    /// Set while the results do not cover every log yet.
+    pub indexing: Option<Progress>,
+}
+
+/// A file in which something could not be read. On the wire it is one sentence.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Warning {
+    /// The file or folder.
+    pub path: PathBuf,
+    /// What is wrong with it.
+    pub message: String,
+    /// What the user can do.
+    pub advice: &'static str,
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.path.display(), self.message)
+    }
+}
+
+impl Serialize for Warning {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// A word of the query, and the word that was searched for in its place.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct Correction {
+    /// As typed.
+    pub from: String,
+    /// As found.
+    pub to: String,
+}
+
+/// How far the reading of logs has got.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, TS)]
+pub struct Progress {
+    /// Logs read.
+    pub done: usize,
+    /// Logs to read.
+    pub total: usize,
+}
+
+/// What is known of a session apart from its messages.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct SessionInfo {
+    /// The host's id.
+    pub session_id: String,
+    /// The current title.
+    pub title: Option<String>,
+    /// The directory in which the session began.
+    pub cwd: Option<String>,
+    /// The name that the host shows for the session's workspace.
+    pub workspace: Option<String>,
+    /// Whether the user archived it.
+    pub archived: bool,
+    /// Whether an agent started it.
+    pub subagent: bool,
+    /// The session it was forked from or started by.
+    pub parent_id: Option<String>,
+    /// The log's format. Below 4, the host shows other `seq` numbers than the log has.
+    pub format: u32,
+    /// Unix milliseconds.
+    pub created_at: i64,
+    /// The time of the last message, in Unix milliseconds.
+    pub updated_at: i64,
+    /// The log.
+    #[serde(skip)]
+    pub path: PathBuf,
+}
+
+/// One session that matched.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct SessionResult {
+    /// Which session.
+    #[serde(flatten)]
+    pub session: SessionInfo,
+    /// The query's words in the title.
+    pub title_highlights: Vec<Utf16Range>,
+    /// Comparable within one reply only.
+    pub score: f32,
+    /// True when the session lacks some of the terms.
+    pub partial: bool,
+    /// How many messages matched, before `perSession`.
+    pub hit_count: usize,
+    /// The best of them, best first. For an empty query, the last message.
+    pub hits: Vec<Hit>,
+}
+
+/// One message that matched.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Hit {
+    /// The event's number in the log.
+    pub seq: u32,
+    /// The host's id of the message, which survives an upgrade of the log.
+    pub message_id: Option<String>,
+    /// The host's turn number, from 1, which also survives an upgrade; 0 before the first turn.
+    pub turn: u32,
+    /// Who spoke.
+    pub role: Role,
+    /// Unix milliseconds.
+    pub time: i64,
+    /// Comparable within one reply only.
+    pub score: f32,
+    /// One line around the best match, with `…` where it is cut.
+    pub snippet: String,
+    /// The query's words in the snippet.
+    pub highlights: Vec<Utf16Range>,
+    /// The distinct spellings that matched anywhere in the message, to mark in rendered text.
+    pub words: Vec<String>,
+    /// The whole message.
+    #[serde(skip)]
+    pub text: String,
+    /// How often the query's words occur in it.
+    #[serde(skip)]
+    pub occurrences: usize,
+}
+
+/// Start and end in UTF-16 code units, as JavaScript counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct Utf16Range(pub usize, pub usize);
+
+/// A request for one conversation, or a part of it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase", default)]
+#[ts(optional_fields)]
+pub struct ReadRequest {
+    /// A session id, or a unique prefix of one.
+    pub session: String,
+    /// Only messages in which every term occurs.
+    pub query: Option<String>,
+    /// Which text to return.
+    #[ts(as = "Option<Include>")]
+    pub include: Include,
+    /// Only the message with this `seq` and its neighbours.
+    pub around: Option<u32>,
+    /// How many neighbours `around` takes on each side; 4 by default.
+    pub context: Option<usize>,
+    /// Start at the message with this `seq`.
+    pub from: Option<u32>,
+    /// Skip this many characters of the first message.
+    pub offset: Option<usize>,
+    /// The most characters of text to return. No limit by default.
+    pub max_chars: Option<usize>,
+}
+
+/// A conversation, or the requested part of it.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ReadReply {
+    /// Which session.
+    #[serde(flatten)]
+    pub session: SessionInfo,
+    /// In the order in which they were said.
+    pub messages: Vec<ReadMessage>,
+    /// How many messages come before these.
+    pub earlier: usize,
+    /// How many come after.
+    pub later: usize,
+    /// Whether `maxChars` left something out.
+    pub truncated: bool,
+    /// Where to go on reading, if anything follows.
+    pub next: Option<ReadCursor>,
+    /// What could not be read in this session's log.
+    #[ts(as = "Vec<String>")]
+    pub warnings: Vec<Warning>,
+}
+
+/// The `from` and `offset` of the next request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct ReadCursor {
+    /// A message's `seq`.
+    pub from: u32,
+    /// Characters of it that were already returned.
+    pub offset: usize,
+}
+
+/// One message of a conversation.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ReadMessage {
+    /// Who spoke.
+    pub role: Role,
+    /// The event's number in the log.
+    pub seq: u32,
+    /// The host's id of the message.
+    pub message_id: Option<String>,
+    /// The host's turn number.
+    pub turn: u32,
+    /// Unix milliseconds.
+    pub time: i64,
+    /// Whether a fork copied it from its parent.
+    pub inherited: bool,
+    /// The text, cut if `maxChars` ran out in it.
+    pub text: String,
+}
+
+/// A directory in which sessions began.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct WorkspaceInfo {
+    /// The directory; none for sessions that have no working directory.
+    pub cwd: Option<String>,
+    /// The name that the host shows for it.
+    pub name: Option<String>,
+    /// How many sessions it has, subagents aside.
+    pub sessions: usize,
+    /// How many messages they hold.
+    pub messages: usize,
+}

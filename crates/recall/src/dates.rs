@@ -1,0 +1,147 @@
+//! Dates as people type them, into an inclusive span of time.
+
+use std::ops::Range;
+
+use fathom_search::fold_char;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use jiff::{Span, Timestamp, ToSpan, ZonedDateTime};
+
+use crate::{Error, SearchRequest};
+
+/// The Unix milliseconds that the request's dates allow.
+pub fn span(request: &SearchRequest) -> Result<Range<i64>, Error> {
+    let [since, until] = [&request.since, &request.until]
+        .map(|text| text.as_deref().filter(|text| !text.trim().is_empty()));
+    if since.is_none() && until.is_none() {
+        return Ok(i64::MIN..i64::MAX);
+    }
+    let zone = match &request.time_zone {
+        Some(name) => TimeZone::get(name)
+            .map_err(|_| Error::BadDate(format!("{name:?} is not a known time zone")))?,
+        None => TimeZone::system(),
+    };
+    let now = Timestamp::now().to_zoned_datetime(zone);
+    let start = since.map_or(Ok(i64::MIN), |text| period(text, &now).map(|period| period.start))?;
+    let end = until.map_or(Ok(i64::MAX), |text| period(text, &now).map(|period| period.end))?;
+    if start >= end {
+        let (since, until) = (since.unwrap_or_default(), until.unwrap_or_default());
+        return Err(Error::BadDate(format!("the first day, {since}, is after the last, {until}")));
+    }
+    Ok(start..end)
+}
+
+/// The whole day, month or year that `typed` names, or the instant.
+fn period(typed: &str, now: &ZonedDateTime) -> Result<Range<i64>, Error> {
+    let text: String = typed.trim().chars().map(fold_char).collect();
+    if let Ok(instant) = text.parse::<Timestamp>() {
+        return Ok(instant.as_millisecond()..instant.as_millisecond() + 1);
+    }
+    let fail = |reason: &str| {
+        Error::BadDate(format!(
+            "{typed:?} {reason}; write it like 2026-03-01, or 7d for a week ago"
+        ))
+    };
+    let (first, length) = match days_ago(&text) {
+        Some(days) => {
+            (Span::new().try_days(days).and_then(|days| now.date().checked_sub(days)), 1.day())
+        }
+        None => calendar(&text).map_err(fail)?,
+    };
+    let midnight = |date: Date| {
+        Ok::<_, jiff::Error>(
+            date.to_zoned_datetime(now.time_zone().clone())?.timestamp().as_millisecond(),
+        )
+    };
+    first
+        .and_then(|first| Ok(midnight(first)?..midnight(first.checked_add(length)?)?))
+        .map_err(|_| fail("is not a day of the calendar"))
+}
+
+fn days_ago(text: &str) -> Option<i64> {
+    let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit())?);
+    let days = match unit.trim().trim_end_matches(" ago").trim_end_matches('前') {
+        "today" | "今天" if number.is_empty() => return Some(0),
+        "yesterday" | "昨天" if number.is_empty() => return Some(1),
+        "d" | "day" | "days" | "天" => 1,
+        "w" | "week" | "weeks" | "周" => 7,
+        _ => return None,
+    };
+    number.parse::<i64>().ok()?.checked_mul(days)
+}
+
+/// The first day and the length of a period written with the year first.
+fn calendar(text: &str) -> Result<(Result<Date, jiff::Error>, Span), &'static str> {
+    let separators = ['-', '/', '.', ' ', '年', '月', '日', '号', '。'];
+    let mut parts: Vec<&str> = text.split(separators).filter(|part| !part.is_empty()).collect();
+    if parts.is_empty() || !parts.iter().all(|part| part.bytes().all(|byte| byte.is_ascii_digit()))
+    {
+        return Err("is not a date");
+    }
+    if let [digits] = parts[..]
+        && digits.len() == 8
+    {
+        parts = vec![&digits[..4], &digits[4..6], &digits[6..]];
+    }
+    let length = match parts.len() {
+        1..=3 if parts[0].len() != 4 => {
+            return Err("is ambiguous, as it does not start with a full year");
+        }
+        1 => 1.year(),
+        2 => 1.month(),
+        3 => 1.day(),
+        _ => return Err("is not a date"),
+    };
+    let part = |index: usize| parts.get(index).map_or(1, |part| part.parse().unwrap_or(0));
+    Ok((Date::new(parts[0].parse().unwrap_or(0), part(1), part(2)), length))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(text: &str) -> Result<String, String> {
+        let now: ZonedDateTime = "2026-03-09T00:30[America/New_York]".parse().unwrap();
+        let show = |time| Timestamp::from_millisecond(time).unwrap().strftime("%F %H").to_string();
+        let period = period(text, &now).map_err(|error| error.to_string())?;
+        Ok(format!("{} to {}", show(period.start), show(period.end)))
+    }
+
+    #[test]
+    fn every_spelling_of_a_day_is_that_day_in_the_users_zone() {
+        for text in [
+            "2026-03-01",
+            "2026/3/1",
+            "2026年3月1日",
+            " 2026.3.1 ",
+            "20260301",
+            "8d",
+            "8D",
+            "8天前",
+        ] {
+            assert_eq!(check(text).unwrap(), "2026-03-01 05 to 2026-03-02 05", "{text}");
+        }
+        assert_eq!(
+            check("\u{ff12}\u{ff10}\u{ff12}\u{ff16}\u{ff0f}\u{ff13}\u{ff0f}\u{ff11}"),
+            check("2026-03-01")
+        );
+    }
+
+    #[test]
+    fn a_day_on_which_the_clocks_change_is_short() {
+        assert_eq!(check("yesterday").unwrap(), "2026-03-08 05 to 2026-03-09 04");
+    }
+
+    #[test]
+    fn a_month_is_all_its_days() {
+        assert_eq!(check("2026年2月").unwrap(), "2026-02-01 05 to 2026-03-01 05");
+    }
+
+    #[test]
+    fn a_bad_date_names_its_fault() {
+        assert!(check("01/02/2026").unwrap_err().contains("ambiguous"));
+        assert!(check("2026-02-30").unwrap_err().contains("not a day of the calendar"));
+        assert!(check("99999999999d").unwrap_err().contains("not a day of the calendar"));
+        assert!(check("soon").unwrap_err().contains("not a date"));
+    }
+}

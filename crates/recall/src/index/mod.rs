@@ -1,0 +1,129 @@
+//! The index: segments of text, and a catalogue of which log each run of documents came from.
+//!
+//! A process brings its own copy up to date in private, with no lock, and then offers it to the
+//! others by [saving](Index::save). So a read-only folder, a stopped process that holds the lock or
+//! a kill in mid-write can cost repeated work, but never an answer. Deleting is dropping a log from
+//! the catalogue; its text leaves the disk when [`Index::compact`] rewrites the segment.
+
+mod compact;
+mod snapshot;
+mod store;
+mod update;
+mod writer;
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use fathom_history::{Listing, LogFile};
+use foldhash::HashMap;
+
+pub use self::snapshot::Snapshot;
+use self::store::Store;
+pub use self::update::Step;
+use crate::entry::{Entry, Tag};
+use crate::{Paths, Warning};
+
+type Segment = fathom_search::Segment<Tag>;
+
+pub struct Index {
+    root: PathBuf,
+    store: Store,
+    /// By session folder.
+    entries: HashMap<String, Arc<Entry>>,
+    segments: HashMap<u64, Arc<Segment>>,
+    /// Folders that could not be listed.
+    failures: Vec<Warning>,
+    unsaved: bool,
+}
+
+impl Index {
+    /// An index that holds nothing yet, whatever is saved.
+    pub fn empty(paths: &Paths) -> Self {
+        let (root, store) = (paths.sessions.clone(), Store::new(paths.index()));
+        Self {
+            root,
+            store,
+            entries: HashMap::default(),
+            segments: HashMap::default(),
+            failures: Vec::new(),
+            unsaved: true,
+        }
+    }
+
+    /// As much of the saved index as opens, and the first thing that was wrong with it.
+    pub fn load(paths: &Paths) -> (Self, Option<io::Error>) {
+        let mut index = Self::empty(paths);
+        let entries = match index.store.read_catalogue() {
+            Ok(entries) => entries,
+            Err(error) => return (index, Some(error)),
+        };
+        let mut opened = HashMap::default();
+        for span in entries.iter().flat_map(Entry::all_spans) {
+            opened.entry(span.segment).or_insert_with(|| index.store.open_segment(span.segment));
+        }
+        index.entries =
+            entries.into_iter().map(|entry| (entry.log.folder.clone(), Arc::new(entry))).collect();
+        index.unsaved = false;
+        let mut fault = None;
+        for (id, segment) in opened {
+            match segment {
+                Ok(segment) => drop(index.segments.insert(id, Arc::new(segment))),
+                Err(error) => {
+                    index.discard(id);
+                    fault.get_or_insert(io::Error::other(format!(
+                        "a segment does not open: {error}"
+                    )));
+                }
+            }
+        }
+        (index, fault)
+    }
+
+    /// Forgets a bad segment and every log in it, so that the next update reads those again.
+    pub fn discard(&mut self, segment: u64) {
+        self.segments.remove(&segment);
+        self.entries.retain(|_, entry| entry.all_spans().all(|span| span.segment != segment));
+        self.unsaved = true;
+    }
+
+    /// Checks every byte and discards what is bad. Returns the first fault.
+    pub fn verify(&mut self) -> Option<io::Error> {
+        let checked =
+            self.segments.iter().filter_map(|(&id, segment)| Some((id, segment.verify().err()?)));
+        let faults: Vec<_> = checked.collect();
+        faults.iter().for_each(|&(id, _)| self.discard(id));
+        faults.into_iter().next().map(|(_, error)| error)
+    }
+
+    /// The entry for `log`, if it is up to date.
+    pub fn current(&self, log: &LogFile) -> Option<&Arc<Entry>> {
+        self.entries.get(&log.folder).filter(|entry| entry.is_current(log))
+    }
+
+    /// How many logs are indexed that `listing` lacks.
+    pub fn departed(&self, listing: &Listing) -> usize {
+        self.entries.len()
+            - listing.logs.iter().filter(|log| self.entries.contains_key(&log.folder)).count()
+    }
+
+    pub fn is_saved(&self) -> bool {
+        !self.unsaved
+    }
+
+    /// Makes this the saved index. Fails with `WouldBlock` while another process is saving.
+    pub fn save(&mut self) -> io::Result<()> {
+        if self.unsaved {
+            let entries: Vec<&Entry> = self.entries.values().map(Arc::as_ref).collect();
+            self.store.save(&entries, &mut self.segments)?;
+            self.unsaved = false;
+        }
+        Ok(())
+    }
+
+    fn drop_unused_segments(&mut self) {
+        let spans = self.entries.values().flat_map(|entry| entry.all_spans());
+        let used: foldhash::HashSet<u64> = spans.map(|span| span.segment).collect();
+        self.segments.retain(|id, _| used.contains(id));
+    }
+}

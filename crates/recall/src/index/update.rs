@@ -1,0 +1,191 @@
+//! Bringing the index in step with the logs, reading only what is new.
+
+use std::cmp::Reverse;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Sender};
+use std::thread;
+
+use fathom_history::{Include, Listing, LogFile, LogReader, Role, newest_log};
+use foldhash::HashSet;
+
+use super::writer::Writer;
+use super::{Index, Segment};
+use crate::entry::{Entry, Tag};
+use crate::{Progress, view, workers};
+
+/// Each thread fills a segment of its own, so this bounds memory on a machine of many cores.
+const MAX_THREADS: usize = 3;
+/// Less than this is read before anyone would notice a wait.
+const NOTICEABLE_BYTES: u64 = 8 << 20;
+
+/// News from an update that takes a while.
+pub enum Step<'a> {
+    /// So many logs have been read.
+    Read(Progress),
+    /// So many can be searched in this index, which may be used and saved as it is.
+    Covered(Progress, &'a mut Index),
+}
+
+struct Job {
+    log: LogFile,
+    earlier: Option<Arc<Entry>>,
+}
+
+enum Done {
+    Log,
+    /// A segment, and the logs whose last text is in it.
+    Batch(Option<(u64, Box<Segment>)>, Vec<Entry>),
+}
+
+type Stopped<'a> = &'a (dyn Fn() -> bool + Sync);
+
+impl Index {
+    /// Takes in a listing of all logs.
+    pub fn update_all(&mut self, listing: Listing, stopped: Stopped, report: &mut dyn FnMut(Step)) {
+        if self.departed(&listing) > 0 {
+            let listed: HashSet<&str> = listing.logs.iter().map(|log| &*log.folder).collect();
+            self.entries.retain(|folder, _| listed.contains(&**folder));
+            self.unsaved = true;
+        }
+        self.failures = listing.failures.into_iter().map(view::failure).collect();
+        self.read(listing.logs, stopped, report);
+    }
+
+    /// Looks again at some session folders.
+    pub fn update_folders(
+        &mut self,
+        folders: HashSet<String>,
+        stopped: Stopped,
+        report: &mut dyn FnMut(Step),
+    ) {
+        let mut logs = Vec::new();
+        for folder in folders {
+            let path = self.root.join(&folder);
+            self.failures.retain(|failure| failure.path != path);
+            match newest_log(&self.root, &folder) {
+                Ok(Some(log)) => logs.push(log),
+                other => {
+                    self.unsaved |= self.entries.remove(&folder).is_some();
+                    self.failures.extend(other.err().map(|error| view::failure((path, error))));
+                }
+            }
+        }
+        self.read(logs, stopped, report);
+    }
+
+    fn read(&mut self, mut logs: Vec<LogFile>, stopped: Stopped, report: &mut dyn FnMut(Step)) {
+        logs.retain(|log| self.current(log).is_none());
+        // The newest are the likeliest to be searched for while the rest are still being read.
+        logs.sort_unstable_by_key(|log| Reverse(log.stamp.modified));
+        let job = |log: LogFile| Job { earlier: self.entries.get(&log.folder).cloned(), log };
+        let jobs: Vec<Job> = logs.into_iter().map(job).collect();
+        if !jobs.is_empty() {
+            self.run(&jobs, stopped, report);
+        }
+        if self.unsaved {
+            self.drop_unused_segments();
+        }
+    }
+
+    fn run(&mut self, jobs: &[Job], stopped: Stopped, report: &mut dyn FnMut(Step)) {
+        let new_bytes = |job: &Job| {
+            job.log
+                .stamp
+                .size
+                .abs_diff(job.earlier.as_ref().map_or(0, |entry| entry.log.stamp.size))
+        };
+        let is_long = jobs.iter().map(new_bytes).sum::<u64>() >= NOTICEABLE_BYTES;
+        let mut report = |step: Step| is_long.then(|| report(step));
+        let (root, store) = (self.root.clone(), self.store.clone());
+        let (sender, results) = mpsc::channel();
+        let [mut read, mut covered] = [Progress { done: 0, total: jobs.len() }; 2];
+        thread::scope(|scope| {
+            scope.spawn(move || {
+                workers::share(jobs, MAX_THREADS, |jobs| {
+                    let mut worker = Worker {
+                        root: &root,
+                        writer: Writer::new(&store),
+                        finished: Vec::new(),
+                        sender: &sender,
+                    };
+                    let mut reader = LogReader::default();
+                    jobs.take_while(|_| !stopped())
+                        .for_each(|job| worker.read(&mut reader, job, stopped));
+                    worker.flush();
+                });
+            });
+            report(Step::Covered(covered, self));
+            for done in results {
+                let Done::Batch(segment, entries) = done else {
+                    read.done += 1;
+                    report(Step::Read(read));
+                    continue;
+                };
+                self.segments.extend(segment.map(|(id, segment)| (id, Arc::from(segment))));
+                covered.done += entries.len();
+                for entry in entries {
+                    self.unsaved |=
+                        self.entries.get(&entry.log.folder).is_none_or(|old| **old != entry);
+                    self.entries.insert(entry.log.folder.clone(), Arc::new(entry));
+                }
+                if covered.done < covered.total {
+                    report(Step::Covered(covered, self));
+                }
+            }
+        });
+    }
+}
+
+struct Worker<'a> {
+    root: &'a Path,
+    writer: Writer<'a>,
+    /// Logs that have been read to the end since the last segment was sealed.
+    finished: Vec<Entry>,
+    sender: &'a Sender<Done>,
+}
+
+impl Worker<'_> {
+    fn read(&mut self, reader: &mut LogReader, job: &Job, stopped: Stopped) {
+        let earlier = job.earlier.as_deref();
+        let open =
+            reader.open(self.root, &job.log, earlier.map(|entry| (&entry.log, &entry.state)));
+        let mut entry = match earlier {
+            Some(earlier) if open.is_resumed() => Entry { log: job.log.clone(), ..earlier.clone() },
+            _ => Entry::new(job.log.clone()),
+        };
+        let mut title = None;
+        let state = open.read(Include::Messages, &|_| !stopped(), &mut |message| {
+            entry.note(&message);
+            if message.role == Role::Title {
+                title = Some(message);
+                return;
+            }
+            let id = message.id.as_deref().unwrap_or_default();
+            self.writer.add(Tag::from(&message), id, &message.text, &mut entry.spans);
+            if self.writer.is_full() {
+                self.flush();
+            }
+        });
+        if let Some(title) = title {
+            let mut spans = Vec::new();
+            self.writer.add(Tag::from(&title), "", &title.text, &mut spans);
+            entry.title_span = spans.pop();
+        }
+        if !stopped() {
+            self.finished.push(Entry { state, ..entry });
+            self.send(Done::Log);
+        }
+    }
+
+    fn flush(&mut self) {
+        let segment = self.writer.seal().map(|(id, segment)| (id, Box::new(segment)));
+        let finished = std::mem::take(&mut self.finished);
+        self.send(Done::Batch(segment, finished));
+    }
+
+    fn send(&self, done: Done) {
+        // The receiver is gone only while its thread is unwinding.
+        let _ = self.sender.send(done);
+    }
+}

@@ -1,0 +1,30 @@
+//! Searching and reading a DSH history.
+//!
+//! This crate joins `fathom-history`, which knows logs, to `fathom-search`, which knows text. It
+//! owns what lies between: keeping the index in step with the logs, and the rules of scope. Every
+//! request is answered from a *view*, a table of sessions and messages that comes either from the
+//! index or from a scan of the logs, so both ways share all the code that decides a result.
+
+mod api;
+mod dates;
+mod entry;
+mod error;
+mod health;
+mod index;
+mod live;
+mod names;
+mod read;
+mod recall;
+mod scan;
+mod scope;
+mod search;
+mod view;
+mod watch;
+mod workers;
+
+pub use api::*;
+pub use error::Error;
+pub use fathom_history::{Include, NEWEST_FORMAT, Role};
+pub use health::{Health, IndexHealth, health};
+pub use live::Event;
+pub use recall::{Mode, Paths, Recall};

@@ -1,0 +1,201 @@
+//! The one entry point: chooses a source for each request, and mends the index when it fails.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use fathom_history::{Header, Include, Role};
+use fathom_search::Query;
+use parking_lot::Mutex;
+
+use crate::live::{Event, Live};
+use crate::names::{self, Names};
+use crate::scan::Plan;
+use crate::scope::Filter;
+use crate::view::Source;
+use crate::{
+    Error, Progress, ReadReply, ReadRequest, SearchReply, SearchRequest, WorkspaceInfo, read,
+    search,
+};
+
+/// How many bad segments one request has rebuilt before it turns to the logs.
+const MAX_REPAIRS: usize = 3;
+
+/// Where things are.
+#[derive(Clone, Debug)]
+pub struct Paths {
+    /// `$DSH_HOME`.
+    pub home: PathBuf,
+    /// The root of the logs.
+    pub sessions: PathBuf,
+    /// Fathom's own folder.
+    pub data: PathBuf,
+}
+
+impl Paths {
+    /// The default places in a home.
+    pub fn new(home: PathBuf) -> Self {
+        Self { sessions: home.join("sessions"), data: home.join("fathom"), home }
+    }
+
+    /// The index's folder.
+    pub fn index(&self) -> PathBuf {
+        self.data.join("index")
+    }
+
+    /// The size of the saved index.
+    pub fn index_bytes(&self) -> u64 {
+        let files = std::fs::read_dir(self.index()).into_iter().flatten().flatten();
+        files.filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum()
+    }
+}
+
+/// How the index is used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// Not at all: every search is exact and reads the logs, and nothing is written.
+    NoIndex,
+    /// It is brought up to date once, and saved on closing.
+    Once,
+    /// Like `Once`, after checking every byte of it.
+    Verify,
+    /// Like `Once`, from nothing.
+    Rebuild,
+    /// It follows the logs for as long as it is open.
+    Watch,
+}
+
+/// Whether the caller has withdrawn its request.
+type Cancelled<'a> = &'a (dyn Fn() -> bool + Sync);
+
+/// A DSH history, open for searching and reading from any number of threads.
+pub struct Recall {
+    paths: Paths,
+    live: Option<Live>,
+    names: Mutex<Arc<Names>>,
+}
+
+impl Recall {
+    /// Returns at once; the index is brought up to date in the background.
+    pub fn open(paths: Paths, mode: Mode, observer: impl Fn(Event) + Send + 'static) -> Self {
+        let live =
+            (mode != Mode::NoIndex).then(|| Live::start(paths.clone(), mode, Box::new(observer)));
+        Self { paths, live, names: Mutex::default() }
+    }
+
+    /// Makes the next request look at every log first, instead of trusting the watcher.
+    pub fn relist(&self) {
+        self.live.iter().for_each(Live::relist);
+    }
+
+    /// Searches.
+    pub fn search(
+        &self,
+        request: &SearchRequest,
+        cancelled: Cancelled,
+    ) -> Result<SearchReply, Error> {
+        let names = self.names();
+        let filter = Filter::new(request, &names)?;
+        let parse = if request.exact || self.live.is_none() { Query::exact } else { Query::ranked };
+        let query = parse(&request.query)?;
+        let needs_logs = request.include == Include::All
+            || request.roles.iter().any(|role| !role.is_conversation());
+        let include =
+            if needs_logs && !query.is_empty() { Include::All } else { Include::Messages };
+        let admits =
+            |header: &Header| filter.admits(&header.id, header.cwd.as_deref(), header.subagent);
+        let plan =
+            Plan { root: &self.paths.sessions, include, query: &query, admits: &admits, cancelled };
+        self.answer(plan, request.accept_incomplete, |source, indexing| {
+            Ok(SearchReply {
+                indexing,
+                ..search::search(source, &names, request, &filter, &query)?
+            })
+        })
+    }
+
+    /// Reads one conversation.
+    pub fn read(&self, request: &ReadRequest, cancelled: Cancelled) -> Result<ReadReply, Error> {
+        let (names, root) = (self.names(), &self.paths.sessions);
+        let admits = |header: &Header| names::starts_id(&request.session, &header.id);
+        let plan = Plan {
+            root,
+            include: request.include,
+            query: &Query::default(),
+            admits: &admits,
+            cancelled,
+        };
+        self.answer(plan, true, |source, indexing| match indexing {
+            None => read::read(source, &names, request),
+            // One log is quicker to read than the rest are to wait for.
+            Some(_) => Err(Error::IndexStopped),
+        })
+    }
+
+    /// The directories in which sessions began, the one with the most messages first.
+    pub fn workspaces(&self, cancelled: Cancelled) -> Result<Vec<WorkspaceInfo>, Error> {
+        let (names, root) = (self.names(), &self.paths.sessions);
+        let admits = |header: &Header| !header.subagent;
+        let plan = Plan {
+            root,
+            include: Include::Messages,
+            query: &Query::default(),
+            admits: &admits,
+            cancelled,
+        };
+        self.answer(plan, false, |source, _| {
+            let view = source.view();
+            let mut totals: BTreeMap<Option<&str>, (usize, usize)> = BTreeMap::new();
+            for (entry, group) in
+                view.sessions.iter().zip(&view.groups).filter(|(entry, _)| !entry.is_subagent())
+            {
+                let docs = &view.docs[group.start as usize..group.end as usize];
+                let (sessions, messages) = totals.entry(entry.cwd()).or_default();
+                *sessions += 1;
+                *messages += docs
+                    .iter()
+                    .filter(|doc| doc.tag.role != Role::Title && doc.tag.seq >= entry.state.cut)
+                    .count();
+            }
+            let describe = |(cwd, (sessions, messages)): (Option<&str>, _)| {
+                let name = cwd.and_then(|cwd| names.name_of(cwd)).map(str::to_owned);
+                WorkspaceInfo { cwd: cwd.map(str::to_owned), name, sessions, messages }
+            };
+            let mut workspaces: Vec<_> = totals.into_iter().map(describe).collect();
+            workspaces.sort_by_key(|workspace| Reverse(workspace.messages));
+            Ok(workspaces)
+        })
+    }
+
+    /// Stops indexing and saves the index. Later requests read the logs.
+    pub fn close(&self) {
+        self.live.iter().for_each(Live::close);
+    }
+
+    /// Runs `work` on the index if that holds what `plan` includes, and else on a scan.
+    fn answer<T>(
+        &self,
+        plan: Plan,
+        accept_incomplete: bool,
+        work: impl Fn(&dyn Source, Option<Progress>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        if let Some(live) = self.live.as_ref().filter(|_| plan.include == Include::Messages) {
+            for _ in 0..=MAX_REPAIRS {
+                let snapshot = live.snapshot(accept_incomplete, plan.cancelled);
+                match snapshot.and_then(|(snapshot, indexing)| work(&*snapshot, indexing)) {
+                    Err(Error::Segment(segment, _)) => live.discard(segment),
+                    Err(Error::IndexStopped) => break,
+                    result => return result,
+                }
+            }
+        }
+        work(&plan.scan()?, None)
+    }
+
+    fn names(&self) -> Arc<Names> {
+        let mut names = self.names.lock();
+        Names::refresh(&mut names, &self.paths.home);
+        names.clone()
+    }
+}

@@ -1,0 +1,100 @@
+//! Which messages a search may return.
+
+use std::ops::Range;
+
+use fathom_history::Role;
+use fathom_search::Candidate;
+
+use crate::names::{self, Names};
+use crate::view::View;
+use crate::{Error, SearchRequest, dates};
+
+type WorkspaceTest = Box<dyn Fn(&str) -> bool + Sync>;
+
+/// A request's filters, checked.
+pub struct Filter<'a> {
+    request: &'a SearchRequest,
+    session: Option<&'a str>,
+    workspace: Option<WorkspaceTest>,
+    time: Range<i64>,
+}
+
+/// The documents of a view that pass a filter.
+pub struct Scope {
+    pub docs: Vec<Option<Candidate>>,
+    pub sessions: usize,
+    /// Questions, answers and summaries.
+    pub messages: usize,
+}
+
+impl<'a> Filter<'a> {
+    pub fn new(request: &'a SearchRequest, names: &Names) -> Result<Self, Error> {
+        let given =
+            |text: &'a Option<String>| text.as_deref().filter(|text| !text.trim().is_empty());
+        let workspace = given(&request.workspace)
+            .map(|typed| Box::new(names.workspace_test(typed)) as WorkspaceTest);
+        Ok(Self {
+            request,
+            session: given(&request.session),
+            workspace,
+            time: dates::span(request)?,
+        })
+    }
+
+    /// Whether a session with this header could be in scope. One that is named may be a subagent.
+    pub fn admits(&self, id: &str, cwd: Option<&str>, subagent: bool) -> bool {
+        let is_wanted = match self.session {
+            Some(typed) => names::starts_id(typed, id),
+            None => self.request.subagents || !subagent,
+        };
+        is_wanted && self.workspace.as_ref().is_none_or(|test| cwd.is_some_and(test))
+    }
+
+    pub fn apply(&self, view: &View) -> Result<Scope, Error> {
+        let named = self.session.map(|typed| names::resolve(&view.sessions, typed)).transpose()?;
+        let roles = &self.request.roles;
+        let mut scope =
+            Scope { docs: Vec::with_capacity(view.docs.len()), sessions: 0, messages: 0 };
+        let is_message = |role: Role| role.is_conversation() && role != Role::Title;
+        for (session, (entry, group)) in view.sessions.iter().zip(&view.groups).enumerate() {
+            if named.is_some_and(|named| named != session)
+                || !self.admits(entry.id(), entry.cwd(), entry.is_subagent())
+            {
+                scope.docs.resize(group.end as usize, None);
+                continue;
+            }
+            scope.sessions += 1;
+            let is_asking =
+                self.request.asking_session.as_deref().is_some_and(|id| id == entry.id());
+            let hidden_turn = is_asking.then_some(entry.state.turn);
+            scope.docs.extend(view.docs[group.start as usize..group.end as usize].iter().map(
+                |doc| {
+                    let tag = &doc.tag;
+                    let passes = self.time.contains(&tag.time)
+                        && Some(tag.turn) != hidden_turn
+                        && (roles.is_empty() || roles.contains(&tag.role));
+                    scope.messages += usize::from(passes && is_message(tag.role));
+                    let is_title = tag.role == Role::Title;
+                    passes.then_some(Candidate {
+                        group: session as u32,
+                        length: doc.length,
+                        is_title,
+                    })
+                },
+            ));
+        }
+        for holders in &view.copies {
+            let Some(first) =
+                holders.iter().position(|holder| scope.docs[holder.doc as usize].is_some())
+            else {
+                continue;
+            };
+            for copy in holders[first + 1..].iter().filter(|holder| holder.inherited) {
+                let was_in_scope = scope.docs[copy.doc as usize].take().is_some();
+                scope.messages -=
+                    usize::from(was_in_scope && is_message(view.docs[copy.doc as usize].tag.role));
+            }
+        }
+        Ok(scope)
+    }
+}
