@@ -1,3 +1,5 @@
 //! The edges of the engine: the command line and the plugin's protocol.
 
+pub mod cli;
 pub mod rpc;
+pub mod serve;

@@ -1,0 +1,83 @@
+//! `fathom read`.
+
+use std::fmt::Write;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use fathom_recall::{Mode, ReadReply, ReadRequest, Recall};
+
+use super::terminal::{self, FAINT, STRONG};
+use super::{Global, IncludeArg, results};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A session id, or a unique prefix of one
+    id: String,
+    /// Only the messages in which every term occurs
+    #[arg(long, allow_hyphen_values = true)]
+    query: Option<String>,
+    /// The most characters of text to print
+    #[arg(long, value_name = "N")]
+    max_chars: Option<usize>,
+    /// Only the message with this number, as search shows it, and its neighbours
+    #[arg(long, value_name = "SEQ", conflicts_with = "from")]
+    around: Option<u32>,
+    /// How many neighbours on each side [default: 4]
+    #[arg(long, value_name = "N", requires = "around")]
+    context: Option<usize>,
+    /// Start at the message with this number
+    #[arg(long, value_name = "SEQ")]
+    from: Option<u32>,
+    /// Skip this many characters of it
+    #[arg(long, value_name = "N", requires = "from")]
+    offset: Option<usize>,
+    /// Which text to print
+    #[arg(long, default_value = "messages", ignore_case = true)]
+    include: IncludeArg,
+}
+
+pub fn run(global: &Global, args: Args) -> Result<ExitCode> {
+    let Args { id, query, max_chars, around, context, from, offset, include } = args;
+    let request = ReadRequest {
+        session: id,
+        query,
+        include: include.into(),
+        around,
+        context,
+        from,
+        offset,
+        max_chars,
+    };
+    let reply = Recall::open(global.history()?, Mode::NoIndex, drop).read(&request, &|| false)?;
+    if global.json {
+        terminal::print_json(&reply)?;
+    } else {
+        terminal::print(&render(&reply)?)?;
+        if let Some(next) = reply.next {
+            let offset =
+                if next.offset > 0 { format!(" --offset {}", next.offset) } else { String::new() };
+            terminal::note(format_args!("There is more: go on with --from {}{offset}", next.from));
+        }
+    }
+    reply.warnings.iter().for_each(terminal::warn);
+    Ok(ExitCode::from(u8::from(request.query.is_some() && reply.messages.is_empty())))
+}
+
+fn render(reply: &ReadReply) -> Result<String> {
+    let info = &reply.session;
+    let mut out = format!("{STRONG}{}{STRONG:#}\n", results::title(info));
+    let about = [Some(&*info.session_id), info.cwd.as_deref(), info.archived.then_some("archived")];
+    writeln!(
+        out,
+        "{FAINT}{}{FAINT:#}",
+        terminal::line(about.into_iter().flatten().collect::<Vec<_>>().join(" · "))
+    )?;
+    for message in &reply.messages {
+        let (name, tint) = results::role(message.role);
+        let time = terminal::local_time(message.time, "%Y-%m-%d %H:%M");
+        let origin = if message.inherited { " · from the parent" } else { "" };
+        writeln!(out, "\n{tint}{name}{tint:#} {FAINT}#{} · {time}{origin}{FAINT:#}", message.seq)?;
+        writeln!(out, "{}", terminal::block(message.text.trim_end()))?;
+    }
+    Ok(out)
+}

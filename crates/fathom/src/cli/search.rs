@@ -1,0 +1,185 @@
+//! `fathom search`.
+
+use std::io::{self, BufRead};
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+use clap::builder::RangedU64ValueParser;
+use fathom_recall::{Mode, Recall, Role, SearchRequest};
+use serde_json::json;
+
+use super::{Global, IncludeArg, results, terminal};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  fathom search pool timeout            both words, in any form
+  fathom search '\"read replica\"' -mysql   a phrase, and not a word
+  fathom search --exact 'fn main('      substrings, in one message
+  fathom search 连接池 --since 7d")]
+pub struct Args {
+    /// Words, "phrases" and -exclusions, or a whole question
+    #[arg(required_unless_present = "batch", conflicts_with = "batch")]
+    query: Vec<String>,
+    /// Every term must occur in one message as a substring; the most hits come first
+    #[arg(long)]
+    exact: bool,
+    /// Read the logs and write nothing; implies --exact
+    #[arg(long)]
+    no_index: bool,
+    /// Only sessions that began in this directory, or in the workspace of this name
+    #[arg(long, value_name = "DIR")]
+    workspace: Option<String>,
+    /// Only this session, by id or unique prefix
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// From this day on: 2026-03-01, 2026/3/1, 2026年3月1日 or 7d
+    #[arg(long, value_name = "DATE")]
+    since: Option<String>,
+    /// Up to and including this day
+    #[arg(long, value_name = "DATE")]
+    until: Option<String>,
+    /// Only this kind of text; may be repeated
+    #[arg(long, value_delimiter = ',', ignore_case = true)]
+    role: Vec<RoleArg>,
+    /// Which text to search; `all` reads the logs
+    #[arg(long, default_value = "messages", ignore_case = true)]
+    include: IncludeArg,
+    /// Search subagent sessions too
+    #[arg(long)]
+    subagents: bool,
+    /// The most sessions to show
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
+    limit: usize,
+    /// The most hits to show for each session
+    #[arg(long, value_name = "N", default_value_t = 3)]
+    per_session: usize,
+    /// Read a query from each line of standard input, and print a line of JSON for each
+    #[arg(long)]
+    batch: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+#[value(rename_all = "snake_case")]
+enum RoleArg {
+    #[value(alias = "question")]
+    User,
+    #[value(alias = "answer")]
+    Assistant,
+    Title,
+    Summary,
+    Reasoning,
+    #[value(alias = "tool-call")]
+    ToolCall,
+    #[value(alias = "tool-result")]
+    ToolResult,
+    System,
+    Injected,
+}
+
+impl From<RoleArg> for Role {
+    fn from(role: RoleArg) -> Self {
+        match role {
+            RoleArg::User => Self::User,
+            RoleArg::Assistant => Self::Assistant,
+            RoleArg::Title => Self::Title,
+            RoleArg::Summary => Self::Summary,
+            RoleArg::Reasoning => Self::Reasoning,
+            RoleArg::ToolCall => Self::ToolCall,
+            RoleArg::ToolResult => Self::ToolResult,
+            RoleArg::System => Self::System,
+            RoleArg::Injected => Self::Injected,
+        }
+    }
+}
+
+pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
+    let mut request = args.request();
+    ensure!(args.batch || !request.query.is_empty(), "the query is empty");
+    let mode = match (args.no_index, args.batch) {
+        (true, _) => Mode::NoIndex,
+        (false, true) => Mode::Watch,
+        (false, false) => Mode::Once,
+    };
+    let history = terminal::open_history(global.history()?, mode, terminal::warn);
+    if args.batch {
+        return batch(&history, request);
+    }
+    if !global.json {
+        request.snippet_width = terminal::columns().map(results::snippet_width);
+    }
+    let reply = history.search(&request, &|| false)?;
+    if global.json {
+        terminal::print_json(&reply)?;
+    } else {
+        results::print(&request, &reply)?;
+    }
+    reply.warnings.iter().for_each(terminal::warn);
+    Ok(ExitCode::from(u8::from(reply.results.is_empty())))
+}
+
+/// Blank lines are skipped. A query that fails gives a line with `error`, and the rest go on.
+fn batch(history: &Recall, mut request: SearchRequest) -> Result<ExitCode> {
+    let (mut found, mut failed) = (false, false);
+    for line in io::stdin().lock().split(b'\n') {
+        request.query =
+            String::from_utf8_lossy(&line?).trim_start_matches('\u{feff}').trim().to_owned();
+        if request.query.is_empty() {
+            continue;
+        }
+        match history.search(&request, &|| false) {
+            Ok(reply) => {
+                found |= !reply.results.is_empty();
+                terminal::print_json(&reply)?;
+            }
+            Err(error) => {
+                failed = true;
+                terminal::error(&error);
+                let error = json!({"code": error.code(), "message": error.to_string()});
+                terminal::print_json(
+                    &json!({"results": [], "partial": false, "warnings": [], "error": error}),
+                )?;
+            }
+        }
+    }
+    Ok(ExitCode::from(if failed { 2 } else { u8::from(!found) }))
+}
+
+impl Args {
+    fn request(&self) -> SearchRequest {
+        SearchRequest {
+            query: self
+                .query
+                .iter()
+                .map(|word| word.trim())
+                .collect::<Vec<_>>()
+                .join(" ")
+                .trim()
+                .to_owned(),
+            exact: self.exact || self.no_index,
+            workspace: self.workspace.as_deref().map(absolute),
+            session: self.session.clone(),
+            since: self.since.clone(),
+            until: self.until.clone(),
+            roles: self.role.iter().map(|&role| role.into()).collect(),
+            include: self.include.into(),
+            subagents: self.subagents,
+            limit: Some(self.limit),
+            per_session: Some(self.per_session),
+            ..SearchRequest::default()
+        }
+    }
+}
+
+/// A relative path to a directory here becomes the path that the host would have recorded.
+fn absolute(workspace: &str) -> String {
+    let path = Path::new(workspace);
+    let real = path
+        .is_relative()
+        .then(|| dunce::canonicalize(path).ok())
+        .flatten()
+        .filter(|path| path.is_dir());
+    real.map_or_else(|| workspace.to_owned(), |path| path.to_string_lossy().into_owned())
+}

@@ -1,0 +1,154 @@
+//! Writing to a terminal. Text from logs and pages passes through [`line`] or [`block`] first.
+
+use std::fmt::{self, Display, Write as _};
+use std::io::{self, Write as _};
+use std::sync::LazyLock;
+
+use anstyle::{AnsiColor, Style};
+use fathom_recall::{Event, Mode, Paths, Recall};
+use indicatif::{ProgressBar, ProgressStyle};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use serde::Serialize;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+/// For headings.
+pub const STRONG: Style = Style::new().bold();
+/// For what is there to be looked up rather than read.
+pub const FAINT: Style = Style::new().dimmed();
+/// For matches, as in grep.
+pub const MATCH: Style = AnsiColor::Red.on_default().bold();
+const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+
+/// `text` on one line, with everything that could steer a terminal replaced.
+pub fn line(text: impl Display) -> String {
+    text.to_string()
+        .chars()
+        .map(|c| if c.is_whitespace() && c != '\u{3000}' { ' ' } else { harmless(c) })
+        .collect()
+}
+
+/// Like [`line`], but keeps line ends and tabs.
+pub fn block(text: &str) -> String {
+    let text = text.replace("\r\n", "\n");
+    text.chars().map(|c| if matches!(c, '\n' | '\t') { c } else { harmless(c) }).collect()
+}
+
+fn harmless(c: char) -> char {
+    if steers(c) { char::REPLACEMENT_CHARACTER } else { c }
+}
+
+/// Control characters, and those that reorder the rest of a line.
+fn steers(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// `text` cut or padded to exactly `columns`.
+pub fn fit(text: &str, columns: usize) -> String {
+    let mut fitted = text.to_owned();
+    if text.width() > columns {
+        let mut used = 1;
+        let fits = |c: &char| {
+            used += c.width().unwrap_or(0);
+            used <= columns
+        };
+        fitted = text.chars().take_while(fits).chain(['…']).collect();
+    }
+    let padding = columns.saturating_sub(fitted.width());
+    fitted + &" ".repeat(padding)
+}
+
+/// The width of the terminal on standard output, if it is one.
+pub fn columns() -> Option<usize> {
+    terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0))
+}
+
+/// Prints styled text, dropping the styles where they are not wanted.
+pub fn print(text: &str) -> io::Result<()> {
+    let mut out = anstream::stdout().lock();
+    out.write_all(text.as_bytes())?;
+    out.flush()
+}
+
+/// Prints one line of JSON. JSON allows some control characters unescaped; these are escaped too.
+pub fn print_json(value: &impl Serialize) -> io::Result<()> {
+    let json = serde_json::to_string(value)?;
+    let mut safe = String::with_capacity(json.len() + 1);
+    for c in json.chars() {
+        if steers(c) {
+            write!(safe, "\\u{:04x}", c as u32).map_err(io::Error::other)?;
+        } else {
+            safe.push(c);
+        }
+    }
+    safe.push('\n');
+    io::stdout().write_all(safe.as_bytes())
+}
+
+/// Unix milliseconds in the user's time zone, in a `strftime` format.
+pub fn local_time(millis: i64, format: &str) -> String {
+    static ZONE: LazyLock<TimeZone> = LazyLock::new(TimeZone::system);
+    let time = Timestamp::from_millisecond(millis).unwrap_or_default();
+    time.to_zoned_datetime(ZONE.clone()).strftime(format).to_string()
+}
+
+/// A size in bytes, for reading.
+pub fn size(bytes: u64) -> impl Display {
+    indicatif::DecimalBytes(bytes)
+}
+
+/// A count and its noun.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Says on standard error why the command failed.
+pub fn error(message: impl Display) {
+    say(format_args!("{MATCH}error:{MATCH:#} {}", line(message)));
+}
+
+/// Says on standard error that something is amiss.
+pub fn warn(message: impl Display) {
+    say(format_args!("{WARNING}warning:{WARNING:#} {}", line(message)));
+}
+
+/// Remarks on the results, on standard error.
+pub fn note(message: impl Display) {
+    say(format_args!("{FAINT}{}{FAINT:#}", line(message)));
+}
+
+fn say(message: fmt::Arguments) {
+    // With standard error closed there is nobody left to tell.
+    let _ = writeln!(anstream::stderr(), "{message}");
+}
+
+/// Opens a history with a progress bar for long indexing, and `not_saved` for a failure to save.
+pub fn open_history(
+    paths: Paths,
+    mode: Mode,
+    not_saved: impl Fn(String) + Send + 'static,
+) -> Recall {
+    let folder = paths.index();
+    let bar = LazyLock::new(|| {
+        let style =
+            ProgressStyle::with_template("Indexing {bar:30} {pos}/{len} sessions, {eta} left");
+        ProgressBar::no_length().with_style(style.expect("the template is valid"))
+    });
+    Recall::open(paths, mode, move |event| match event {
+        Event::Progress(progress) if progress.done == progress.total => bar.finish_and_clear(),
+        Event::Progress(progress) => {
+            bar.set_length(progress.total as u64);
+            bar.set_position(progress.done as u64);
+        }
+        Event::NotSaved(error) if error.kind() == io::ErrorKind::WouldBlock => {
+            not_saved(format!(
+                "the index was not saved: another process holds the lock in {}",
+                folder.display()
+            ));
+        }
+        Event::NotSaved(error) => not_saved(format!(
+            "the index cannot be saved in {} ({error}); results are complete, but slower until --data-dir is writable",
+            folder.display()
+        )),
+    })
+}

@@ -1,0 +1,5 @@
+//! The `fathom` program.
+
+fn main() -> std::process::ExitCode {
+    fathom::cli::main()
+}

@@ -1,0 +1,103 @@
+//! dsh-super-search: the tool `super_search` and the service `ctx.superSearch`. These rank
+//! messages rather than sessions.
+
+use fathom_recall::{Hit, Role, SearchReply, SearchRequest, SessionInfo};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{History, ToolCall, ToolReply, clamp, given, prose, required, without_nulls};
+use crate::rpc::Error;
+
+const DEFAULT_HITS: usize = 50;
+const MAX_HITS: usize = 200;
+
+#[derive(Deserialize)]
+pub struct Arguments {
+    query: Option<String>,
+    workspace: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Request {
+    query: Option<String>,
+    workspace: Option<String>,
+    cwd: Option<String>,
+    session_id: Option<String>,
+    limit: Option<f64>,
+    snippet_radius: Option<f64>,
+    max_results: Option<f64>,
+}
+
+pub fn tool(history: &History, call: ToolCall<Arguments>) -> Result<ToolReply, Error> {
+    let request = SearchRequest {
+        query: required(call.arguments.query.as_deref(), "query")?,
+        workspace: narrowing(given(call.arguments.workspace.as_deref()).or(call.cwd)),
+        best_hits: Some(clamp(call.max_results, DEFAULT_HITS, 1, MAX_HITS)),
+        asking_session: call.session_id,
+        ..SearchRequest::default()
+    };
+    let text = prose::results(&request, &history.search(&request)?, "workspace: \"all\"");
+    Ok(ToolReply { value: text.as_str().into(), text })
+}
+
+pub fn search(history: &History, old: Request) -> Result<Value, Error> {
+    let positive = |number: Option<f64>| number.filter(|&number| number >= 1.0);
+    let request = SearchRequest {
+        query: given(old.query.as_deref()).unwrap_or_default(),
+        workspace: narrowing(given(old.workspace.as_deref())).or(old.cwd),
+        session: old.session_id,
+        best_hits: Some(clamp(positive(old.limit).or(old.max_results), DEFAULT_HITS, 1, MAX_HITS)),
+        snippet_width: positive(old.snippet_radius).map(|radius| (radius * 2.0) as usize),
+        ..SearchRequest::default()
+    };
+    let (reply, mut workspaces) =
+        match (!request.query.is_empty()).then(|| history.search(&request)) {
+            None => (SearchReply::default(), Vec::new()),
+            Some(Err(error)) if error.code == "SESSION_NOT_FOUND" => {
+                (SearchReply::default(), workspaces(history)?)
+            }
+            Some(reply) => (reply?, workspaces(history)?),
+        };
+    workspaces.retain(|row| request.workspace.as_deref().is_none_or(|cwd| row["cwd"] == cwd));
+    let mut hits: Vec<_> = reply
+        .results
+        .iter()
+        .flat_map(|result| result.hits.iter().map(|hit| (&result.session, hit)))
+        .collect();
+    hits.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
+    let truncated = reply.total > reply.results.len()
+        || reply.results.iter().any(|result| result.hit_count > result.hits.len());
+    Ok(json!({
+        "query": request.query, "hits": Value::from_iter(hits.into_iter().map(|(session, found)| hit(session, found))),
+        "sessions": reply.searched_sessions, "messages": reply.searched_messages, "workspaces": workspaces,
+        "truncated": truncated, "loose": reply.partial, "warnings": reply.warnings,
+    }))
+}
+
+pub fn workspaces(history: &History) -> Result<Vec<Value>, Error> {
+    let rows = history.workspaces()?.into_iter();
+    Ok(rows
+        .map(|row| {
+            without_nulls(
+                json!({"cwd": row.cwd, "sessions": row.sessions, "messages": row.messages}),
+            )
+        })
+        .collect())
+}
+
+fn narrowing(workspace: Option<String>) -> Option<String> {
+    workspace.filter(|workspace| !workspace.eq_ignore_ascii_case("all"))
+}
+
+fn hit(session: &SessionInfo, hit: &Hit) -> Value {
+    let (seq, time) = if hit.role == Role::Title {
+        (-1, session.created_at)
+    } else {
+        (i64::from(hit.seq), hit.time)
+    };
+    without_nulls(json!({
+        "sessionId": session.session_id, "cwd": session.cwd, "role": hit.role, "seq": seq, "time": time,
+        "text": hit.text, "snippet": hit.snippet, "occurrences": hit.occurrences, "score": hit.score,
+    }))
+}

@@ -1,0 +1,49 @@
+//! `fathom serve`: the engine as the plugin's child process. `docs/protocol.md` lists the methods.
+
+mod compat;
+mod search;
+
+use std::io;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde_json::json;
+
+use self::search::Search;
+use crate::cli::Global;
+use crate::rpc::{Error, NoParams, Peer};
+
+/// The engine's version, which the plugin's must equal.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// The version of the methods. Additions leave it as it is.
+pub const PROTOCOL: u32 = 1;
+/// How long requests may go on once the input has ended, as it does early in a shell pipeline.
+const GRACE: Duration = Duration::from_millis(1500);
+
+/// The options of `fathom serve`.
+#[derive(clap::Args)]
+pub struct Args {
+    /// Keep no index: every search is exact and reads the logs
+    #[arg(long)]
+    no_index: bool,
+}
+
+/// Serves until standard input ends.
+pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
+    let peer = Peer::new(io::stdout());
+    let search = Arc::new(Search::start(global.paths()?, args.no_index, peer.clone()));
+    let served = peer.serve(io::stdin().lock(), GRACE, {
+        let search = search.clone();
+        move |call| match call.method.as_str() {
+            "initialize" => call.answer(|_: NoParams| {
+                Ok::<_, Error>(json!({"version": VERSION, "protocol": PROTOCOL}))
+            }),
+            _ => search.handle(call),
+        }
+    });
+    search.close();
+    served?;
+    Ok(ExitCode::SUCCESS)
+}
