@@ -1,7 +1,9 @@
 //! The project's chores, one module for each command. Every command sets up what it needs.
 
+mod bench;
 mod build;
 mod dist;
+mod eval;
 mod setup;
 mod shell;
 mod test;
@@ -16,11 +18,17 @@ enum Task {
     Test(test::Args),
     /// Write the plugin, engine included, to dist/.
     Dist,
+    /// Measure speed and memory.
+    Bench(bench::Args),
+    /// Score Fathom on a folder of labelled data.
+    Eval(eval::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Test(args) => test::run(args),
         Task::Dist => dist::run(),
+        Task::Bench(args) => bench::run(args),
+        Task::Eval(args) => eval::run(&args),
     }
 }

@@ -1,0 +1,32 @@
+//! The search benchmark. It is a program of its own so that the peers are built with the same
+//! optimisation as the engine. `docs/search.md` describes the method.
+
+mod engine;
+mod history;
+mod peers;
+mod queries;
+mod report;
+mod suite;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Parser;
+
+#[derive(Parser)]
+enum Task {
+    /// Measure `engine` on `home`, which is only read.
+    Measure { engine: PathBuf, home: PathBuf },
+    /// Write a synthetic home.
+    Generate { home: PathBuf, sessions: usize },
+    /// Write a home with one very long log.
+    GenerateLong { home: PathBuf },
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Measure { engine, home } => suite::run(&engine, &std::path::absolute(home)?),
+        Task::Generate { home, sessions } => history::write(&home, sessions),
+        Task::GenerateLong { home } => history::write_long(&home),
+    }
+}

@@ -1,0 +1,183 @@
+//! The measurements. Each peer takes turns with what it is compared to, so both see the same load.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use anyhow::{Result, ensure};
+use fathom_testlog::Log;
+use serde_json::json;
+
+use crate::engine::Fathom;
+use crate::peers;
+use crate::queries::{self, Queries};
+use crate::report::{bounded, median, megabytes, quantile, relative, row, time};
+
+const SLOW_ROUNDS: usize = 3;
+const QUICK_ROUNDS: usize = 31;
+const QUERY_ROUNDS: usize = 5;
+const MEMORY_MB: f64 = 250.0;
+
+pub fn run(program: &Path, home: &Path) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let fathom = Fathom { program, home, data: &scratch.path().join("data") };
+    let logs = peers::stat(home)?;
+    let log_bytes: u64 = logs.iter().map(|log| log.1).sum();
+    let (decoded, cores) = (megabytes(peers::decode(&logs)?), thread::available_parallelism()?);
+    println!(
+        "{} logs, {:.0} MB on disk, {decoded:.0} MB decoded, {cores} cores\n",
+        logs.len(),
+        megabytes(log_bytes)
+    );
+
+    fathom.run(&["index"])?;
+    let mut server = fathom.serve()?;
+    let queries = queries::choose(&mut server)?;
+    server.close()?;
+
+    let mut peaks = whole_history(fathom, &logs, &queries.rarest)?;
+    whole_process(fathom, &queries.rarest)?;
+    let index: u64 = fs::read_dir(fathom.data.join("index"))?
+        .map(|file| Ok(file?.metadata()?.len()))
+        .sum::<Result<_>>()?;
+    bounded(
+        &format!("Index on disk, {:.0} MB, of the logs", megabytes(index)),
+        100.0 * index as f64 / log_bytes as f64,
+        "%",
+        25.0,
+    );
+    peaks.push(("building the index and answering", running_engine(fathom, &queries, logs.len())?));
+    peaks.extend(long_log(fathom, scratch.path())?);
+    for (what, peak) in peaks {
+        bounded(&format!("Peak memory, {what}"), megabytes(peak), "MB", MEMORY_MB);
+    }
+    Ok(())
+}
+
+type Peaks = Vec<(&'static str, u64)>;
+
+fn whole_history(fathom: Fathom, logs: &[(PathBuf, u64)], word: &str) -> Result<Peaks> {
+    let [mut decode, mut ripgrep, mut scan, mut build] = [const { Vec::new() }; 4];
+    let (mut scan_peak, mut build_peak) = (0, 0);
+    time(&mut ripgrep, || peers::ripgrep(fathom.home, word))?;
+    for _ in 0..SLOW_ROUNDS {
+        time(&mut decode, || peers::decode(logs))?;
+        scan_peak = scan_peak.max(time(&mut scan, || fathom.run(&["search", "--no-index", word]))?);
+        fs::remove_dir_all(fathom.data)?;
+        build_peak = build_peak.max(time(&mut build, || fathom.run(&["index"]))?);
+    }
+    row("Peer: bare parallel zstd decoding", &format!("{:.1} ms", median(&decode)), "");
+    row(
+        "Peer: rg -z",
+        &format!("{:.1} ms", median(&ripgrep)),
+        &format!("{:.2} × --no-index", median(&ripgrep) / median(&scan)),
+    );
+    relative("--no-index, rare word", &scan, ("decoding", &decode), 1.25);
+    relative("First index", &build, ("decoding", &decode), 2.5);
+    Ok(vec![("--no-index", scan_peak), ("first index", build_peak)])
+}
+
+fn whole_process(fathom: Fathom, rare: &str) -> Result<()> {
+    let mut stat = Vec::new();
+    let mut searches = [rare, "的", "how to"].map(|query| (query, Vec::new()));
+    for _ in 0..QUICK_ROUNDS {
+        time(&mut stat, || peers::stat(fathom.home))?;
+        for (query, samples) in &mut searches {
+            time(samples, || fathom.run(&["search", query]))?;
+        }
+    }
+    row("Peer: listing all logs and stat in parallel", &format!("{:.1} ms", median(&stat)), "");
+    for (query, samples) in searches {
+        relative(&format!("fathom search {query}"), &samples, ("stat", &stat), 2.0);
+    }
+    Ok(())
+}
+
+/// Asks for as much as the dialog does. Returns the engine's peak memory.
+fn running_engine(fathom: Fathom, queries: &Queries, sessions: usize) -> Result<u64> {
+    fs::remove_dir_all(fathom.data)?;
+    let mut server = fathom.serve()?;
+    server.search(&json!({}))?;
+    let mut all = Vec::new();
+    for (class, queries) in &queries.classes {
+        let mut kinds = [const { Vec::new() }; 2];
+        for query in queries.iter().cycle().take(QUERY_ROUNDS * queries.len()) {
+            for (samples, exact) in kinds.iter_mut().zip([false, true]) {
+                let (_, time) = server.search(
+                    &json!({"query": query, "exact": exact, "limit": 30, "perSession": 3}),
+                )?;
+                samples.push(time.as_secs_f64() * 1e3);
+            }
+        }
+        let [ranked, exact] = kinds.each_ref().map(|samples| quantile(samples, 0.95));
+        row(
+            &format!("Query p95, {class}"),
+            &format!("{ranked:.1} ms"),
+            &format!("ranked; exact {exact:.1} ms"),
+        );
+        all.extend(kinds.concat());
+    }
+    bounded(
+        "Query p95, all",
+        quantile(&all, 0.95),
+        "ms",
+        if sessions < 13_000 { 10.0 } else { 30.0 },
+    );
+    server.close()
+}
+
+/// Measures memory with one very long log, and then a new turn of it among the home's sessions.
+fn long_log(fathom: Fathom, scratch: &Path) -> Result<Peaks> {
+    let (home, data) = (&scratch.join("long"), &scratch.join("long-data"));
+    // A child's peak includes its parent's, so this process must stay small.
+    ensure!(
+        Command::new(env::current_exe()?).arg("generate-long").arg(home).status()?.success(),
+        "no long log"
+    );
+    let long = Fathom { home, data, ..fathom };
+    let peaks = vec![
+        ("long log, first index", long.run(&["index"])?),
+        ("long log, --no-index", long.run(&["search", "--no-index", "e"])?),
+    ];
+    #[cfg(unix)]
+    for (number, project) in fs::read_dir(fathom.home.join("sessions"))?.enumerate() {
+        std::os::unix::fs::symlink(
+            project?.path(),
+            home.join(format!("sessions/--link{number}--")),
+        )?;
+    }
+    long.run(&["index"])?;
+    let mut server = long.serve()?;
+    let mut log = Log::new("long");
+    (log.seq, log.batches) = (114_999, Vec::new());
+    let (mut delays, mut reads) = (Vec::new(), Vec::new());
+    for round in 0..QUICK_ROUNDS {
+        let query = json!({"query": format!("fresh{round}turn"), "exact": true});
+        server.search(&query)?;
+        let before = server.bytes_read();
+        log.turn("And now?", &format!("This is fresh{round}turn.")).append(home)?;
+        let began = Instant::now();
+        while server.search(&query)?.0["total"] != 1 {
+            ensure!(
+                began.elapsed() < Duration::from_secs(30),
+                "the new turn never became searchable"
+            );
+        }
+        delays.push(began.elapsed().as_secs_f64() * 1e3);
+        reads.extend(
+            server.bytes_read().zip(before).map(|(after, before)| (after - before) as f64 / 1e3),
+        );
+    }
+    server.close()?;
+    bounded("New turn in the long log searchable, worst", quantile(&delays, 1.0), "ms", 1000.0);
+    if !reads.is_empty() {
+        let size = megabytes(fs::metadata(log.path(home))?.len());
+        row(
+            "Read for it, the search included",
+            &format!("{:.0} kB", median(&reads)),
+            &format!("of a {size:.0} MB log"),
+        );
+    }
+    Ok(peaks)
+}

@@ -1,0 +1,26 @@
+//! `cargo xtask bench`: one module for each benchmark.
+
+mod search;
+
+use anyhow::Result;
+
+#[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct Args {
+    #[command(subcommand)]
+    benchmark: Option<Benchmark>,
+    #[command(flatten)]
+    home: search::Home,
+}
+
+#[derive(clap::Subcommand)]
+enum Benchmark {
+    /// The search engine against listing, decoding and ripgrep (the default).
+    Search(search::Home),
+}
+
+pub fn run(args: Args) -> Result<()> {
+    match args.benchmark.unwrap_or(Benchmark::Search(args.home)) {
+        Benchmark::Search(home) => search::run(&home),
+    }
+}
