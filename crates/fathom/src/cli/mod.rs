@@ -1,5 +1,6 @@
 //! The command line: one module for each command.
 
+mod audit;
 mod doctor;
 mod index;
 mod read;
@@ -35,6 +36,8 @@ enum Command {
     Read(read::Args),
     /// Bring the index up to date (search does this by itself)
     Index(index::Args),
+    /// Prove a research run's citations again, offline and without a model
+    Audit(audit::Args),
     /// Show versions, paths, the index's state and unreadable logs
     Doctor,
     /// Speak the plugin's protocol on standard input and output
@@ -131,6 +134,7 @@ pub fn main() -> ExitCode {
         Command::Search(args) => search::run(&global, &args),
         Command::Read(args) => read::run(&global, args),
         Command::Index(args) => index::run(&global, &args),
+        Command::Audit(args) => audit::run(&global, &args),
         Command::Doctor => doctor::run(&global),
         Command::Serve(args) => crate::serve::run(&global, &args),
         Command::Completions { shell } => completions(shell),

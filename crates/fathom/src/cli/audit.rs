@@ -1,0 +1,69 @@
+//! `fathom audit`.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use fathom_evidence::Audit;
+use serde::Serialize;
+
+use super::Global;
+use super::terminal::{self, MATCH, STRONG, count};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The run's folder, or a report in it
+    run_dir: PathBuf,
+}
+
+#[derive(Serialize)]
+struct Outcome<'a> {
+    passed: bool,
+    #[serde(flatten)]
+    audit: &'a Audit,
+}
+
+pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
+    let given = args.run_dir.as_path();
+    let dir = match given.parent().filter(|_| given.is_file()) {
+        Some(parent) if parent.as_os_str().is_empty() => Path::new("."),
+        parent => parent.unwrap_or(given),
+    };
+    let audit = fathom_evidence::audit(dir)?;
+    let printed = if global.json {
+        terminal::print_json(&Outcome { passed: audit.passed(), audit: &audit })
+    } else {
+        terminal::print(&describe(dir, &audit)?)
+    };
+    // A closed pipe counts as success, which must not hide a failed audit.
+    if !audit.passed() {
+        return Ok(ExitCode::FAILURE);
+    }
+    printed?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// One line for each finding, starting with a path that an editor can open, then the verdict.
+fn describe(dir: &Path, audit: &Audit) -> Result<String> {
+    let mut text = String::new();
+    for finding in &audit.findings {
+        let file = terminal::line(dir.join(&finding.file).display());
+        let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
+        writeln!(text, "{STRONG}{file}{line}:{STRONG:#} {}", terminal::line(&finding.message))?;
+    }
+    let covered = format!(
+        "{} in {}, {} and {}",
+        count(audit.citations, "citation"),
+        count(audit.reports, "report"),
+        count(audit.evidence, "quote"),
+        count(audit.sources, "snapshot"),
+    );
+    match audit.findings.len() {
+        0 => writeln!(text, "{STRONG}Passed:{STRONG:#} checked {covered}.")?,
+        found => {
+            writeln!(text, "{MATCH}Failed:{MATCH:#} {} among {covered}.", count(found, "problem"))?
+        }
+    }
+    Ok(text)
+}
