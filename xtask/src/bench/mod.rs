@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: one module for each benchmark.
 
+mod audit;
 mod search;
 
 use anyhow::Result;
@@ -17,10 +18,13 @@ pub struct Args {
 enum Benchmark {
     /// The search engine against listing, decoding and ripgrep (the default).
     Search(search::Home),
+    /// `fathom audit` on a run of 500 citations.
+    Audit,
 }
 
 pub fn run(args: Args) -> Result<()> {
     match args.benchmark.unwrap_or(Benchmark::Search(args.home)) {
         Benchmark::Search(home) => search::run(&home),
+        Benchmark::Audit => audit::run(),
     }
 }

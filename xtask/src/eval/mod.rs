@@ -1,6 +1,8 @@
 //! `cargo xtask eval DIR`: scores Fathom on labelled data, chosen by what the folder holds.
 
+mod claims;
 mod ranking;
+mod scholarly;
 
 use std::path::PathBuf;
 
@@ -16,6 +18,12 @@ pub fn run(args: &Args) -> Result<()> {
     let dir = std::path::absolute(&args.dir)?;
     if !ranking::sets(&dir)?.is_empty() {
         return ranking::run(&dir);
+    }
+    if claims::is_in(&dir) {
+        return claims::run(&dir);
+    }
+    if scholarly::is_in(&dir) {
+        return scholarly::run(&dir);
     }
     bail!("{} holds no data that an evaluation knows", dir.display())
 }
