@@ -66,14 +66,25 @@ export interface Services {
   }
 }
 
+/** A running plugin. */
+export interface Fiber {
+  uid: number | null
+  parent: Scope
+  /** The configuration row that it, or the plugin that started it, was loaded from. */
+  entry?: { parent: { tree: object } }
+}
+
 export interface Events {
   /** One of this plugin's settings changed. */
   'loader/volatile-update': () => void
   'tools/change': () => void
+  /** A plugin was created and is about to start, or (with no `uid`) has been disposed. */
+  'internal/plugin': (fiber: Fiber) => void
 }
 
 /** A plugin's handle on the host. What is registered through it is undone when it unloads. */
 export interface Scope {
+  fiber: Fiber
   get<K extends keyof Services>(name: K): Services[K] | undefined
   /** Runs `use` whenever all the named services exist. If it throws, nothing else is affected. */
   inject<K extends keyof Services>(names: K[], use: (ctx: Context<K>) => void): unknown

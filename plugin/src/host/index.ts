@@ -5,6 +5,9 @@ import { Engine } from './engine/supervisor.ts'
 import type { Fathom, Feature, PluginContext } from './feature.ts'
 import { Notices } from './notices.ts'
 import { serveApi } from './routes.ts'
+import { searchRoutes } from './search/routes.ts'
+import { superSearchRoutes, superSearchService } from './search/service.ts'
+import { historyTools } from './search/tools.ts'
 import type { Settings } from './settings.ts'
 
 export { inject } from './feature.ts'
@@ -13,6 +16,10 @@ export const name = 'dsh-fathom'
 
 const features: Record<string, Feature> = {
   notices: (fathom) => serveApi(fathom, 'GET', '/api/fathom/notices', () => fathom.notices.list()),
+  historyTools,
+  superSearchService,
+  superSearchRoutes,
+  searchRoutes,
 }
 
 export function apply(ctx: PluginContext, settings: Settings): void {

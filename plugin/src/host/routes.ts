@@ -1,5 +1,6 @@
 /** JSON routes for the browser, behind the host's own check of cookie and origin. */
 
+import type { IncomingMessage, ServerResponse } from 'node:http'
 import { messageOf, RpcError } from './engine/rpc.ts'
 import type { Fathom } from './feature.ts'
 
@@ -36,6 +37,37 @@ export function serveApi<Params>(
         web.connection.fetch.register({ path, methods: [method], requestBody: 'buffered', fetch }),
       ),
     )
+  })
+}
+
+/** Serves GET on a path outside `/api/`, where the host checks nothing unless asked to. */
+export function serveOutsideApi<Params>(
+  { ctx, notices }: Fathom,
+  path: string,
+  handle: RouteHandler<Params>,
+): void {
+  ctx.inject(['connection', 'webServer'], (web) => {
+    const handler = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
+      const admission = web.connection.admit(request)
+      if ('rejection' in admission) {
+        response.writeHead(admission.rejection).end()
+      } else if (request.method !== 'GET') {
+        response.writeHead(405, { ...HEADERS, allow: 'GET' }).end('{"error":"method not allowed"}')
+      } else {
+        const gone = new AbortController()
+        response.on('close', () => gone.abort())
+        const [status, body] = await answer(() =>
+          handle(queryOf(request.url ?? '') as Params, gone.signal),
+        )
+        response.writeHead(status, HEADERS).end(body)
+      }
+    }
+    try {
+      web.effect(() => web.webServer.register({ kind: 'exact', path, handler }))
+    } catch {
+      // The host refuses a route only when its path is taken.
+      notices.set(path, { kind: 'nameTaken', name: path })
+    }
   })
 }
 

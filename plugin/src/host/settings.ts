@@ -2,9 +2,11 @@
 
 import z from '@deepseek-ai/schemastery'
 import { engineSettings } from './engine/settings.ts'
+import { searchSettings } from './search/settings.ts'
 
 export const Config = z.object({
   ...engineSettings,
+  ...searchSettings,
 })
 
 /** Read a setting with `.get()` each time it is needed. */

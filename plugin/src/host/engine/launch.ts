@@ -16,6 +16,7 @@ export function launchFor(ctx: PluginContext, settings: Settings): Launch {
       `--home=${ctx.profileContext.home}`,
       ...(root ? [`--sessions-dir=${root}`] : []),
       'serve',
+      ...(settings.noIndex.get() ? ['--no-index'] : []),
     ],
     env: scrubbedParentEnv(),
     version,

@@ -40,9 +40,11 @@ export class EngineProcess {
         const how = signal ? `killed by ${signal}` : `exit status ${status}`
         resolve(stderr.trim() ? `${how}: ${stderr.trim()}` : how)
       })
-    }).then((how) => {
-      this.peer.close(new RpcError('ENGINE_STOPPED', `Fathom's engine stopped (${how}).`))
-      return how
+    })
+    // Requests fail only after those who watch `exited` have run, so a retry finds the next engine.
+    void this.exited.then((how) => {
+      const error = new RpcError('ENGINE_STOPPED', `Fathom's engine stopped (${how}).`)
+      setImmediate(() => this.peer.close(error))
     })
   }
 

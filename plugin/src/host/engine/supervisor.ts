@@ -76,7 +76,11 @@ export class Engine {
 
   /** Starts the engine afresh if the settings now ask for another program or other arguments. */
   reconfigure(): void {
-    if (this.launched && this.launched !== commandLine(this.launch())) this.begin(0)
+    const wanted = commandLine(this.launch())
+    if (!this.launched || this.launched === wanted) return
+    this.launched = wanted
+    this.crashes = 0
+    this.begin(0)
   }
 
   /** Stops the engine for good. */
