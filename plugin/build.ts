@@ -1,6 +1,6 @@
 /** Bundles the plugin and packs it, with an engine for this platform, as an npm tarball. */
 
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs'
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { basename, dirname, join } from 'node:path'
 import { parseArgs } from 'node:util'
@@ -24,6 +24,7 @@ try {
     target: 'node22',
     packages: 'external',
   })
+  writeFileSync(join(stage, 'lib/client.js'), await browserScript())
   for (const file of ['package.json', 'cordis.patch.yml', 'locale', '../LICENSE']) {
     cpSync(join(source, file), join(stage, basename(file)), { recursive: true })
   }
@@ -37,4 +38,28 @@ try {
   )
 } finally {
   rmSync(stage, { recursive: true })
+}
+
+/** The browser half, in the form that the host's page loads: CommonJS in a factory, CSS inside. */
+async function browserScript(): Promise<string> {
+  const { outputFiles } = await build({
+    entryPoints: [join(source, 'src/ui/index.ts')],
+    outdir: stage,
+    write: false,
+    bundle: true,
+    format: 'cjs',
+    target: ['chrome120', 'firefox120', 'safari17'],
+    external: ['react', 'react-dom', '@deepseek-ai/*'],
+    define: { 'process.env.NODE_ENV': '"production"' },
+    minify: release,
+  })
+  const output = (type: string): string | undefined =>
+    outputFiles.find(({ path }) => path.endsWith(type))?.text
+  return `window.__ModuleLoader__.load({ id: "dsh-fathom", factory: (require) => {
+var module = { exports: {} }, exports = module.exports;
+document.head.appendChild(Object.assign(document.createElement("style"), {
+  textContent: ${JSON.stringify(output('.css'))} })).dataset.plugin = "dsh-fathom";
+${output('.js')}
+return module.exports } })
+`
 }

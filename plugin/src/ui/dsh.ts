@@ -1,0 +1,114 @@
+/** The parts of the host's browser API that Fathom uses. The host ships no types. */
+
+import type { ComponentType } from 'react'
+
+export type Dispose = () => void
+
+export interface Store<T> {
+  getSnapshot(): T
+  subscribe(listener: () => void): Dispose
+}
+
+export interface KeyBinding {
+  code: string
+  modifiers: string[]
+}
+
+export interface ShortcutRow {
+  id: string
+  binding: KeyBinding | null
+  /** Whether the user has changed or removed the default. */
+  modified: boolean
+  keys: string[]
+  aria?: string
+}
+
+/** One row of a loaded chat. */
+export interface ChatNode {
+  key: string
+  kind: string
+  /** For a question, its message id. */
+  id: string
+  anchorSeq: number
+  location: { turn?: { turn: number } }
+  data: { finalNode?: { messageId?: string }; root?: { seq?: number } }
+}
+
+export interface Chat {
+  order: string[]
+  nodes: { get(key: string): ChatNode | undefined }
+}
+
+export interface SessionBinding {
+  session: { loadThrough(seq: number): Promise<void> }
+}
+
+export interface SessionRow {
+  projectionValues?: { turnOutline?: { turn: number; seq: number }[] }
+}
+
+export interface SettingsForm<Values>
+  extends Store<{ value: Values | undefined; writable: boolean }> {
+  /** Resolves to false if the host refuses the value. */
+  set<K extends keyof Values>(field: K, value: Values[K]): Promise<boolean>
+}
+
+export interface Services {
+  loader: { await(): Promise<void> }
+  slots: {
+    inject(slot: string, register: () => Dispose): Dispose
+    register<Props>(
+      address: { name: string; id?: string; key?: string; locale?: string },
+      component: ComponentType<Props>,
+    ): Dispose
+  }
+  locale: {
+    register(namespace: string, texts: Record<'en' | 'zh', Record<string, string>>): Dispose
+    bind(namespace: string): (key: string, values?: Record<string, string | number>) => string
+    getLocale(): { active: string }
+  }
+  shortcuts: {
+    runtime: 'web' | 'desktop'
+    platform: 'macos' | 'windows' | 'linux'
+    catalog: Store<ShortcutRow[]>
+    /** Throws if a default is another command's too. */
+    register(command: {
+      id: string
+      label(): string
+      aliases: string[]
+      regions: string[]
+      modals: string[]
+      defaults: Record<string, KeyBinding>
+      resolve(): { status: 'handled'; run(): void }
+    }): Dispose
+  }
+  sessions: {
+    list: Store<{ byId: Record<string, SessionRow | undefined> }>
+    refresh(): Promise<unknown>
+    using<T>(
+      id: string,
+      options: { source: string },
+      use: (reference: { ready: Promise<SessionBinding> }) => Promise<T>,
+    ): Promise<T>
+  }
+  workspaces: { list: Store<{ archivedSessionIds: string[] }> }
+  uiWorkspace: {
+    /** Throws on an id that the page does not know, and silently ignores an archived one. */
+    openSession(id: string): void
+    unarchiveSession(id: string): Promise<unknown>
+  }
+  uiConversation: {
+    binding(session: SessionBinding): { target(view: 'chat'): Store<Chat | undefined> }
+  }
+  configForms: { get<Values>(row: string): SettingsForm<Values> }
+}
+
+/** A plugin's handle on the page. What is registered through it is undone when it unloads. */
+export interface Scope {
+  get<K extends keyof Services>(name: K): Services[K] | undefined
+  inject<K extends keyof Services>(names: K[], use: (ctx: Context<K>) => void): unknown
+  effect(setUp: () => Dispose): Dispose
+}
+
+/** A scope that has declared the services `K`. Reading an undeclared one throws. */
+export type Context<K extends keyof Services = never> = Scope & Pick<Services, K>

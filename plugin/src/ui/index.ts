@@ -1,0 +1,9 @@
+/** The plugin's browser half. */
+
+import type { Scope } from './dsh.ts'
+import { search } from './search/index.tsx'
+import { settings } from './settings/index.tsx'
+
+export function apply(ctx: Scope): void {
+  for (const start of [search, settings]) start(ctx)
+}

@@ -1,0 +1,91 @@
+// Modules that the host's page provides. plugin/build.ts leaves them out of the bundle.
+
+declare module '*.css'
+
+declare module '@deepseek-ai/dsh-client-ui-primitives' {
+  import type {
+    ButtonHTMLAttributes,
+    ComponentType,
+    ReactElement,
+    ReactNode,
+    RefAttributes,
+  } from 'react'
+
+  type ButtonProps = ButtonHTMLAttributes<HTMLButtonElement>
+  export type Icon = ComponentType<{ size?: number; className?: string }>
+  export type MenuItem = { id: string; label: ReactNode } | { id: string; type: 'separator' }
+
+  export const Modal: ComponentType<{
+    open: boolean
+    onClose(): void
+    title: string
+    className?: string
+    headless?: boolean
+    backdropBlur?: boolean
+    shortcutModal?: string
+    children: ReactNode
+  }>
+  export const MarkdownText: ComponentType<{
+    text: string
+    labels: { code: { copyLabel: string; copiedLabel: string }; footnotes: string }
+  }>
+  export const Menu: ComponentType<{
+    open: boolean
+    anchor: ReactNode
+    items: MenuItem[]
+    selectedId?: string
+    onSelect(id: string): void
+    onClose(): void
+    portal?: boolean
+    dense?: boolean
+    listClassName?: string
+  }>
+  export const Button: ComponentType<
+    ButtonProps &
+      RefAttributes<HTMLButtonElement> & {
+        variant?: 'ghost' | 'outline' | 'primary'
+        size?: 'sm' | 'md'
+        icon?: ReactNode
+      }
+  >
+  export const Pill: ComponentType<ButtonProps & { active?: boolean }>
+  export const Tag: ComponentType<{ tone?: 'outline' | 'neutral' | 'warning'; children: ReactNode }>
+  export const Switch: ComponentType<{
+    checked: boolean
+    onChange(checked: boolean): void
+    label: string
+    disabled?: boolean
+  }>
+  export const Tooltip: ComponentType<{
+    label: string
+    side?: 'top' | 'right' | 'bottom'
+    shortcutKeys?: string[]
+    delayMs?: number
+    focusDelayMs?: number
+    disabled?: boolean
+    portal?: boolean
+    children: ReactElement
+  }>
+  export const ShortcutKeys: ComponentType<{ keys: string[]; className?: string }>
+
+  export function writeClipboard(text: string): Promise<boolean>
+  /** `guards` is true for a key that belongs to an input method, in every browser. */
+  export function observeComposition(document: Document): {
+    guards(event: KeyboardEvent): boolean
+    dispose(): void
+  }
+
+  export const IconArchiveOutlineRegular: Icon
+  export const IconCheckOutlineRegular: Icon
+  export const IconChevronDownOutlineRegular: Icon
+  export const IconClockOutlineRegular: Icon
+  export const IconCloseOutlineRegular: Icon
+  export const IconCopyOutlineRegular: Icon
+  export const IconFolderCloseRegular: Icon
+  export const IconInfoOutlineRegular: Icon
+  export const IconLoadingOutlineRegular: Icon
+  export const IconSearchOutlineRegular: Icon
+  export const IconUnarchiveOutlineRegular: Icon
+  export const IconUserOutlineRegular: Icon
+  export const IconWarningOutlineRegular: Icon
+}

@@ -1,0 +1,130 @@
+/** The dialog's frame: the query, and below it the filters, notices, results and preview. */
+
+import {
+  IconCloseOutlineRegular,
+  IconLoadingOutlineRegular,
+  IconSearchOutlineRegular,
+  Modal,
+  ShortcutKeys,
+} from '@deepseek-ai/dsh-client-ui-primitives'
+import { type ReactElement, useState } from 'react'
+import { useStore } from '../store.ts'
+import './dialog.css'
+import { Empty } from './Empty.tsx'
+import { FilterBar } from './FilterBar.tsx'
+import type { Choice, SearchModel, SearchState } from './model.ts'
+import { Notices } from './Notices.tsx'
+import { Preview } from './Preview.tsx'
+import { QueryInput } from './QueryInput.tsx'
+import { Results } from './Results.tsx'
+import { COMMAND } from './shortcut.ts'
+import { useText } from './text.ts'
+
+interface Props {
+  model: SearchModel
+  /** The ids of archived sessions. */
+  archived: string[]
+  /** Opens the conversation, at the hit if `toHit`, restoring it first if it is archived. */
+  onOpen(choice: Choice, toHit: boolean): Promise<void>
+  onClose(): void
+}
+
+export function Dialog({ model, archived, onOpen, onClose }: Props): ReactElement {
+  const { t } = useText()
+  const state = useStore(model)
+  const { filters, found, selected } = state
+  const [refusal, setRefusal] = useState<{ choice: Choice; reason: string }>()
+  /** The archived row that the user has asked to open, and must now agree to restore. */
+  const [toRestore, setToRestore] = useState<{ choice: Choice }>()
+
+  const open = (choice: Choice): void => {
+    const toHit = Boolean(model.getSnapshot().found?.query.trim())
+    onOpen(choice, toHit).catch((error: Error) => setRefusal({ choice, reason: error.message }))
+  }
+  const choose = (choice: Choice | undefined): void => {
+    if (!choice) return
+    model.select(choice)
+    if (archived.includes(choice.session.sessionId)) setToRestore({ choice })
+    else open(choice)
+  }
+
+  return (
+    <Modal
+      open
+      headless
+      // A blurred backdrop is drawn again with every keystroke.
+      backdropBlur={false}
+      title={t('title')}
+      className="fathom-dialog"
+      shortcutModal={COMMAND}
+      onClose={onClose}
+    >
+      <div className="fathom-query-row">
+        <span className="fathom-query-icon" data-busy={state.pending} aria-hidden>
+          <IconSearchOutlineRegular size={18} />
+          <IconLoadingOutlineRegular size={18} className="fathom-spin" />
+        </span>
+        <QueryInput model={model} selected={selected} onChoose={choose} />
+      </div>
+      <FilterBar model={model} filters={filters} indexing={Boolean(found?.reply.indexing)} />
+      <Notices
+        reply={found?.reply}
+        refusal={refusal && refusal.choice === selected ? refusal.reason : undefined}
+      />
+      <div className="fathom-body" data-query={found?.query}>
+        {found && selected ? (
+          <>
+            <Results
+              model={model}
+              found={found}
+              selected={selected}
+              archived={archived}
+              onChoose={choose}
+            />
+            <Preview
+              choice={selected}
+              query={found.query}
+              archived={archived.includes(selected.session.sessionId)}
+              askToRestore={toRestore?.choice.key === selected.key ? toRestore : undefined}
+              onOpen={open}
+            />
+          </>
+        ) : (
+          <Empty model={model} state={state} />
+        )}
+      </div>
+      <Footer state={state} />
+      <button
+        type="button"
+        className="fathom-icon-button fathom-close"
+        aria-label={t('close')}
+        onClick={onClose}
+      >
+        <IconCloseOutlineRegular size={14} />
+      </button>
+    </Modal>
+  )
+}
+
+function Footer({ state: { found, error, filters } }: { state: SearchState }): ReactElement {
+  const { t, language } = useText()
+  const total = found?.reply.total ?? 0
+  const count = t(total === 1 ? 'countOne' : 'count', { n: total.toLocaleString(language) })
+  return (
+    <div className="fathom-footer">
+      <span role="status" className="fathom-count">
+        {found ? count : error ? '' : t('searching')}
+      </span>
+      {!filters.exact && <span className="fathom-syntax">{t('syntax')}</span>}
+      <span className="fathom-key" aria-hidden>
+        <ShortcutKeys keys={['↑', '↓']} /> {t('keyMove')}
+      </span>
+      <span className="fathom-key" aria-hidden>
+        <ShortcutKeys keys={['Enter']} /> {t('open')}
+      </span>
+      <span className="fathom-key" aria-hidden>
+        <ShortcutKeys keys={['Esc']} /> {t('close')}
+      </span>
+    </div>
+  )
+}

@@ -1,0 +1,69 @@
+/** What the user should know about the results on show. */
+
+import {
+  IconInfoOutlineRegular,
+  IconLoadingOutlineRegular,
+  IconWarningOutlineRegular,
+} from '@deepseek-ai/dsh-client-ui-primitives'
+import type { ReactElement, ReactNode } from 'react'
+import type { SearchReply } from '../../wire/search.ts'
+import { useText } from './text.ts'
+
+interface Props {
+  reply: SearchReply | undefined
+  /** Why the host would not open the selected conversation. */
+  refusal: string | undefined
+}
+
+export function Notices({ reply, refusal }: Props): ReactElement {
+  const { t, language } = useText()
+  const { indexing, warnings = [], corrections = [] } = reply ?? {}
+  const info = <IconInfoOutlineRegular size={14} />
+  const warning = <IconWarningOutlineRegular size={14} className="fathom-warning" />
+  return (
+    <div className="fathom-notices" aria-live="polite">
+      {refusal !== undefined && (
+        <Notice icon={warning}>{t('cannotOpen', { reason: refusal })}</Notice>
+      )}
+      {indexing && (
+        // Not announced: it changes several times a second.
+        <Notice icon={<IconLoadingOutlineRegular size={14} className="fathom-spin" />} quiet>
+          {t('indexing', {
+            done: indexing.done.toLocaleString(language),
+            total: indexing.total.toLocaleString(language),
+          })}
+          <progress value={indexing.done} max={indexing.total} />
+        </Notice>
+      )}
+      {corrections.map(({ from, to }) => (
+        <Notice key={from} icon={info}>
+          {t('corrected', { from, to })}
+        </Notice>
+      ))}
+      {reply?.partial && corrections.length === 0 && <Notice icon={info}>{t('partial')}</Notice>}
+      {warnings.length > 0 && (
+        <Notice icon={warning}>
+          <details>
+            <summary>
+              {t(warnings.length === 1 ? 'unreadableOne' : 'unreadable', { n: warnings.length })}
+            </summary>
+            <ul>
+              {warnings.map((text) => (
+                <li key={text}>{text}</li>
+              ))}
+            </ul>
+          </details>
+        </Notice>
+      )}
+    </div>
+  )
+}
+
+function Notice(props: { icon: ReactNode; quiet?: boolean; children: ReactNode }): ReactElement {
+  return (
+    <div className="fathom-notice" aria-live={props.quiet ? 'off' : undefined}>
+      <span aria-hidden>{props.icon}</span>
+      {props.children}
+    </div>
+  )
+}

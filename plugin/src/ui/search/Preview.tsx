@@ -1,0 +1,157 @@
+/** The selected message among its neighbours. */
+
+import {
+  Button,
+  IconArchiveOutlineRegular,
+  IconUnarchiveOutlineRegular,
+} from '@deepseek-ai/dsh-client-ui-primitives'
+import {
+  memo,
+  type ReactElement,
+  startTransition,
+  useEffect,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from 'react'
+import type { ReadReply, ReadRequest } from '../../wire/search.ts'
+import { call } from '../api.ts'
+import { findWords, highlight } from '../highlight.ts'
+import { Message } from './Message.tsx'
+import type { Choice } from './model.ts'
+import './preview.css'
+import { useText } from './text.ts'
+
+/** Markdown is slow to draw, so it waits for a pause: a longer one after typing than after ↓. */
+const TYPING_PAUSE_MS = 220
+const MOVING_PAUSE_MS = 50
+const NEIGHBOURS = 2
+/** How much of a conversation's opening stands in for a hit in its title. */
+const OPENING_CHARS = 4000
+
+interface Props {
+  choice: Choice
+  query: string
+  archived: boolean
+  /** A new object each time the user tries to open this archived conversation. */
+  askToRestore: object | undefined
+  onOpen(choice: Choice): void
+}
+
+type Loaded = { choice: Choice } & ({ reply: ReadReply } | { error: Error })
+
+export function Preview({ choice, query, archived, askToRestore, onOpen }: Props): ReactElement {
+  const { t } = useText()
+  const loaded = useExcerpt(choice, query)
+  const button = useRef<HTMLButtonElement>(null)
+  useEffect(() => {
+    if (askToRestore) button.current?.focus()
+  }, [askToRestore])
+
+  const { title, workspace, cwd, hitCount } = choice.session
+  const about = [workspace, query.trim() && hitCount > 1 && t('moreHits', { n: hitCount })]
+  return (
+    <section
+      className="fathom-preview"
+      aria-label={t('preview')}
+      aria-busy={loaded?.choice.key !== choice.key}
+    >
+      <header>
+        <div>
+          <h3>{title ?? t('untitled')}</h3>
+          <p title={cwd ?? undefined}>{about.filter(Boolean).join(' · ')}</p>
+        </div>
+        <Button
+          ref={button}
+          size="sm"
+          variant={archived ? 'primary' : 'outline'}
+          icon={archived ? <IconUnarchiveOutlineRegular size={14} /> : undefined}
+          aria-describedby={archived ? 'fathom-restore-hint' : undefined}
+          onClick={() => onOpen(choice)}
+        >
+          {t(archived ? 'restore' : 'open')}
+        </Button>
+      </header>
+      {archived && (
+        <p id="fathom-restore-hint" className="fathom-restore-hint">
+          <IconArchiveOutlineRegular size={14} />
+          {t('restoreHint')}
+        </p>
+      )}
+      {loaded && <Excerpt key={loaded.choice.key} loaded={loaded} />}
+    </section>
+  )
+}
+
+/** The messages around `choice`; until they have come, those around the last one. */
+function useExcerpt(choice: Choice, query: string): Loaded | undefined {
+  const [loaded, setLoaded] = useState<Loaded>()
+  const loadedFor = useRef(query)
+  useEffect(() => {
+    const stale = new AbortController()
+    const load = async (): Promise<void> => {
+      const next: Loaded = await call<ReadReply>('read', requestFor(choice), stale.signal).then(
+        (reply) => ({ choice, reply }),
+        (error: Error) => ({ choice, error }),
+      )
+      if (stale.signal.aborted) return
+      loadedFor.current = query
+      startTransition(() => setLoaded(next))
+    }
+    const timer = setTimeout(load, loadedFor.current === query ? MOVING_PAUSE_MS : TYPING_PAUSE_MS)
+    return () => {
+      clearTimeout(timer)
+      stale.abort()
+    }
+  }, [choice, query])
+  return loaded
+}
+
+function requestFor({ session: { sessionId: session }, hit }: Choice): ReadRequest {
+  if (!hit || hit.role === 'title') return { session, maxChars: OPENING_CHARS }
+  const isSpoken = hit.role === 'user' || hit.role === 'assistant' || hit.role === 'summary'
+  return { session, around: hit.seq, context: NEIGHBOURS, include: isSpoken ? 'messages' : 'all' }
+}
+
+const Excerpt = memo(({ loaded }: { loaded: Loaded }): ReactElement => {
+  const { t } = useText()
+  const scroller = useRef<HTMLDivElement>(null)
+  const { hit } = loaded.choice
+  // The same hit comes again when the list grows, and must not undo the reader's scrolling.
+  const wordList = JSON.stringify(hit?.words ?? [])
+
+  useLayoutEffect(() => {
+    const box = scroller.current
+    const message = box?.querySelector('[aria-current=true]')
+    if (!box || !message) return
+    const words: string[] = JSON.parse(wordList)
+    const topOf = (target: Element | Range): number =>
+      target.getBoundingClientRect().top - box.getBoundingClientRect().top + box.scrollTop
+    const [word] = findWords(message, words)
+    // From the message before, if the word still shows; otherwise with the word in the middle.
+    const context = topOf(message.previousElementSibling ?? message) - 12
+    const target = topOf(word ?? message)
+    box.scrollTop =
+      target - context < box.clientHeight * 0.7 ? context : target - box.clientHeight / 2
+    return highlight('fathom-preview', box, words)
+  }, [wordList])
+
+  if ('error' in loaded) {
+    return <p className="fathom-more">{t('previewFailed', { reason: loaded.error.message })}</p>
+  }
+  const { messages, earlier, later } = loaded.reply
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: so that it can be scrolled by keyboard.
+    <div ref={scroller} className="fathom-messages" tabIndex={0}>
+      {earlier > 0 && <p className="fathom-more">{t('earlier', { n: earlier })}</p>}
+      {messages.map((message) => (
+        <Message
+          key={`${message.seq} ${message.role}`}
+          message={message}
+          hit={message.seq === hit?.seq && message.role === hit.role ? hit : undefined}
+        />
+      ))}
+      {later > 0 && <p className="fathom-more">{t('later', { n: later })}</p>}
+    </div>
+  )
+})

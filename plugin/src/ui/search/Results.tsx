@@ -1,0 +1,150 @@
+/**
+ * The list of hits, grouped by conversation.
+ *
+ * The focus stays in the query field, which names the selected row as its active descendant.
+ */
+
+import { Tag } from '@deepseek-ai/dsh-client-ui-primitives'
+import { memo, type ReactElement, type ReactNode, useEffect, useRef } from 'react'
+import type { Utf16Range } from '../../wire/search.ts'
+import { roleKey, shortDate } from './format.ts'
+import type { Choice, Found, SearchModel } from './model.ts'
+import './results.css'
+import { useText } from './text.ts'
+
+export const LIST_ID = 'fathom-results'
+
+/** How near the end of the list, in pixels, scrolling fetches more. */
+const NEAR_END = 300
+
+interface Props {
+  model: SearchModel
+  found: Found
+  selected: Choice
+  archived: string[]
+  onChoose(choice: Choice): void
+}
+
+export function optionId({ key }: Choice): string {
+  return `fathom-hit-${encodeURIComponent(key)}`
+}
+
+export function Results({ model, found, selected, archived, onChoose }: Props): ReactElement {
+  const { t } = useText()
+  const list = useRef<HTMLDivElement>(null)
+  const isScrolled = useRef(false)
+  const isRecent = found.query.trim() === ''
+  const isFirst = selected === found.groups[0]?.[0]
+  const id = optionId(selected)
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a new query starts at the top again.
+  useEffect(() => {
+    // Scrolling forces a layout, which a keystroke that leaves the list at its top can do without.
+    if (!isFirst) document.getElementById(id)?.scrollIntoView({ block: 'nearest' })
+    else if (isScrolled.current) list.current?.scrollTo({ top: 0 })
+  }, [id, isFirst, found.query])
+
+  const choiceAt = (target: EventTarget): Choice | undefined => {
+    const group = (target as Element).closest('[role=group]')
+    const row =
+      (target as Element).closest('[role=option]') ?? group?.querySelector('[role=option]')
+    return found.groups.flat().find((choice) => optionId(choice) === row?.id)
+  }
+
+  return (
+    // biome-ignore lint/a11y/useKeyWithClickEvents: the query field handles the keys.
+    <div
+      ref={list}
+      id={LIST_ID}
+      className="fathom-results"
+      role="listbox"
+      tabIndex={-1}
+      aria-label={t(isRecent ? 'recent' : 'results')}
+      onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) => {
+        isScrolled.current = scrollTop > 0
+        if (scrollHeight - scrollTop - clientHeight < NEAR_END) model.showMore()
+      }}
+      onMouseDown={(event) => event.preventDefault()}
+      onClick={({ target }) => {
+        // The first click shows the preview, and one on the selected row opens it.
+        const choice = choiceAt(target)
+        if (choice === selected) onChoose(choice)
+        else model.select(choice)
+      }}
+    >
+      {isRecent && (
+        <div className="fathom-list-label" aria-hidden>
+          {t('recent')}
+        </div>
+      )}
+      {found.groups.map((choices, position) => (
+        <Group
+          // biome-ignore lint/suspicious/noArrayIndexKey: rewriting rows is faster than moving them.
+          key={position}
+          choices={choices}
+          selected={choices.includes(selected) ? selected : undefined}
+          archived={archived}
+          isRecent={isRecent}
+        />
+      ))}
+    </div>
+  )
+}
+
+interface GroupProps {
+  choices: Choice[]
+  selected: Choice | undefined
+  archived: string[]
+  isRecent: boolean
+}
+
+const Group = memo(({ choices, selected, archived, isRecent }: GroupProps): ReactNode => {
+  const { t, language } = useText()
+  const [first] = choices
+  if (!first) return null
+  const { session } = first
+  const title = session.title ?? t('untitled')
+  const isArchived = archived.includes(session.sessionId)
+  const date = shortDate(
+    isRecent ? session.updatedAt : (first.hit?.time ?? session.updatedAt),
+    language,
+  )
+  const about = [title, isArchived && t('archived'), session.workspace, date].filter(Boolean)
+  return (
+    // biome-ignore lint/a11y/useSemanticElements: a listbox cannot hold a fieldset.
+    <div className="fathom-group" role="group" aria-label={about.join(', ')} data-recent={isRecent}>
+      <div className="fathom-heading" aria-hidden>
+        <span className="fathom-title">{marked(title, session.titleHighlights)}</span>
+        {isArchived && <Tag>{t('archived')}</Tag>}
+        <span className="fathom-workspace">{session.workspace}</span>
+        <span className="fathom-date">{date}</span>
+      </div>
+      {choices.map((choice, position) => (
+        // biome-ignore lint/a11y/useFocusableInteractive: the focus stays in the query field.
+        <div
+          // biome-ignore lint/suspicious/noArrayIndexKey: as for the groups.
+          key={position}
+          id={optionId(choice)}
+          className="fathom-hit"
+          role="option"
+          aria-selected={choice === selected}
+        >
+          <span className="fathom-role">{choice.hit && t(roleKey(choice.hit.role))}</span>{' '}
+          <span className="fathom-snippet">
+            {choice.hit ? marked(choice.hit.snippet, choice.hit.highlights) : t('noMessages')}
+          </span>
+        </div>
+      ))}
+    </div>
+  )
+})
+
+function marked(text: string, ranges: Utf16Range[]): ReactNode[] {
+  const parts: ReactNode[] = []
+  let done = 0
+  for (const [start, end] of ranges) {
+    parts.push(text.slice(done, start), <mark key={parts.length}>{text.slice(start, end)}</mark>)
+    done = end
+  }
+  return [...parts, text.slice(done)]
+}

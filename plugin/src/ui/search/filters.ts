@@ -1,0 +1,62 @@
+/** The dialog's controls, and the request that they stand for. */
+
+import type { Role, SearchRequest } from '../../wire/search.ts'
+
+export interface Filters {
+  /** A working directory, or empty for all. */
+  workspace: string
+  dates: 'anyTime' | 'today' | 'week' | 'month' | 'custom'
+  /** The days of a custom range, as a date input gives them. Either may be empty. */
+  since: string
+  until: string
+  speaker: 'everyone' | 'questions' | 'answers'
+  exact: boolean
+  tools: boolean
+}
+
+export const NO_FILTERS: Filters = {
+  workspace: '',
+  dates: 'anyTime',
+  since: '',
+  until: '',
+  speaker: 'everyone',
+  exact: false,
+  tools: false,
+}
+
+const ROLES: Record<Filters['speaker'], Role[]> = {
+  everyone: ['user', 'assistant', 'title', 'summary'],
+  questions: ['user'],
+  answers: ['assistant'],
+}
+/** Not system prompts or injected text, which are much the same in every conversation. */
+const WORK: Role[] = ['reasoning', 'tool_call', 'tool_result']
+
+const timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone
+
+/** Whether the filters hide anything. */
+export function narrows({ workspace, dates, speaker, exact }: Filters): boolean {
+  return workspace !== '' || dates !== 'anyTime' || speaker !== 'everyone' || exact
+}
+
+export function requestFor(query: string, filters: Filters): SearchRequest {
+  const { workspace, speaker, exact } = filters
+  const tools = filters.tools && query.trim() !== ''
+  return {
+    query,
+    exact,
+    workspace: workspace || undefined,
+    ...daysOf(filters),
+    timeZone,
+    roles: tools ? [...ROLES[speaker], ...WORK] : speaker === 'everyone' ? [] : ROLES[speaker],
+    include: tools ? 'all' : 'messages',
+  }
+}
+
+function daysOf({ dates, since, until }: Filters): Pick<SearchRequest, 'since' | 'until'> {
+  if (dates === 'custom') return { since: since || undefined, until: until || undefined }
+  if (dates === 'anyTime') return {}
+  const first = new Date()
+  first.setDate(first.getDate() - { today: 0, week: 6, month: 29 }[dates])
+  return { since: `${first.getFullYear()}/${first.getMonth() + 1}/${first.getDate()}` }
+}

@@ -1,0 +1,62 @@
+/** Search in the page: the sidebar's entry, the shortcut, and the dialog that they open. */
+
+import type { Context } from '../dsh.ts'
+import { feature } from '../feature.ts'
+import { endReveal, reveal } from '../host-dom/reveal.ts'
+import { Cell, useStore } from '../store.ts'
+import { Dialog } from './Dialog.tsx'
+import { type Choice, SearchModel } from './model.ts'
+import { focusQuery } from './QueryInput.tsx'
+import { SidebarEntry } from './SidebarEntry.tsx'
+import { COMMAND, type KeyHint, registerShortcut } from './shortcut.ts'
+import { words } from './text.ts'
+
+const NAVIGATION = ['sessions', 'workspaces', 'uiWorkspace', 'uiConversation'] as const
+
+export const search = feature(['slots', 'locale', ...NAVIGATION], (ctx) => {
+  const t = words.install(ctx)
+  const current = new Cell<SearchModel | undefined>(undefined)
+  const hint = new Cell<KeyHint>({ keys: [] })
+
+  const show = (): void => {
+    if (current.getSnapshot()) focusQuery()
+    else current.set(new SearchModel())
+  }
+  const close = (): void => {
+    current.getSnapshot()?.dispose()
+    current.set(undefined)
+  }
+  const open = async (choice: Choice, toHit: boolean): Promise<void> => {
+    await openSession(ctx, choice.session.sessionId)
+    close()
+    const { session, hit } = choice
+    if (!toHit || !hit || hit.role === 'title') return endReveal()
+    reveal(ctx, session, hit).catch((error) => console.error('dsh-fathom:', error))
+  }
+  ctx.effect(() => () => {
+    close()
+    endReveal()
+  })
+
+  words.fill(ctx, { name: 'sidebar.footer.action', id: COMMAND }, ({ wide }: { wide: boolean }) => (
+    <SidebarEntry wide={wide} hint={useStore(hint)} onClick={show} />
+  ))
+  words.fill(ctx, { name: 'shell.overlay', id: COMMAND }, () => {
+    const model = useStore(current)
+    const { archivedSessionIds } = useStore(ctx.workspaces.list)
+    return (
+      model && <Dialog model={model} archived={archivedSessionIds} onOpen={open} onClose={close} />
+    )
+  })
+  feature(['shortcuts'], (ctx) => registerShortcut(ctx, () => t('title'), show, hint))(ctx)
+})
+
+/** Opens a session, restoring it if it is archived. */
+async function openSession(ctx: Context<(typeof NAVIGATION)[number]>, id: string): Promise<void> {
+  if (ctx.workspaces.list.getSnapshot().archivedSessionIds.includes(id)) {
+    await ctx.uiWorkspace.unarchiveSession(id)
+  }
+  // Another process, such as a headless run, may have written it since the page listed sessions.
+  if (!ctx.sessions.list.getSnapshot().byId[id]) await ctx.sessions.refresh()
+  ctx.uiWorkspace.openSession(id)
+}

@@ -1,0 +1,81 @@
+/** Fathom's page under Plugins: what is wrong, if anything, and the settings. */
+
+import { IconWarningOutlineRegular, Switch } from '@deepseek-ai/dsh-client-ui-primitives'
+import { type ReactElement, type ReactNode, useState } from 'react'
+import { type Notice, noticeText } from '../../shared/notices.ts'
+import { useList } from '../api.ts'
+import type { SettingsForm } from '../dsh.ts'
+import { feature } from '../feature.ts'
+import { useStore } from '../store.ts'
+import './settings.css'
+import { words } from './text.ts'
+
+type Switched = 'superSearchTool' | 'sessionSearchTool' | 'sessionReadTool' | 'noIndex'
+type Values = Record<Switched, boolean> & { maxResults: number }
+
+export const settings = feature(['slots', 'locale', 'configForms'], (ctx) => {
+  words.install(ctx)
+  const form = ctx.configForms.get<Values>('fathom')
+  words.fill(ctx, { name: 'plugins.bundle.config', key: 'dsh-fathom' }, () => <Page form={form} />)
+})
+
+function Page({ form }: { form: SettingsForm<Values> }): ReactNode {
+  const { t, language } = words.useText()
+  const { value, writable } = useStore(form)
+  const notices = useList<Notice>('notices', value).map((notice) => noticeText(notice, language))
+  const [refused, setRefused] = useState<keyof Values>()
+  if (!value) return null
+
+  const save = async <K extends keyof Values>(field: K, next: Values[K]): Promise<void> =>
+    setRefused(next === value[field] || (await form.set(field, next)) ? undefined : field)
+  const row = (field: keyof Values, control: ReactElement): ReactElement => (
+    <div className="fathom-setting">
+      <div>
+        {t(field)}
+        <p>{t(`${field}Hint`)}</p>
+        {refused === field && <p role="alert">{t('refused')}</p>}
+      </div>
+      {control}
+    </div>
+  )
+  const toggle = (field: Switched): ReactElement =>
+    row(
+      field,
+      <Switch
+        label={t(field)}
+        checked={value[field]}
+        disabled={!writable}
+        onChange={(on) => save(field, on)}
+      />,
+    )
+
+  return (
+    <section className="fathom-settings" aria-label={t('search')}>
+      {notices.map((text) => (
+        <p key={text} className="fathom-problem">
+          <IconWarningOutlineRegular size={14} />
+          {text}
+        </p>
+      ))}
+      <h3>{t('search')}</h3>
+      {toggle('superSearchTool')}
+      {toggle('sessionSearchTool')}
+      {toggle('sessionReadTool')}
+      {row(
+        'maxResults',
+        <input
+          key={value.maxResults}
+          type="number"
+          min={1}
+          max={200}
+          aria-label={t('maxResults')}
+          defaultValue={value.maxResults}
+          disabled={!writable}
+          onBlur={({ target }) => save('maxResults', Number(target.value))}
+          onKeyDown={({ key, currentTarget }) => key === 'Enter' && currentTarget.blur()}
+        />,
+      )}
+      {toggle('noIndex')}
+    </section>
+  )
+}
