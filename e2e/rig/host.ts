@@ -4,7 +4,7 @@ import type { ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import type { ScriptedModel } from './model.ts'
+import { callTool, type ScriptedModel, type ToolResult } from './model.ts'
 import { Sandbox, type SandboxOptions } from './sandbox.ts'
 import type { ScriptedWeb } from './web.ts'
 
@@ -24,9 +24,7 @@ export class WebHost {
   private constructor(readonly sandbox: Sandbox) {}
 
   static async start(options: SandboxOptions = {}): Promise<WebHost> {
-    const probe = pluginRow('probe', join(import.meta.dirname, 'probe.js'))
-    const rows = (sandbox: Sandbox): object[] => [probe, ...(options.rows?.(sandbox) ?? [])]
-    const host = new WebHost(await Sandbox.create('web', { ...options, rows }))
+    const host = new WebHost(await Sandbox.create('web', options))
     await host.boot()
     return host
   }
@@ -43,12 +41,18 @@ export class WebHost {
     return new URL(this.loginUrl).origin
   }
 
-  /** Starts the host's process: again, after {@link halt}. */
-  async boot(): Promise<void> {
-    const patch = join(import.meta.dirname, 'wheel.patch.yml')
-    const child = this.sandbox.spawn(['web', '--patch', patch, '--port', '0', '--no-open'])
+  /** Starts the host's process: again, after {@link halt}. Only `evaluate` needs the probe. */
+  async boot({ probe = true } = {}): Promise<void> {
+    const patches = ['wheel.patch.yml', ...(probe ? ['probe.patch.yml'] : [])]
+    const child = this.sandbox.spawn([
+      'web',
+      ...patches.flatMap((name) => ['--patch', join(import.meta.dirname, name)]),
+      ...['--port', '0', '--no-open'],
+    ])
     this.child = child
-    process.once('exit', () => child.kill('SIGKILL'))
+    const kill = (): boolean => child.kill('SIGKILL')
+    process.once('exit', kill)
+    child.once('exit', () => process.off('exit', kill))
     this.output = ''
     this.loginUrl = await new Promise((resolve, reject) => {
       for (const stream of [child.stdout, child.stderr]) {
@@ -138,6 +142,20 @@ export class WebHost {
         }),
       { sessionId, text },
     )
+  }
+
+  /** Has the model call one tool in a turn of `sessionId`, and returns what the model got back. */
+  async runTool(
+    sessionId: string,
+    name: string,
+    input: object,
+    prompt = 'Go on.',
+  ): Promise<ToolResult> {
+    this.model.script = callTool(name, input)
+    await this.ask(sessionId, prompt)
+    const result = this.model.requests.at(-1)?.results[0]
+    if (!result) throw new Error(`The model got no result from ${name}.`)
+    return result
   }
 
   /** Presses Stop in a session. */

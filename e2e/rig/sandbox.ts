@@ -18,6 +18,8 @@ export interface SandboxOptions {
   settings?: Record<string, unknown>
   /** More rows for the profile's patch file. */
   rows?: (sandbox: Sandbox) => object[]
+  /** The folders of other plugins, which are installed after Fathom. */
+  plugins?: string[]
   env?: Record<string, string>
   /** Use the real model and web, with this key. Never in tests. */
   apiKey?: string
@@ -64,9 +66,11 @@ export class Sandbox {
 
   /** Installs the plugin into a profile as a user would, and writes that profile's patch file. */
   async install(profile: Profile): Promise<void> {
-    const added = await this.run(['plugin', '--profile', profile, 'add', provided('PACKAGE')])
-    if (added.status !== 0) throw new Error(`dsh plugin add: ${added.stdout}${added.stderr}`)
-    const { apiKey, settings, rows } = this.options
+    const { apiKey, settings, rows, plugins = [] } = this.options
+    for (const plugin of [provided('PACKAGE'), ...plugins]) {
+      const added = await this.run(['plugin', '--profile', profile, 'add', plugin])
+      if (added.status !== 0) throw new Error(`dsh plugin add: ${added.stdout}${added.stderr}`)
+    }
     const patch = [
       ...PRIVATE_ROWS,
       ...(apiKey ? [] : this.services.rows()),

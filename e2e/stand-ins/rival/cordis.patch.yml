@@ -1,0 +1,3 @@
+- insert:
+    - id: rival
+      name: rival
