@@ -4,6 +4,7 @@ mod bench;
 mod build;
 mod dist;
 mod eval;
+mod run;
 mod setup;
 mod shell;
 mod test;
@@ -14,6 +15,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Open DSH with Fathom on a sample history, in a scratch home.
+    Run(run::Args),
     /// Run the format, lint, type, unit and end-to-end checks.
     Test(test::Args),
     /// Write the plugin, engine included, to dist/.
@@ -26,6 +29,7 @@ enum Task {
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
+        Task::Run(args) => run::run(args),
         Task::Test(args) => test::run(args),
         Task::Dist => dist::run(),
         Task::Bench(args) => bench::run(args),

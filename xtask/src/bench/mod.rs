@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: one module for each benchmark.
 
 mod audit;
+mod dialog;
 mod search;
 
 use anyhow::Result;
@@ -20,11 +21,14 @@ enum Benchmark {
     Search(search::Home),
     /// `fathom audit` on a run of 500 citations.
     Audit,
+    /// The search dialog in Chromium, from a keystroke to its results on the screen.
+    Dialog(search::Home),
 }
 
 pub fn run(args: Args) -> Result<()> {
     match args.benchmark.unwrap_or(Benchmark::Search(args.home)) {
         Benchmark::Search(home) => search::run(&home),
         Benchmark::Audit => audit::run(),
+        Benchmark::Dialog(home) => dialog::run(&home),
     }
 }

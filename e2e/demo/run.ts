@@ -1,0 +1,54 @@
+/** `cargo xtask run`: the real host with Fathom and a sample history, until Ctrl+C. */
+
+import { spawn } from 'node:child_process'
+import { WebHost } from '../rig/host.ts'
+import type { Script } from '../rig/model.ts'
+import { seed } from '../rig/seed.ts'
+import { SAMPLE_HISTORY } from './history.ts'
+
+/** Searches the history for whatever is asked, and shows what a model would have been given. */
+const searchForThePrompt: Script = ({ prompt, results: [result], tools }) => {
+  const note = '*This is a scripted model. Set `DEEPSEEK_API_KEY` to talk to a real one.*'
+  if (result) return `${note}\n\n\`${result.name}\` returned:\n\n~~~~text\n${result.text}\n~~~~`
+  if (!tools.includes('super_search')) return note
+  const query = prompt.split('\n')[0]
+  return { calls: [{ name: 'super_search', input: { query, workspace: 'all' } }] }
+}
+
+/** Not left to the host, whose scratch home would give the browser a blank profile. */
+function openInBrowser(url: string): void {
+  const openers: Record<string, string[]> = {
+    darwin: ['open'],
+    win32: ['rundll32', 'url.dll,FileProtocolHandler'],
+  }
+  const [program = 'xdg-open', ...args] = openers[process.platform] ?? []
+  spawn(program, [...args, url], { stdio: 'ignore', detached: true })
+    .on('error', () => console.log('No browser could be started: open the address yourself.'))
+    .unref()
+}
+
+const interrupted = new Promise((resolve) => {
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve)
+})
+const apiKey = process.env.DEEPSEEK_API_KEY || undefined
+const host = await WebHost.start({ apiKey })
+try {
+  host.model.script = searchForThePrompt
+  for (const conversation of SAMPLE_HISTORY) await seed(host, conversation)
+  await host.halt()
+  await host.boot({ probe: false })
+
+  const model = apiKey
+    ? 'DeepSeek, with your DEEPSEEK_API_KEY'
+    : 'scripted, because DEEPSEEK_API_KEY is not set. It searches the history for what you type'
+  console.log(`
+DSH with Fathom: ${host.loginUrl}
+Model:           ${model}
+Home:            ${host.sandbox.home} (a sample, removed when you stop)
+
+Press Ctrl/Cmd+Shift+K in the page and try "pool timeout" or "缓存". Ctrl+C stops.`)
+  if (!process.argv.includes('--no-open')) openInBrowser(host.loginUrl)
+  await interrupted
+} finally {
+  await host.stop()
+}
