@@ -22,7 +22,7 @@ try {
     platform: 'node',
     format: 'esm',
     target: 'node22',
-    packages: 'external',
+    external: ['@deepseek-ai/*'],
   })
   writeFileSync(join(stage, 'lib/client.js'), await browserScript())
   for (const file of ['package.json', 'cordis.patch.yml', 'locale', '../LICENSE']) {

@@ -11,7 +11,7 @@ export type Dispose = () => void
 
 export interface Session {
   id: string
-  header: { cwd?: string }
+  header: { cwd?: string; origin?: string; agentPreset?: string }
 }
 
 export interface Agent {

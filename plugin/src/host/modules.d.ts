@@ -1,5 +1,12 @@
 // Packages that the host provides at run time. Each is a peer dependency in package.json.
 
+declare module '@deepseek-ai/dsh-llm' {
+  export function createUserMessage(message: {
+    content: import('./agents/dsh.ts').Block[]
+    source: { kind: 'user' }
+  }): import('./agents/dsh.ts').Message
+}
+
 declare module '@deepseek-ai/dsh-subprocess' {
   /** The host's environment without credentials, and with its proxy settings. */
   export function scrubbedParentEnv(): Record<string, string>
