@@ -79,6 +79,7 @@ impl<'a> Filter<'a> {
                         group: session as u32,
                         length: doc.length,
                         is_title,
+                        is_question: tag.role == Role::User,
                     })
                 },
             ));

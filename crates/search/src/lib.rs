@@ -13,6 +13,7 @@ mod fold;
 mod probe;
 mod query;
 mod rank;
+mod score;
 pub mod segment;
 mod snippet;
 mod stop_words;

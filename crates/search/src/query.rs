@@ -28,6 +28,9 @@ pub(crate) enum Kind {
     /// Results that lack a term are shown only when none has them all.
     #[default]
     Keywords,
+    /// Keywords with a run of Chinese that is long enough to be two words. Which of them the user
+    /// insists on is unknown, so good partial matches are shown too.
+    Compound,
     /// Nobody expects each word of a question to recur in its answer, so only the score counts.
     Sentence,
 }
@@ -62,22 +65,15 @@ pub(crate) enum Effect {
     Excludes,
 }
 
+// A word or a pair of Chinese characters weighs 1. The rest were set with `cargo xtask eval`.
 /// A lone Chinese character, beside the pairs it is part of.
-fn char_weight() -> f32 {
-    crate::rank::tune("CHAR", 0.5)
-}
+const CHAR_WEIGHT: f32 = 0.6;
 /// A pair that holds a particle or part of a question word, in a sentence.
-fn stop_pair_weight() -> f32 {
-    crate::rank::tune("STOPPAIR", 0.3)
-}
+const STOP_PAIR_WEIGHT: f32 = 0.3;
 /// Two words of the query that also stand together in the text.
-fn adjacent_weight() -> f32 {
-    crate::rank::tune("ADJ", 0.3)
-}
+const ADJACENT_WEIGHT: f32 = 0.5;
 /// A term with its punctuation, or a whole run of Chinese, exactly as typed.
-fn literal_weight() -> f32 {
-    crate::rank::tune("LIT", 0.7)
-}
+const LITERAL_WEIGHT: f32 = 0.3;
 /// With more probes than this, the ones that only refine the score are not worth their time.
 const MAX_REFINED_FEATURES: usize = 64;
 
@@ -171,9 +167,7 @@ impl Query {
                 .for_each(|&term| self.require(Probe::Substring(term.to_owned()), Effect::Finds));
             return;
         }
-        if reads_as_sentence(&text) {
-            self.kind = Kind::Sentence;
-        }
+        self.kind = kind_of(&text);
         let mut refinements = Vec::new();
         self.add_words(&text, &mut refinements);
         for run in runs(&text, is_ideograph) {
@@ -185,7 +179,7 @@ impl Query {
             let is_punctuated = term.contains(|c: char| !c.is_alphanumeric() && c != '\'');
             let is_chinese_word = term.chars().count() > 2 && term.contains(is_ideograph);
             if is_punctuated || is_chinese_word {
-                refinements.push((Probe::Phrase(term.to_owned()), literal_weight()));
+                refinements.push((Probe::Phrase(term.to_owned()), LITERAL_WEIGHT));
             }
         }
         if self.features.len() <= MAX_REFINED_FEATURES {
@@ -212,7 +206,7 @@ impl Query {
         for pair in words.windows(2).filter(|pair| &text[pair[0].end..pair[1].start] == " ") {
             refinements.push((
                 Probe::Phrase(text[pair[0].start..pair[1].end].to_owned()),
-                adjacent_weight(),
+                ADJACENT_WEIGHT,
             ));
         }
     }
@@ -229,14 +223,14 @@ impl Query {
         let pairs: Vec<usize> = chars
             .windows(2)
             .map(|pair| {
-                let weight = if pair.iter().any(is_stop) { stop_pair_weight() } else { 1.0 };
+                let weight = if pair.iter().any(is_stop) { STOP_PAIR_WEIGHT } else { 1.0 };
                 self.add(Probe::Substring(pair.iter().collect()), weight, Effect::Finds)
             })
             .collect();
         for (at, c) in chars.iter().enumerate() {
             self.terms.push(pairs[at.saturating_sub(1)..pairs.len().min(at + 1)].to_vec());
             if !is_stop(c) {
-                refinements.push((Probe::Substring(c.to_string()), char_weight()));
+                refinements.push((Probe::Substring(c.to_string()), CHAR_WEIGHT));
             }
         }
     }
@@ -265,8 +259,8 @@ fn fold(text: &str) -> Result<Folded, QueryTooLong> {
     }
 }
 
-/// Whether `text` is phrased as a question or statement rather than as keywords.
-fn reads_as_sentence(text: &str) -> bool {
+/// Whether `text` is phrased as keywords, or as a question or statement.
+fn kind_of(text: &str) -> Kind {
     let words = || runs(text, is_word_char).map(|word| &text[word]);
     let chinese = || runs(text, is_ideograph).map(|run| text[run].chars().count());
     // A Chinese word is two characters, as a rule.
@@ -274,8 +268,12 @@ fn reads_as_sentence(text: &str) -> bool {
         + chinese().sum::<usize>() / 2;
     let has_grammar =
         text.ends_with('?') || text.contains(is_stop_char) || words().any(is_stop_word);
-    (has_grammar && size >= crate::rank::tune("SIZE", 4.) as usize)
-        || chinese().any(|length| length >= crate::rank::tune("RUN", 7.) as usize)
+    match chinese().max() {
+        _ if has_grammar && size >= 4 => Kind::Sentence,
+        Some(5..) => Kind::Sentence,
+        Some(4) => Kind::Compound,
+        _ => Kind::Keywords,
+    }
 }
 
 enum Token<'a> {

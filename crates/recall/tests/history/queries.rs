@@ -33,7 +33,7 @@ fn chinese_needs_no_spaces() {
 #[test]
 fn parts_of_identifiers_and_paths_match() {
     check("budget", "set quokka_retry_[budget]");
-    check("get name", "call [get]User[Name]");
+    check("name", "call getUser[Name]");
     check("username", "call get[UserName]");
     check("server", "an HTTP[Server]");
     check("pool.rs", "in src/db/[pool.rs]");
@@ -70,6 +70,19 @@ fn partial_matches_come_only_when_nothing_has_all_the_terms() {
     assert_eq!((lines(&whole), whole.partial), (vec!["a: [redis pool]".to_owned()], false));
     let some = home.search(&ranked("pool kafka"));
     assert_eq!((some.total, some.partial), (2, true));
+}
+
+#[test]
+fn a_good_match_for_part_of_a_chinese_compound_follows_the_whole_ones() {
+    let home = Home::saying(&[
+        "问一下周璇哪天出生，日期和地点都要",
+        "周璇出生在常州",
+        "截止日期是在下个星期五的下午",
+    ]);
+    let results = home.search(&ranked("周璇 出生日期")).results;
+    let found: Vec<_> =
+        results.iter().map(|found| (&*found.session.session_id, found.partial)).collect();
+    assert_eq!(found, [("a", false), ("b", true)]);
 }
 
 #[test]
