@@ -1,0 +1,173 @@
+//! The tools that the engine itself gives to researchers.
+
+use std::time::Instant;
+
+use fathom_scholar::{Paper, Scholar, Service};
+use serde_json::{Value, json};
+
+use super::{Access, TaskDesk};
+use crate::error::Result;
+use crate::host::{Desk, ToolSpec};
+use crate::journal::Event;
+use crate::settings::Settings;
+use crate::sitting::in_parallel;
+use crate::state::Activity;
+use crate::{lock, prompt};
+
+/// The tools whose calls count against a researcher's limit.
+pub(crate) const COUNTED: [&str; 3] = ["web_search", "web_fetch", "scholar_search"];
+/// The most quotes from one task.
+const MAX_QUOTES: usize = 60;
+/// The papers asked of each service.
+const PAPERS: usize = 5;
+/// The tokens of passages in one reply.
+const PASSAGE_ROOM: u64 = 3000;
+
+/// The text for the model, as a result or as an error.
+type Reply = Result<String, String>;
+
+/// The host's and the engine's tools for whoever searches the web.
+pub(crate) fn web_tools(settings: &Settings) -> (Vec<String>, Vec<ToolSpec>) {
+    let scholar = settings.scholar.as_ref().map(|_| scholar_search());
+    let engine_tools = [record_evidence()].into_iter().chain(scholar).collect();
+    (vec!["web_search".into(), "web_fetch".into()], engine_tools)
+}
+
+pub(crate) fn record_evidence() -> ToolSpec {
+    spec(
+        "record_evidence",
+        "Records an exact quote from a source that you have read, and returns its evidence id. \
+         The quote is looked up in the stored source and refused if it is not there.",
+        json!({
+            "url": {"type": "string", "description": "The source's address, as you were given it."},
+            "quote": {"type": "string", "description":
+                "One unbroken passage, copied exactly: at most 300 Latin or 100 Chinese characters."},
+        }),
+        &["url", "quote"],
+    )
+}
+
+pub(crate) fn search_references() -> ToolSpec {
+    spec(
+        "search_references",
+        "Returns the passages of the user's reference files that best match some words.",
+        json!({"query": {"type": "string", "description": "Words that the passage would contain."}}),
+        &["query"],
+    )
+}
+
+fn scholar_search() -> ToolSpec {
+    spec(
+        "scholar_search",
+        "Searches scholarly papers and returns their abstracts, which can be quoted without \
+         fetching. Retracted papers are flagged. It counts as one search.",
+        json!({
+            "query": {"type": "string", "description": "A few English keywords, not a sentence."},
+            "service": {"type": "string", "enum": ["arxiv", "pubmed", "semantic_scholar"],
+                "description": "arxiv for computing, physics and mathematics; pubmed for medicine \
+                    and biology; semantic_scholar for any field. All three if left out."},
+        }),
+        &["query"],
+    )
+}
+
+fn spec(name: &str, description: &str, properties: Value, required: &[&str]) -> ToolSpec {
+    let parameters = json!({"type": "object", "properties": properties, "required": required});
+    ToolSpec { name: name.into(), description: description.into(), parameters }
+}
+
+impl TaskDesk<'_> {
+    /// Runs one of the task's tools. The outer error is the run's, such as a full disk.
+    pub(super) fn answer(&self, tool: &str, arguments: &Value) -> Result<Reply> {
+        let given = |key: &str| arguments[key].as_str().map(str::trim).filter(|s| !s.is_empty());
+        match (tool, given("url").zip(given("quote")), given("query")) {
+            ("record_evidence", Some((url, quote)), _) => self.record(url, quote),
+            ("record_evidence", None, _) => Ok(Err("Give both `url` and `quote`, as text.".into())),
+            ("scholar_search", _, Some(query)) => self.search_papers(query, given("service")),
+            (_, _, Some(query)) => Ok(self.search_files(query)),
+            (_, _, None) => Ok(Err("Give `query`, as text.".into())),
+        }
+    }
+
+    fn record(&self, url: &str, quote: &str) -> Result<Reply> {
+        let run = self.sitting.run;
+        if lock(&self.log).recorded.len() >= MAX_QUOTES {
+            return Ok(Err("That is as many quotes as can be used. Write your brief now.".into()));
+        }
+        // A refusal shows the nearest passage, so a page must not get an agent to name a file.
+        let address = if self.access == Access::References {
+            let Some(file) = self.sitting.references.capture(url) else {
+                return Ok(Err("That is not the path of a reference file.".into()));
+            };
+            match run.store.capture(file)? {
+                Ok(source) => source.url.clone(),
+                Err(rejection) => return Ok(Err(rejection.to_string())),
+            }
+        } else if ["http://", "https://"].iter().any(|web| url.to_lowercase().starts_with(web)) {
+            url.to_owned()
+        } else {
+            return Ok(Err("Give the full http or https address of a page you fetched.".into()));
+        };
+        let evidence = match run.store.record(&address, quote)? {
+            Ok(evidence) => evidence,
+            Err(refusal) => return Ok(Err(refusal.to_string())),
+        };
+        lock(&self.log).recorded.insert(evidence.id);
+        let is_known = |state: &crate::RunState| {
+            state.assignment(self.step).is_some_and(|own| own.evidence.contains(&evidence.id))
+        };
+        if !run.read(is_known) {
+            run.record(Event::Found { step: self.step, evidence: evidence.id })?;
+        }
+        Ok(Ok(format!("Recorded as {}.", evidence.id)))
+    }
+
+    fn search_files(&self, query: &str) -> Reply {
+        let passages = self.sitting.references.search(&[query]);
+        let passages = prompt::fitting(passages, PASSAGE_ROOM);
+        if passages.is_empty() {
+            return Ok("No passage has any of those words.".into());
+        }
+        Ok(passages.iter().map(|passage| json!(passage).to_string() + "\n").collect())
+    }
+
+    fn search_papers(&self, query: &str, service: Option<&str>) -> Result<Reply> {
+        let services = match service.map(str::parse::<Service>) {
+            None => Service::ALL.to_vec(),
+            Some(Ok(service)) => vec![service],
+            Some(Err(_)) => {
+                return Ok(Err("`service` is arxiv, pubmed or semantic_scholar.".into()));
+            }
+        };
+        let activity = Activity { tool: "scholar_search".into(), target: query.into() };
+        let endpoints = self.sitting.settings.scholar.clone();
+        let (true, Some(endpoints)) = (self.begin_call(activity)?, endpoints) else {
+            return Ok(Err(self.task.budget.refusal.clone()));
+        };
+        let scholar = Scholar::new(endpoints);
+        let deadline = Instant::now() + self.sitting.settings.call_time;
+        let mut results = in_parallel(&services, services.len(), |&service| {
+            (service, scholar.search(service, query, PAPERS, deadline, &|| self.withdrawn()))
+        });
+        results.sort_by_key(|(service, _)| services.iter().position(|other| other == service));
+
+        let (mut papers, mut failures) = (Vec::new(), Vec::new());
+        for (service, result) in results {
+            match result {
+                Ok(found) => papers.extend(found),
+                Err(error) => failures.push(format!("{service} could not be searched: {error}")),
+            }
+        }
+        if failures.len() == services.len() {
+            return Ok(Err(failures.join("\n")));
+        }
+        let papers = fathom_scholar::merge(papers);
+        for capture in papers.iter().filter_map(Paper::capture) {
+            // An abstract that is no source stays a lead.
+            let _ = self.sitting.run.store.capture(capture)?;
+        }
+        let none = papers.is_empty().then(|| "No papers were found.".to_owned());
+        let parts = papers.iter().map(Paper::describe).chain(none).chain(failures);
+        Ok(Ok(parts.collect::<Vec<_>>().join("\n\n")))
+    }
+}

@@ -1,0 +1,228 @@
+//! A run's folder, as every process sees it: its name, its lock and its inbox.
+//!
+//! One engine holds the lock, which the system frees when that engine dies. Others speak to it by
+//! leaving files in `inbox/`, which needs no port or socket and works between any two processes
+//! that share the disk.
+
+use std::fs::{self, File, TryLockError};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::thread;
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
+
+use crate::brief;
+use crate::error::{Error, Result};
+use crate::host::Answer;
+use crate::journal::{self, Follower};
+use crate::state::{RunState, Status};
+
+const LOCK: &str = "lock";
+const INBOX: &str = "inbox";
+/// An empty file, so that it can be made on a full disk.
+const ABORT: &str = "abort";
+pub(crate) const STATE: &str = "state.json";
+/// Every note is in every later prompt.
+const MAX_NOTES: usize = 100;
+/// Leaves room for a prefix and a suffix within every file system's 255 bytes, and for two such
+/// names within Windows' 260 characters.
+const MAX_SLUG_CHARS: usize = 48;
+
+/// The folder of one run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Folder(PathBuf);
+
+/// Differs whenever a journal does.
+pub(crate) type Stamp = (u64, Option<SystemTime>);
+
+/// Something left in the inbox.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Message {
+    Note(String),
+    Answers(Vec<Answer>),
+}
+
+impl Folder {
+    /// The run at `path`.
+    pub fn open(path: &Path) -> Result<Self> {
+        if !path.join(journal::FILE).is_file() {
+            return Err(Error::NotARun(path.to_owned()));
+        }
+        std::path::absolute(path)
+            .map(|path| Self(path.components().collect()))
+            .map_err(Error::io(path))
+    }
+
+    /// Where it is.
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// How the run stands now.
+    pub fn state(&self) -> Result<RunState> {
+        let was_held = self.is_held();
+        let entries = self.follow().poll()?;
+        let mut state = RunState::fold(&entries).ok_or_else(|| Error::NotARun(self.0.clone()))?;
+        if state.status == Status::Running && !was_held && !self.is_held() {
+            state.leave(Status::Interrupted);
+        }
+        Ok(state)
+    }
+
+    /// A reader of the journal.
+    pub fn follow(&self) -> Follower {
+        Follower::new(&self.0)
+    }
+
+    /// Whether an engine holds the run.
+    pub fn is_held(&self) -> bool {
+        is_locked(&self.0.join(LOCK))
+    }
+
+    /// Asks the engine that holds the run to abort it.
+    pub fn abort(&self) -> Result<()> {
+        if !self.is_held() {
+            return Err(Error::NotRunning(self.0.clone()));
+        }
+        let path = self.0.join(INBOX).join(ABORT);
+        File::create(&path).map(drop).map_err(Error::io(&path))
+    }
+
+    /// Leaves a note that steers every step from the next one on.
+    pub fn steer(&self, note: &str) -> Result<()> {
+        let Some(note) = brief::checked("note", note)? else {
+            return Err(Error::Invalid("the note is empty".into()));
+        };
+        let state = self.state()?;
+        if state.notes.len() + self.messages().len() >= MAX_NOTES {
+            return Err(Error::Invalid(format!("a run takes at most {MAX_NOTES} notes")));
+        } else if state.status == Status::Finished {
+            let advice = "the run has finished; give it one more round with this note instead";
+            return Err(Error::Invalid(advice.into()));
+        }
+        self.post(&Message::Note(note))
+    }
+
+    /// Answers the questions that the run is waiting on.
+    pub fn answer(&self, answers: Vec<Answer>) -> Result<()> {
+        if self.state()?.asking.is_empty() {
+            return Err(Error::Invalid("the run is not waiting for an answer".into()));
+        }
+        for answer in &answers {
+            let words = answer.custom.as_deref().unwrap_or_default();
+            match answer.id.as_str() {
+                "questions" => drop(brief::questions(words)?),
+                _ => drop(brief::checked("reply", words)?),
+            }
+        }
+        self.post(&Message::Answers(answers))
+    }
+
+    pub(crate) fn stamp(&self) -> Result<Stamp> {
+        let journal = self.0.join(journal::FILE).metadata();
+        let journal = journal.map_err(|_| Error::NotARun(self.0.clone()))?;
+        Ok((journal.len(), journal.modified().ok()))
+    }
+
+    fn post(&self, message: &Message) -> Result<()> {
+        static POSTED: AtomicU32 = AtomicU32::new(0);
+        let inbox = self.0.join(INBOX);
+        let count = POSTED.fetch_add(1, Ordering::Relaxed);
+        let name = format!("{}-{}-{count:06}.json", journal::now(), std::process::id());
+        let json = serde_json::to_vec(message).expect("messages are plain data");
+        Ok(fathom_evidence::write_atomic(&inbox.join(name), &json)?)
+    }
+
+    /// Makes a folder named after `topic` that no other run has.
+    pub(crate) fn create(report_dir: &Path, topic: &str) -> Result<Self> {
+        fs::create_dir_all(report_dir).map_err(Error::io(report_dir))?;
+        let slug = slug(topic);
+        let mut path = report_dir.join(&slug);
+        for copy in 2.. {
+            match fs::create_dir(&path) {
+                Ok(()) => break,
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+                Err(error) => return Err(Error::io(&path)(error)),
+            }
+            path = report_dir.join(format!("{slug}-{copy}"));
+        }
+        Ok(Self(path))
+    }
+
+    /// Takes the lock, which lasts as long as the file is open.
+    pub(crate) fn hold(&self) -> Result<File> {
+        let (path, inbox) = (self.0.join(LOCK), self.0.join(INBOX));
+        fs::create_dir_all(&inbox).map_err(Error::io(&inbox))?;
+        let file = File::options().write(true).create(true).truncate(false).open(&path);
+        let file = file.map_err(Error::io(&path))?;
+        // `is_held` takes the lock for an instant, so one refusal proves nothing.
+        for _ in 0..20 {
+            match file.try_lock() {
+                Ok(()) => {
+                    // An abort that is still here was meant for the last holder.
+                    let _ = fs::remove_file(inbox.join(ABORT));
+                    return Ok(file);
+                }
+                Err(TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(10)),
+                Err(TryLockError::Error(error)) => return Err(Error::io(&path)(error)),
+            }
+        }
+        Err(Error::Held(self.0.clone()))
+    }
+
+    pub(crate) fn abort_requested(&self) -> bool {
+        fs::remove_file(self.0.join(INBOX).join(ABORT)).is_ok()
+    }
+
+    fn messages(&self) -> Vec<PathBuf> {
+        let entries = fs::read_dir(self.0.join(INBOX)).into_iter().flatten().flatten();
+        let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
+        paths.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
+        paths.sort();
+        paths
+    }
+
+    /// Hands each message to `take`, oldest first, and removes it once it is taken.
+    pub(crate) fn drain(&self, mut take: impl FnMut(Message) -> Result<()>) -> Result<()> {
+        for path in self.messages() {
+            let Ok(json) = fs::read(&path) else { continue };
+            if let Ok(message) = serde_json::from_slice(&json) {
+                take(message)?;
+                fs::remove_file(&path).map_err(Error::io(&path))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether some process holds the lock on the file at `path`.
+pub fn is_locked(path: &Path) -> bool {
+    File::open(path)
+        .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}
+
+/// A file name for `title` that is safe on every system: its letters and digits, joined by dashes.
+pub(crate) fn slug(title: &str) -> String {
+    let title = title.nfkc().collect::<String>().to_lowercase();
+    let words = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let mut slug = String::new();
+    for word in words {
+        let room = MAX_SLUG_CHARS.saturating_sub(slug.chars().count() + 1);
+        if word.chars().count() > room && room < MAX_SLUG_CHARS / 2 {
+            break;
+        }
+        slug.extend((!slug.is_empty()).then_some('-').into_iter().chain(word.chars().take(room)));
+    }
+    let device = slug.trim_end_matches(|c: char| c.is_ascii_digit());
+    if slug.is_empty() {
+        "research".into()
+    } else if ["con", "prn", "aux", "nul", "com", "lpt"].contains(&device) {
+        format!("{slug}-research")
+    } else {
+        slug
+    }
+}

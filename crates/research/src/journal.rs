@@ -1,0 +1,396 @@
+//! The journal: everything that happens in a run, one JSON object a line, only ever appended to.
+//!
+//! The engine that holds the run writes it; anyone may follow it. A last line without its newline
+//! is being written or was torn by a crash: followers wait for it and the next writer drops it.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, ErrorKind, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use fathom_evidence::{EvidenceId, Judgements};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::brief::{Brief, Origin};
+use crate::budget::Limits;
+use crate::error::{Error, Result};
+use crate::host::{Question, Usage};
+use crate::models::Models;
+use crate::state::{
+    Activity, AuditSummary, Clarification, Conflict, Cut, Dropped, Gap, Published, Status, Stop,
+};
+
+/// The version of the journal and of `state.json`.
+pub(crate) const VERSION: u32 = 1;
+pub(crate) const FILE: &str = "journal.jsonl";
+
+/// A line of the journal.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[ts(rename = "JournalEntry")]
+pub struct Entry {
+    /// Its place, from 0.
+    pub index: u64,
+    /// When, in milliseconds since 1970.
+    pub time: u64,
+    /// What happened.
+    #[serde(flatten)]
+    pub event: Event,
+}
+
+/// Something that happened in a run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[ts(rename = "RunEvent")]
+pub enum Event {
+    /// Always the first.
+    Created {
+        /// The journal's format.
+        version: u32,
+        /// What the run is to do.
+        brief: Brief,
+        /// Where it was started.
+        origin: Origin,
+    },
+    /// An engine took the run up again.
+    Resumed,
+    /// The finished run was given one more round.
+    Extended,
+    /// The host is ready.
+    Opened {
+        /// The lead's session.
+        lead: String,
+        /// The models from here on.
+        models: Models,
+        /// The budget from here on.
+        limits: Limits,
+    },
+    /// A step began.
+    Started {
+        /// Which.
+        step: Step,
+    },
+    /// A model replied.
+    Spent {
+        /// In which step.
+        step: Step,
+        /// At what cost.
+        usage: Usage,
+    },
+    /// A researcher began a search or a fetch.
+    Reading {
+        /// The researcher's step.
+        step: Step,
+        /// What it is doing.
+        activity: Activity,
+    },
+    /// A researcher recorded a quote.
+    Found {
+        /// The researcher's step.
+        step: Step,
+        /// The evidence.
+        #[ts(type = "string")]
+        evidence: EvidenceId,
+    },
+    /// The run is waiting for the user.
+    Asked {
+        /// For answers to these.
+        questions: Vec<Question>,
+    },
+    /// A step is done, and will not be done again.
+    Finished {
+        /// Which.
+        step: Step,
+        /// What it hands on.
+        outcome: Outcome,
+    },
+    /// A step failed. The run may go on without it, or try it again.
+    Failed {
+        /// Which.
+        step: Step,
+        /// Why.
+        error: String,
+    },
+    /// The user steered the run.
+    Note {
+        /// In these words.
+        text: String,
+    },
+    /// Something went less well than it should have.
+    Warning {
+        /// What.
+        text: String,
+    },
+    /// The engine let go of the run.
+    Ended {
+        /// How things stand.
+        status: Status,
+        /// Why, if it failed.
+        error: Option<String>,
+    },
+}
+
+impl Event {
+    /// A line for a log, unless the event is only part of a step's routine.
+    pub fn log_line(&self) -> Option<String> {
+        let name = |Step { name, round, part }: &Step| format!("{name} {round}.{part}");
+        Some(match self {
+            Self::Opened { lead, .. } => format!("the lead is {lead}"),
+            Self::Started { step } => format!("{} started", name(step)),
+            Self::Failed { step, error } => format!("{} failed: {error}", name(step)),
+            Self::Warning { text } => format!("warning: {text}"),
+            Self::Ended { error: Some(error), .. } => format!("failed: {error}"),
+            Self::Ended { status, .. } => format!("{status:?}").to_lowercase(),
+            _ => return None,
+        })
+    }
+}
+
+/// Names one step of a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[ts(rename = "RunStep")]
+pub struct Step {
+    /// What it does.
+    pub name: StepName,
+    /// Its round, from 1. It is 0 before the first, and the last round's after the last.
+    pub round: usize,
+    /// Tells like steps apart. For a researcher, the place of its assignment in the round.
+    pub part: usize,
+}
+
+/// The kinds of step, in the order in which they come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum StepName {
+    /// The lead thinks of clarifying questions.
+    Clarify,
+    /// The user answers them.
+    Ask,
+    /// The lead splits the topic.
+    Plan,
+    /// The user looks at the plan.
+    Approve,
+    /// A round's sub-questions are set.
+    Split,
+    /// A researcher searches the web.
+    Investigate,
+    /// A researcher without the web reads the reference files.
+    Read,
+    /// Weak sources are dropped.
+    Curate,
+    /// The lead finds what is still open.
+    Gaps,
+    /// The lead drafts the round's report.
+    Write,
+    /// The engine decides whether there is another round.
+    Decide,
+    /// The lead drafts the final report.
+    Synthesise,
+    /// A batch of claims is judged.
+    Verify,
+    /// Failed claims are shared out among researchers.
+    Triage,
+    /// A researcher looks for evidence on failed claims.
+    Backfill,
+    /// The lead corrects the draft.
+    Revise,
+    /// A batch of corrected claims is judged.
+    Recheck,
+    /// A report is rendered: part 0 is the round's, part 1 the final one.
+    Publish,
+    /// The folder is audited.
+    Audit,
+    /// An adversary reviews the report.
+    Review,
+}
+
+impl std::fmt::Display for StepName {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+impl StepName {
+    pub(crate) fn of(self, round: usize) -> Step {
+        self.part(round, 0)
+    }
+
+    pub(crate) fn part(self, round: usize, part: usize) -> Step {
+        Step { name: self, round, part }
+    }
+}
+
+/// What a finished step hands on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[ts(rename = "StepOutcome")]
+pub enum Outcome {
+    /// No change.
+    Nothing,
+    /// The clarifying questions, with any answers.
+    Clarified(Vec<Clarification>),
+    /// A plan.
+    Planned {
+        /// What the run is called.
+        title: Option<String>,
+        /// The first round's sub-questions.
+        questions: Vec<String>,
+    },
+    /// What became of a plan that was offered.
+    Reviewed {
+        /// Whether anyone answered.
+        answered: bool,
+        /// The sub-questions, as they now stand.
+        questions: Vec<String>,
+        /// What the user wants changed. The lead then plans again.
+        feedback: Option<String>,
+    },
+    /// More assignments for the round.
+    Assigned(Vec<(StepName, String)>),
+    /// A researcher is done.
+    Researched {
+        /// Its account of what it found.
+        brief: String,
+        /// Why it was stopped, if it was.
+        cut: Option<Cut>,
+        /// Why its last search failed, if none succeeded.
+        search_error: Option<String>,
+    },
+    /// The sources that were dropped.
+    Curated(Vec<Dropped>),
+    /// What is still open.
+    Assessed {
+        /// Questions without an answer.
+        gaps: Vec<Gap>,
+        /// Questions with more than one.
+        conflicts: Vec<Conflict>,
+    },
+    /// A draft, or a revision of the last one.
+    Drafted {
+        /// As the writer wrote it, citing evidence ids.
+        markdown: String,
+        /// What the reader is to be told about how it was written.
+        notes: Vec<String>,
+    },
+    /// A batch of claims went before the verifier.
+    Judged {
+        /// The claims' keys.
+        claims: Vec<String>,
+        /// Its verdicts, by key. A claim without one is unverified.
+        #[ts(type = "Record<string, unknown>")]
+        judgements: Judgements,
+    },
+    /// Why there is no further round, if there is none.
+    Decided(Option<Stop>),
+    /// A report is on disk.
+    Published(Published),
+    /// The audit's result.
+    Audited(AuditSummary),
+}
+
+/// Reads a journal from its start, and then as it grows.
+#[derive(Debug)]
+pub struct Follower {
+    dir: PathBuf,
+    offset: u64,
+    line: usize,
+}
+
+impl Follower {
+    pub(crate) fn new(dir: &Path) -> Self {
+        Self { dir: dir.to_owned(), offset: 0, line: 0 }
+    }
+
+    /// The entries written since the last call.
+    pub fn poll(&mut self) -> Result<Vec<Entry>> {
+        let path = self.dir.join(FILE);
+        let mut file = File::open(&path).map_err(|error| match error.kind() {
+            ErrorKind::NotFound | ErrorKind::NotADirectory => Error::NotARun(self.dir.clone()),
+            _ => Error::io(&path)(error),
+        })?;
+        file.seek(SeekFrom::Start(self.offset)).map_err(Error::io(&path))?;
+        let (mut reader, mut line, mut entries) = (BufReader::new(file), Vec::new(), Vec::new());
+        while reader.read_until(b'\n', &mut line).map_err(Error::io(&path))? > 0
+            && line.ends_with(b"\n")
+        {
+            self.offset += line.len() as u64;
+            self.line += 1;
+            let damaged = |reason| Error::Journal { path: path.clone(), line: self.line, reason };
+            if self.line == 1 {
+                check_version(&line).map_err(damaged)?;
+            }
+            if !line.trim_ascii().is_empty() {
+                let entry = serde_json::from_slice(&line);
+                entries.push(entry.map_err(|error| damaged(format!("damaged entry: {error}")))?);
+            }
+            line.clear();
+        }
+        Ok(entries)
+    }
+}
+
+fn check_version(first_line: &[u8]) -> Result<(), String> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
+    match serde_json::from_slice::<Versioned>(first_line) {
+        Ok(Versioned { version: ..=VERSION }) => Ok(()),
+        Ok(Versioned { version }) => Err(format!("format {version} needs a newer Fathom")),
+        Err(error) => Err(format!("this is not the start of a journal: {error}")),
+    }
+}
+
+/// The writing end, for the engine that holds the run.
+pub(crate) struct Journal {
+    path: PathBuf,
+    file: File,
+    length: u64,
+    next_index: u64,
+}
+
+impl Journal {
+    /// Opens or creates the journal in `dir`, and returns what it holds.
+    pub fn open(dir: &Path) -> Result<(Self, Vec<Entry>)> {
+        let path = dir.join(FILE);
+        let file = File::options().write(true).create(true).truncate(false).open(&path);
+        let file = file.map_err(Error::io(&path))?;
+        let mut follower = Follower::new(dir);
+        let entries = follower.poll()?;
+        file.set_len(follower.offset).map_err(Error::io(&path))?;
+        let next_index = entries.last().map_or(0, |entry| entry.index + 1);
+        Ok((Self { path, file, length: follower.offset, next_index }, entries))
+    }
+
+    /// Appends `event`. What cannot be got back by running a step again is flushed to the disk.
+    pub fn append(&mut self, event: Event) -> Result<Entry> {
+        let durable = matches!(
+            event,
+            Event::Created { .. }
+                | Event::Extended
+                | Event::Finished { .. }
+                | Event::Note { .. }
+                | Event::Ended { .. }
+        );
+        let entry = Entry { index: self.next_index, time: now(), event };
+        let mut line = serde_json::to_vec(&entry)
+            .map_err(|error| Error::Invalid(format!("cannot record the run: {error}")))?;
+        line.push(b'\n');
+        let written = self.file.seek(SeekFrom::Start(self.length));
+        if let Err(error) = written.and_then(|_| self.file.write_all(&line)) {
+            // Should this fail too, the part has no newline and the next line overwrites it.
+            let _ = self.file.set_len(self.length);
+            return Err(Error::io(&self.path)(error));
+        }
+        self.length += line.len() as u64;
+        self.next_index += 1;
+        if durable {
+            self.file.sync_data().map_err(Error::io(&self.path))?;
+        }
+        Ok(entry)
+    }
+}
+
+/// Milliseconds since 1970.
+pub(crate) fn now() -> u64 {
+    jiff::Timestamp::now().as_millisecond().max(0) as u64
+}

@@ -1,0 +1,59 @@
+//! The course of a research run: from a topic, through rounds of parallel investigation, to a
+//! report whose citations can be proved.
+//!
+//! Models, the web and the user are reached through the [`Host`] trait; every decision is made
+//! here. A run is a journal. Each step appends its outcome before the next begins, and
+//! [`RunState`] is nothing but that journal folded up, so resuming is running the same course
+//! again and passing over what is already there. The price is that a step can hand on only what
+//! it has written down.
+//!
+//! Start with [`Run`]. Other processes watch and steer a run through its [`Folder`].
+
+#[macro_use]
+mod words;
+
+mod brief;
+mod budget;
+mod card;
+mod consult;
+mod desk;
+mod error;
+mod folder;
+pub mod host;
+mod journal;
+mod library;
+pub mod methods;
+mod models;
+mod prompt;
+mod references;
+mod run;
+pub mod settings;
+mod sitting;
+mod state;
+mod steps;
+mod text;
+pub mod tools;
+pub mod verifier;
+
+pub use brief::{Brief, Kind, Origin, Request, Via};
+pub use budget::Limits;
+pub use card::Card;
+pub use error::{Error, Result};
+pub use folder::{Folder, is_locked};
+pub use host::Host;
+pub use journal::{Entry, Event, Follower, Outcome, Step, StepName};
+pub use library::{Filter, History, Library};
+pub use models::Models;
+pub use run::{Audience, Run};
+pub use settings::Settings;
+pub use state::{
+    Activity, Assignment, AuditSummary, Clarification, Conflict, Cut, Dropped, Gap, Progress,
+    Published, Round, RunState, Status, StepRecord, Stop,
+};
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// No invariant here spans a panic, so a poisoned lock is still good.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

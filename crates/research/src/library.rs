@@ -1,0 +1,193 @@
+//! Every run of one user, whoever started it and wherever the settings put it at the time.
+//!
+//! The run folders are the history; there is no list that could disagree with them. All that is
+//! kept besides, in `research.json`, is the folders that the settings have named, so that changing
+//! one moves nothing and loses nothing.
+
+use std::collections::HashMap;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::brief::{Brief, Kind, Origin};
+use crate::card::Card;
+use crate::error::{Error, Result};
+use crate::folder::{Folder, Stamp};
+use crate::run::Run;
+use crate::settings::{Paths, Settings};
+use crate::state::Status;
+use crate::{lock, methods};
+
+const VERSION: u32 = 1;
+
+/// The runs that are known to one data folder.
+pub struct Library {
+    index: PathBuf,
+    /// Its lock is also held while the index is rewritten.
+    cards: Mutex<HashMap<PathBuf, (Stamp, Card)>>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct Index {
+    version: u32,
+    report_dirs: Vec<PathBuf>,
+    methods_file: Option<PathBuf>,
+}
+
+/// Which runs to list. Absent fields let every run through.
+#[derive(Clone, Debug, Default, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields, rename = "HistoryFilter")]
+pub struct Filter {
+    /// Runs of these kinds.
+    pub kinds: Option<Vec<Kind>>,
+    /// Runs that a tool call in this conversation started.
+    pub session_id: Option<String>,
+    /// The run that this tool call started.
+    pub call_id: Option<String>,
+}
+
+/// A list of runs.
+#[derive(Clone, Debug, Serialize, TS)]
+#[ts(rename = "RunHistory")]
+pub struct History {
+    /// Newest first.
+    pub runs: Vec<Card>,
+    /// How many passed the filter, before the limit.
+    pub total: usize,
+    /// Why each run that could not be read was not.
+    pub unreadable: Vec<String>,
+}
+
+impl Library {
+    /// The library of the engine's own folder, which no setting moves.
+    pub fn new(data_dir: &Path) -> Self {
+        Self { index: data_dir.join("research.json"), cards: Mutex::default() }
+    }
+
+    /// Makes a new run, which is in the history from now on.
+    pub fn create(&self, brief: Brief, origin: Origin, settings: &Settings) -> Result<Run> {
+        // The run is still listed while the settings stay; the diagnostics name this failure.
+        let _ = self.adopt(&settings.paths);
+        Run::create(brief, origin, settings)
+    }
+
+    /// Remembers the folders of `paths`, and brings the method notes along from the last ones.
+    pub fn adopt(&self, paths: &Paths) -> Result<()> {
+        let _writing = lock(&self.cards);
+        let mut index = self.read_index()?;
+        let is_known = index.report_dirs.contains(&paths.report_dir);
+        if is_known && index.methods_file.as_ref() == Some(&paths.methods_file) {
+            return Ok(());
+        }
+        if let Some(old) = index.methods_file.replace(paths.methods_file.clone()) {
+            methods::carry(&old, &paths.methods_file)?;
+        }
+        index.report_dirs.extend((!is_known).then(|| paths.report_dir.clone()));
+        let json = serde_json::to_vec_pretty(&Index { version: VERSION, ..index });
+        let json = json.map_err(|error| Error::Invalid(error.to_string()))?;
+        Ok(fathom_evidence::write_atomic(&self.index, &json)?)
+    }
+
+    /// The folder of runs that `paths` names, and then every other that has been in use.
+    pub fn report_dirs(&self, paths: &Paths) -> Vec<PathBuf> {
+        let earlier = self.read_index().map(|index| index.report_dirs).unwrap_or_default();
+        let mut dirs = vec![paths.report_dir.clone()];
+        for dir in earlier {
+            // One folder may have been named in two ways.
+            let real = dir.canonicalize().ok();
+            if real.is_some() && dirs.iter().all(|other| other.canonicalize().ok() != real) {
+                dirs.push(dir);
+            }
+        }
+        dirs
+    }
+
+    /// The runs that pass `filter`. `limit` trims the list, but never of a run that is going on.
+    pub fn history(&self, paths: &Paths, filter: &Filter, limit: usize) -> History {
+        let (mut runs, mut unreadable) = (Vec::new(), Vec::new());
+        for folder in self.folders(paths) {
+            match folder.and_then(|folder| self.card(&folder)) {
+                Ok(card) => runs.extend(filter.admits(&card).then_some(card)),
+                // It is being made or deleted.
+                Err(Error::NotARun(_)) => {}
+                Err(error) => unreadable.push(error.to_string()),
+            }
+        }
+        runs.sort_by(|a, b| (b.created_at, &b.dir).cmp(&(a.created_at, &a.dir)));
+        let total = runs.len();
+        let older = runs.split_off(limit.min(total));
+        runs.extend(older.into_iter().filter(|card| card.status == Status::Running));
+        History { runs, total, unreadable }
+    }
+
+    /// The run at `dir`, if it is one of the library's.
+    pub fn find(&self, paths: &Paths, dir: &Path) -> Result<Folder> {
+        let real = |path: &Path| path.canonicalize().ok();
+        let parent = dir.file_name().and(dir.parent()).and_then(real);
+        let dirs = self.report_dirs(paths);
+        match (dirs.iter().find(|known| parent.is_some() && real(known) == parent), dir.file_name())
+        {
+            (Some(known), Some(name)) => Folder::open(&known.join(name)),
+            _ => Err(Error::NotARun(dir.to_owned())),
+        }
+    }
+
+    /// Every run's folder, and each folder of runs that cannot be listed.
+    pub(crate) fn folders(&self, paths: &Paths) -> Vec<Result<Folder>> {
+        let mut folders = Vec::new();
+        for dir in self.report_dirs(paths) {
+            match fs::read_dir(&dir) {
+                Ok(entries) => {
+                    let runs =
+                        entries.flatten().filter_map(|entry| Folder::open(&entry.path()).ok());
+                    folders.extend(runs.map(Ok));
+                }
+                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                Err(error) => folders.push(Err(Error::io(&dir)(error))),
+            }
+        }
+        folders
+    }
+
+    /// A journal is read again only when it has changed or its run is going on.
+    pub(crate) fn card(&self, folder: &Folder) -> Result<Card> {
+        let stamp = folder.stamp()?;
+        if let Some((known, card)) = lock(&self.cards).get(folder.path())
+            && *known == stamp
+            && card.status != Status::Running
+        {
+            return Ok(card.clone());
+        }
+        let card = Card::new(folder, &folder.state()?);
+        lock(&self.cards).insert(folder.path().to_owned(), (stamp, card.clone()));
+        Ok(card)
+    }
+
+    fn read_index(&self) -> Result<Index> {
+        let json = match fs::read_to_string(&self.index) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Index::default()),
+            json => json.map_err(Error::io(&self.index))?,
+        };
+        let refuse = |reason| Err(Error::Invalid(format!("{}: {reason}", self.index.display())));
+        match serde_json::from_str(crate::text::trim(&json)) {
+            Ok(index @ Index { version: ..=VERSION, .. }) => Ok(index),
+            Ok(Index { version, .. }) => refuse(format!("format {version} needs a newer Fathom")),
+            Err(error) => refuse(format!("{error}; mend or delete the file")),
+        }
+    }
+}
+
+impl Filter {
+    fn admits(&self, card: &Card) -> bool {
+        let same = |wanted: &Option<String>, own| wanted.is_none() || wanted == own;
+        self.kinds.as_ref().is_none_or(|kinds| kinds.contains(&card.kind))
+            && same(&self.session_id, &card.origin.session_id)
+            && same(&self.call_id, &card.origin.call_id)
+    }
+}

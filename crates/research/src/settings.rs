@@ -1,0 +1,325 @@
+//! The settings of a run. One table gives each key its default, range and explanation, and both
+//! [`Settings`] and the plugin's configuration schema are made from it.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+use ts_rs::TS;
+
+use crate::brief::Kind;
+use crate::error::{Error, Result};
+use crate::text;
+
+/// One key of the table.
+#[derive(Clone, Copy, Debug, Serialize, TS)]
+#[ts(rename = "ResearchSetting")]
+pub struct Setting {
+    /// Its name in the host's settings.
+    pub key: &'static str,
+    /// What it is about.
+    pub group: Group,
+    /// Its type, default and range.
+    #[serde(flatten)]
+    pub shape: Shape,
+    /// What it does.
+    pub description: &'static str,
+}
+
+/// The values that a setting takes.
+#[derive(Clone, Copy, Debug, Serialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase")]
+#[ts(rename = "SettingShape")]
+pub enum Shape {
+    /// A whole number, held to its range.
+    Number {
+        /// The value when unset.
+        default: u32,
+        /// The least.
+        min: u32,
+        /// The greatest.
+        max: u32,
+    },
+    /// A switch.
+    Boolean {
+        /// The value when unset.
+        default: bool,
+    },
+    /// Text.
+    String {
+        /// The value when unset.
+        default: &'static str,
+        /// The usual values; empty for free text.
+        choices: &'static [&'static str],
+    },
+}
+
+/// What a setting is about.
+#[derive(Clone, Copy, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(rename = "SettingGroup")]
+pub enum Group {
+    /// The course of a run.
+    Run,
+    /// Calls, time and tokens.
+    Budget,
+    /// Models and their effort.
+    Models,
+    /// Agent search.
+    AgentSearch,
+    /// Reference files and scholarly services.
+    Sources,
+    /// Who is offered the tools.
+    Tools,
+    /// Folders, the history and the page.
+    General,
+}
+
+impl Group {
+    const fn number(self, key: Text, [default, min, max]: [u32; 3], description: Text) -> Setting {
+        Setting { key, group: self, shape: Shape::Number { default, min, max }, description }
+    }
+
+    const fn switch(self, key: Text, default: bool, description: Text) -> Setting {
+        Setting { key, group: self, shape: Shape::Boolean { default }, description }
+    }
+
+    const fn string(self, key: Text, description: Text) -> Setting {
+        Setting {
+            key,
+            group: self,
+            shape: Shape::String { default: "", choices: &[] },
+            description,
+        }
+    }
+
+    const fn effort(self, key: Text, description: Text) -> Setting {
+        let shape = Shape::String { default: "low", choices: &["off", "low", "high", "max"] };
+        Setting { key, group: self, shape, description }
+    }
+}
+
+type Text = &'static str;
+
+/// Every setting. Numbers are given as default, least and greatest.
+#[rustfmt::skip]
+pub const TABLE: &[Setting] = &[
+    Group::Run.number("deepsearchRounds", [1, 1, 10], "Rounds of a deep search that names no number."),
+    Group::Run.number("deepsearchSubagents", [3, 0, 8], "Researchers working at once. With 0 the lead searches."),
+    Group::Run.number("deepsearchBriefWords", [900, 0, 5000], "Words, or Chinese characters, in a researcher's brief. 0 is no limit."),
+    Group::Run.number("deepsearchMaxChars", [20_000, 2000, 80_000], "Characters in the body of a report. References are never cut."),
+    Group::Run.number("deepsearchSummaryChars", [4000, 200, 20_000], "Characters of the report that a tool returns to its caller."),
+    Group::Run.switch("deepsearchVerify", true, "Have a model check each cited claim of a deep search."),
+    Group::Run.switch("deepsearchPtc", false, "Run the lead and researchers in PTC mode, if the host has it."),
+    Group::Run.switch("deepsearchCompress", false, "Let the host compact the lead's and researchers' conversations."),
+    Group::Run.switch("methodBundled", true, "Give the method notes to the lead and researchers."),
+    Group::Budget.number("deepsearchToolCalls", [24, 1, 60], "Searches and fetches for each researcher in each round."),
+    Group::Budget.number("deepsearchTimeoutSec", [1200, 30, 3600], "Seconds for each round. A run gets this times its rounds, up to 4 hours."),
+    Group::Budget.switch("noTimeout", false, "Give runs no time limit."),
+    Group::Budget.number("tokenBudget", [5_000_000, 20_000, 1_000_000_000], "Tokens for a run, not counting those read from the cache."),
+    Group::Budget.number("fetchTimeoutSec", [90, 1, 600], "Seconds that one search or fetch may take."),
+    Group::Budget.number("questionTimeoutSec", [300, 1, 3600], "Seconds to wait for the user's answer before going on with assumptions."),
+    Group::Models.string("strongModel", "The model that plans, writes, verifies and reviews, as `model` or `provider/model`. Empty chooses one."),
+    Group::Models.string("fastModel", "The model that researches and curates. Empty chooses one."),
+    Group::Models.effort("deepsearchReasoningEffort", "Reasoning effort of the strong model."),
+    Group::Models.effort("researcherReasoningEffort", "Reasoning effort of the fast model."),
+    Group::AgentSearch.number("maxToolCalls", [8, 1, 40], "Searches and fetches of an agent search."),
+    Group::AgentSearch.number("panelAgentTimeoutSec", [180, 5, 1800], "Seconds for an agent search."),
+    Group::AgentSearch.effort("searchReasoningEffort", "Reasoning effort of an agent search, which uses the fast model."),
+    Group::Sources.string("referencePaths", "Files and folders, one absolute path a line, for runs that ask for context."),
+    Group::Sources.switch("referenceEnabled", true, "Read reference files. When off, none is read, whoever names it."),
+    Group::Sources.switch("scholarEnabled", true, "Let researchers search arXiv, PubMed and Semantic Scholar."),
+    Group::Sources.string("arxivBaseUrl", "Another address for the arXiv API."),
+    Group::Sources.string("pubmedBaseUrl", "Another address for the PubMed E-utilities."),
+    Group::Sources.string("semanticScholarBaseUrl", "Another address for the Semantic Scholar graph API."),
+    Group::Tools.switch("deepsearchEnabled", true, "Offer the `deepsearch` tool in ordinary conversations."),
+    Group::Tools.switch("deepResearchEnabled", true, "Offer the `deep_research` tool in ordinary conversations."),
+    Group::Tools.switch("deepsearchWorkspaceToolEnabled", false, "Offer both tools inside the research workspace too. Runs may then start runs, at great cost."),
+    Group::Tools.switch("deepsearchWorkspaceUnlimited", false, "Lift the limit of one round on runs started inside the research workspace."),
+    Group::General.string("workspaceId", "The workspace of lead conversations. Empty uses one named Research."),
+    Group::General.string("dataRoot", "The folder of the method notes and the research workspace. Empty is `$DSH_HOME/fathom`."),
+    Group::General.string("reportDir", "The folder of runs. Empty is `<dataRoot>/research`."),
+    Group::General.number("historyLimit", [20, 1, 200], "Runs that the history lists at first. Older ones stay on disk."),
+    Group::General.switch("sidebarEntry", true, "Show Research in the left sidebar."),
+    Group::General.switch("debug", false, "Write each run's steps and failures to the host's log."),
+];
+
+/// Where research keeps things.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(rename = "ResearchPaths")]
+pub struct Paths {
+    /// The parent of the others, unless they are set.
+    pub data_root: PathBuf,
+    /// One folder for each run.
+    pub report_dir: PathBuf,
+    /// The working directory of lead conversations.
+    pub workspace_dir: PathBuf,
+    /// The user's method notes.
+    pub methods_file: PathBuf,
+}
+
+/// The settings that the engine acts on, checked and held to their ranges.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// Where things are kept.
+    pub paths: Paths,
+    /// The time for each round, if there is a limit.
+    pub round_time: Option<Duration>,
+    /// The time for one search or fetch.
+    pub call_time: Duration,
+    /// The time for the user to answer.
+    pub question_time: Duration,
+    /// The wait before a failed model call is first tried again. It is not in the table.
+    pub retry_pause: Duration,
+    /// The runs that the history lists at first.
+    pub history_limit: usize,
+    /// Whether runs are to be logged.
+    pub debug: bool,
+    /// The calls, time and effort of an agent search.
+    agent_search: (u32, Duration, String),
+    pub(crate) rounds: u32,
+    pub(crate) researchers: u32,
+    pub(crate) calls: u32,
+    pub(crate) brief_words: usize,
+    pub(crate) max_chars: usize,
+    pub(crate) summary_chars: usize,
+    pub(crate) verify: bool,
+    pub(crate) tokens: u64,
+    pub(crate) strong_model: String,
+    pub(crate) fast_model: String,
+    pub(crate) strong_effort: String,
+    pub(crate) fast_effort: String,
+    pub(crate) ptc: bool,
+    pub(crate) compaction: bool,
+    pub(crate) methods: bool,
+    pub(crate) reference_paths: Vec<String>,
+    pub(crate) references: bool,
+    pub(crate) scholar: Option<fathom_scholar::Endpoints>,
+    pub(crate) workspace_id: Option<String>,
+    pub(crate) workspace_unlimited: bool,
+}
+
+impl Settings {
+    /// Reads the host's `values`. Unknown keys are ignored; `data_dir` is the default `dataRoot`.
+    pub fn new(values: &Map<String, Value>, data_dir: &Path) -> Result<Self> {
+        let values = Values(values);
+        let seconds = |key| values.number(key).map(|n| Duration::from_secs(n.into()));
+        let data_root = values.folder("dataRoot")?.unwrap_or_else(|| data_dir.to_owned());
+        let usual = fathom_scholar::Endpoints::default();
+        let scholar = fathom_scholar::Endpoints {
+            arxiv: values.given("arxivBaseUrl")?.unwrap_or(usual.arxiv),
+            pubmed: values.given("pubmedBaseUrl")?.unwrap_or(usual.pubmed),
+            semantic_scholar: values
+                .given("semanticScholarBaseUrl")?
+                .unwrap_or(usual.semantic_scholar),
+        };
+        Ok(Self {
+            paths: Paths {
+                report_dir: values.folder("reportDir")?.unwrap_or(data_root.join("research")),
+                workspace_dir: data_root.join("workspace"),
+                methods_file: data_root.join("methods.md"),
+                data_root,
+            },
+            round_time: (!values.switch("noTimeout")?).then_some(seconds("deepsearchTimeoutSec")?),
+            call_time: seconds("fetchTimeoutSec")?,
+            question_time: seconds("questionTimeoutSec")?,
+            retry_pause: Duration::from_secs(1),
+            history_limit: values.number("historyLimit")? as usize,
+            debug: values.switch("debug")?,
+            agent_search: (
+                values.number("maxToolCalls")?,
+                seconds("panelAgentTimeoutSec")?,
+                values.string("searchReasoningEffort")?,
+            ),
+            rounds: values.number("deepsearchRounds")?,
+            researchers: values.number("deepsearchSubagents")?,
+            calls: values.number("deepsearchToolCalls")?,
+            brief_words: values.number("deepsearchBriefWords")? as usize,
+            max_chars: values.number("deepsearchMaxChars")? as usize,
+            summary_chars: values.number("deepsearchSummaryChars")? as usize,
+            verify: values.switch("deepsearchVerify")?,
+            tokens: values.number("tokenBudget")?.into(),
+            strong_model: values.string("strongModel")?,
+            fast_model: values.string("fastModel")?,
+            strong_effort: values.string("deepsearchReasoningEffort")?,
+            fast_effort: values.string("researcherReasoningEffort")?,
+            ptc: values.switch("deepsearchPtc")?,
+            compaction: values.switch("deepsearchCompress")?,
+            methods: values.switch("methodBundled")?,
+            reference_paths: text::lines(&values.string("referencePaths")?),
+            references: values.switch("referenceEnabled")?,
+            scholar: values.switch("scholarEnabled")?.then_some(scholar),
+            workspace_id: values.given("workspaceId")?,
+            workspace_unlimited: values.switch("deepsearchWorkspaceUnlimited")?,
+        })
+    }
+
+    /// The settings that a run of `kind` goes by.
+    pub(crate) fn for_kind(&self, kind: Kind) -> Self {
+        let (calls, time, fast_effort) = self.agent_search.clone();
+        match kind {
+            Kind::Deepsearch | Kind::DeepResearch => self.clone(),
+            Kind::AgentSearch => Self {
+                round_time: self.round_time.and(Some(time)),
+                researchers: 0,
+                calls,
+                brief_words: 0,
+                fast_effort,
+                ptc: false,
+                methods: false,
+                ..self.clone()
+            },
+        }
+    }
+}
+
+struct Values<'a>(&'a Map<String, Value>);
+
+impl Values<'_> {
+    fn get(&self, key: &str) -> Option<&Value> {
+        self.0.get(key).filter(|value| !value.is_null() && *value != "")
+    }
+
+    fn number(&self, key: &str) -> Result<u32> {
+        let Shape::Number { default, min, max } = shape(key) else { unreachable!("{key}") };
+        let Some(value) = self.get(key) else { return Ok(default) };
+        let number = text::number(value).ok_or_else(|| mistyped(key, "a number", value))?;
+        Ok((number.round() as u32).clamp(min, max))
+    }
+
+    fn switch(&self, key: &str) -> Result<bool> {
+        let Shape::Boolean { default } = shape(key) else { unreachable!("{key}") };
+        let Some(value) = self.get(key) else { return Ok(default) };
+        value.as_bool().ok_or_else(|| mistyped(key, "true or false", value))
+    }
+
+    fn string(&self, key: &str) -> Result<String> {
+        let Shape::String { default, .. } = shape(key) else { unreachable!("{key}") };
+        let Some(value) = self.get(key) else { return Ok(default.to_owned()) };
+        Ok(text::trim(value.as_str().ok_or_else(|| mistyped(key, "text", value))?).to_owned())
+    }
+
+    fn given(&self, key: &str) -> Result<Option<String>> {
+        Ok(Some(self.string(key)?).filter(|text| !text.is_empty()))
+    }
+
+    fn folder(&self, key: &str) -> Result<Option<PathBuf>> {
+        let Some(given) = self.given(key)? else { return Ok(None) };
+        let path = text::path(&given);
+        if path.is_absolute() {
+            Ok(Some(path))
+        } else {
+            Err(mistyped(key, "an absolute path", &given.into()))
+        }
+    }
+}
+
+fn shape(key: &str) -> Shape {
+    TABLE.iter().find(|setting| setting.key == key).expect("the key is in the table").shape
+}
+
+fn mistyped(key: &str, wanted: &str, value: &Value) -> Error {
+    Error::Invalid(format!("the setting {key} must be {wanted}, not {value}"))
+}

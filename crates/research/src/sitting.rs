@@ -1,0 +1,284 @@
+//! One sitting of a run: from when an engine takes it up until it lets go. It holds what every
+//! step needs, and runs a step so that it is journalled and never repeated.
+
+use std::fs;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::budget::Budget;
+use crate::desk;
+use crate::error::{Error, Result};
+use crate::folder::Message;
+use crate::host::{Answer, Ask, Host, LeadRequest, LeadWorkspace, Question};
+use crate::journal::{Event, Outcome, Step, StepName};
+use crate::models::Models;
+use crate::references::References;
+use crate::run::{Audience, Run};
+use crate::settings::Settings;
+use crate::{lock, methods, text};
+
+/// How often the inbox is looked at, and a wait looks up.
+const POLL: Duration = Duration::from_millis(25);
+
+/// What reaches a run from outside its steps.
+#[derive(Default)]
+pub(crate) struct Signals {
+    halted: AtomicBool,
+    /// Why the run must stop. The first reason wins.
+    reason: Mutex<Option<Error>>,
+    /// The latest answers from the inbox. Its lock is held while the inbox is drained.
+    answers: Mutex<Option<Vec<Answer>>>,
+}
+
+impl Signals {
+    /// Does `work`, while another thread looks after the inbox and `halted`.
+    pub fn watch(
+        &self,
+        run: &Run,
+        halted: &(dyn Fn() -> Option<Error> + Sync),
+        work: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        let result = thread::scope(|scope| {
+            let (_working, done) = mpsc::channel::<()>();
+            scope.spawn(move || {
+                while done.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
+                    halted().into_iter().for_each(|reason| self.halt(reason));
+                    self.collect(run);
+                }
+            });
+            work()
+        });
+        result.map_err(|error| lock(&self.reason).take().unwrap_or(error))
+    }
+
+    /// Stops every step and agent of the run.
+    pub fn halt(&self, reason: Error) {
+        lock(&self.reason).get_or_insert(reason);
+        self.halted.store(true, Ordering::SeqCst);
+    }
+
+    pub fn is_halted(&self) -> bool {
+        self.halted.load(Ordering::SeqCst)
+    }
+
+    /// Fails once the run is halted. [`Self::watch`] puts the true reason in the error's place.
+    pub fn check(&self) -> Result<()> {
+        if self.is_halted() { Err(Error::Interrupted) } else { Ok(()) }
+    }
+
+    fn is_aborted(&self) -> bool {
+        matches!(*lock(&self.reason), Some(Error::Aborted))
+    }
+
+    fn collect(&self, run: &Run) {
+        if run.folder().abort_requested() {
+            self.halt(Error::Aborted);
+        }
+        let mut answers = lock(&self.answers);
+        let drained = run.folder().drain(|message| match message {
+            Message::Note(text) => run.record(Event::Note { text }),
+            Message::Answers(given) => {
+                *answers = Some(given);
+                Ok(())
+            }
+        });
+        drained.unwrap_or_else(|error| self.halt(error));
+    }
+}
+
+pub(crate) struct Sitting<'a> {
+    pub run: &'a Run,
+    pub host: &'a dyn Host,
+    pub settings: &'a Settings,
+    pub models: Models,
+    pub budget: Budget,
+    pub references: References,
+    /// The method notes, unless they are switched off.
+    pub methods: Option<String>,
+    pub lead: String,
+    pub lead_memory: Mutex<LeadMemory>,
+    audience: Audience,
+}
+
+/// What the engine knows of the lead's context.
+#[derive(Default)]
+pub(crate) struct LeadMemory {
+    /// Whether it has been told its role and the method notes in this sitting.
+    pub briefed: bool,
+    /// How many tokens it holds.
+    pub tokens: u64,
+    /// Whether it can hold no more.
+    pub full: bool,
+}
+
+impl<'a> Sitting<'a> {
+    /// Chooses the models, reads the user's files and opens the lead.
+    pub fn open(
+        run: &'a Run,
+        host: &'a dyn Host,
+        settings: &'a Settings,
+        audience: Audience,
+    ) -> Result<Self> {
+        let halted = || run.signals.is_halted();
+        let (models, mut warnings) = Models::choose(&host.catalogue(&halted)?, settings)?;
+        let paths = &settings.paths;
+        fs::create_dir_all(&paths.workspace_dir).map_err(Error::io(&paths.workspace_dir))?;
+        let methods = settings.methods.then(|| methods::load(&paths.methods_file)).transpose()?;
+        let references = References::load(&run.brief.references, settings, &halted, &mut warnings);
+        run.signals.check()?;
+
+        let state = run.read(Clone::clone);
+        let mut request = LeadRequest {
+            session_id: state.lead.clone(),
+            title: text::clip(&run.brief.topic, 60),
+            workspace: LeadWorkspace {
+                id: settings.workspace_id.clone(),
+                path: paths.workspace_dir.clone(),
+                title: "Research".into(),
+            },
+            model: models.strong.clone(),
+            ptc: settings.ptc,
+            compaction: settings.compaction,
+            tools: Vec::new(),
+            engine_tools: Vec::new(),
+        };
+        if settings.researchers == 0 {
+            (request.tools, request.engine_tools) = desk::web_tools(settings);
+            request.engine_tools.extend((!references.is_empty()).then(desk::search_references));
+        }
+        let lead = host.open_lead(&request, &halted)?;
+        warnings.extend(lead.warnings);
+
+        let rounds = state.round_cap.saturating_sub(state.round_reports().count());
+        let budget = Budget::new(settings, rounds, state.usage.counted(), state.work.tokens_before);
+        let opened = Event::Opened {
+            lead: lead.session_id.clone(),
+            models: models.clone(),
+            limits: budget.limits,
+        };
+        run.record(opened)
+            .and_then(|()| warnings.into_iter().try_for_each(|warning| run.warn(warning)))
+            .inspect_err(|_| host.close_lead(&lead.session_id, false))?;
+        Ok(Self {
+            run,
+            host,
+            settings,
+            models,
+            budget,
+            references,
+            methods: methods.filter(|notes| !notes.is_empty()),
+            lead: lead.session_id,
+            lead_memory: Mutex::default(),
+            audience,
+        })
+    }
+
+    /// Runs the course, and closes the lead however it ends.
+    pub fn sit(self) -> Result<()> {
+        let result = self.course();
+        let aborted = result.is_err() && self.run.signals.is_aborted();
+        self.host.close_lead(&self.lead, aborted);
+        if result.is_err() && !aborted {
+            // The first failure is the one to report, and on a full disk this fails as well.
+            let _ = self.leave_draft();
+        }
+        result
+    }
+
+    /// Does `work` and records its outcome, unless `step` is already finished.
+    pub fn step(&self, step: Step, work: impl FnOnce(Step) -> Result<Outcome>) -> Result<()> {
+        if self.is_done(step) {
+            return Ok(());
+        }
+        self.run.signals.collect(self.run);
+        self.run.signals.check()?;
+        self.run.record(Event::Started { step })?;
+        match work(step) {
+            Ok(outcome) => self.run.record(Event::Finished { step, outcome }),
+            Err(Error::Host(failure)) => {
+                self.run.signals.check()?;
+                self.run.record(Event::Failed { step, error: failure.to_string() })?;
+                Err(Error::Host(failure))
+            }
+            Err(error) => {
+                // Steps that run beside this one must stop too.
+                self.run.signals.halt(error);
+                Err(Error::Interrupted)
+            }
+        }
+    }
+
+    pub fn is_done(&self, step: Step) -> bool {
+        self.run.read(|state| state.is_done(step))
+    }
+
+    /// Whether the `name` step of `round` is finished.
+    pub fn has(&self, name: StepName, round: usize) -> bool {
+        self.is_done(name.of(round))
+    }
+
+    /// Asks whoever is there. `None` means that nobody answered in time.
+    pub fn ask(&self, questions: Vec<Question>) -> Result<Option<Vec<Answer>>> {
+        if self.audience == Audience::Nobody {
+            return Ok(None);
+        }
+        let (signals, began) = (&self.run.signals, Instant::now());
+        *lock(&signals.answers) = None;
+        self.run.record(Event::Asked { questions: questions.clone() })?;
+        let over = || {
+            signals.is_halted()
+                || lock(&signals.answers).is_some()
+                || began.elapsed() >= self.settings.question_time
+        };
+        let mut answers = None;
+        if let Audience::Conversation(session_id) = &self.audience {
+            match self.host.ask(&Ask { session_id: session_id.clone(), questions }, &over) {
+                Ok(given) => answers = Some(given),
+                Err(failure) => match Error::from(failure) {
+                    Error::Host(_) => {}
+                    gone => return Err(gone),
+                },
+            }
+        } else {
+            while !over() {
+                thread::sleep(POLL);
+            }
+        }
+        self.budget.refund(began.elapsed());
+        signals.check()?;
+        Ok(answers.or(lock(&signals.answers).take()))
+    }
+
+    /// Waits for `time`, or less if the run is halted or out of time.
+    pub fn pause(&self, time: Duration) -> Result<()> {
+        let end = Instant::now() + time;
+        while Instant::now() < end && !self.budget.is_out_of_time() {
+            self.run.signals.check()?;
+            thread::sleep(POLL.min(time));
+        }
+        Ok(())
+    }
+}
+
+/// Does `work` on each item, `width` at a time. The results are in no particular order.
+pub(crate) fn in_parallel<T: Sync, R: Send>(
+    items: &[T],
+    width: usize,
+    work: impl Fn(&T) -> R + Sync,
+) -> Vec<R> {
+    let (next, results) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
+    thread::scope(|scope| {
+        for _ in 0..width.max(1).min(items.len()) {
+            scope.spawn(|| {
+                while let Some(item) = items.get(next.fetch_add(1, Ordering::Relaxed)) {
+                    let result = work(item);
+                    lock(&results).push(result);
+                }
+            });
+        }
+    });
+    std::mem::take(&mut *lock(&results))
+}

@@ -1,0 +1,125 @@
+//! What prompts are made of: the evidence that counts, in the order in which it is to be kept
+//! when not all of it fits.
+
+use std::collections::HashSet;
+use std::ops::RangeInclusive;
+
+use fathom_evidence::{Evidence, EvidenceId, SourceKind};
+use serde_json::{Value, json};
+
+use crate::journal::StepName;
+use crate::sitting::Sitting;
+use crate::state::{Assignment, RunState};
+use crate::{lock, prompt, text};
+
+impl RunState {
+    /// Every sub-question so far.
+    pub(super) fn asked(&self) -> impl Iterator<Item = &str> {
+        self.questions(1..=self.rounds.len()).map(|assignment| assignment.question.as_str())
+    }
+
+    /// The assignments of `rounds` that are sub-questions.
+    pub(super) fn questions(
+        &self,
+        rounds: RangeInclusive<usize>,
+    ) -> impl Iterator<Item = &Assignment> {
+        self.assignments(rounds).filter(|assignment| assignment.step.name == StepName::Investigate)
+    }
+
+    pub(super) fn assignments(
+        &self,
+        rounds: RangeInclusive<usize>,
+    ) -> impl Iterator<Item = &Assignment> {
+        let all = self.rounds.iter().flat_map(|round| &round.assignments);
+        all.filter(move |assignment| rounds.contains(&assignment.step.round))
+    }
+}
+
+impl Sitting<'_> {
+    /// The evidence that `rounds` added and that was not curated out. Each assignment's best comes
+    /// first, then each one's second best, so that any beginning of the list covers every question.
+    pub(super) fn evidence(
+        &self,
+        state: &RunState,
+        rounds: RangeInclusive<usize>,
+    ) -> Vec<Evidence> {
+        let dropped = state.rounds.iter().flat_map(|round| &round.dropped);
+        let dropped: HashSet<&str> = dropped.map(|source| source.url.as_str()).collect();
+        let earlier = state.assignments(0..=rounds.start() - 1);
+        let mut seen: HashSet<EvidenceId> = earlier.flat_map(|a| a.evidence.clone()).collect();
+        let mut ranked = Vec::new();
+        for assignment in state.assignments(rounds) {
+            let new = assignment.evidence.iter().filter(|&&id| seen.insert(id));
+            let mut own: Vec<Evidence> = new.filter_map(|&id| self.run.store.get(id)).collect();
+            own.retain(|evidence| !dropped.contains(evidence.url.as_str()));
+            own.sort_by_key(|evidence| evidence.quality);
+            ranked.extend(own.into_iter().enumerate());
+        }
+        ranked.sort_by_key(|(rank, _)| *rank);
+        ranked.into_iter().map(|(_, evidence)| evidence).collect()
+    }
+
+    /// As much of `evidence` as fits in `room` tokens, as a model is shown it: with the site but
+    /// not the address, which it has no use for.
+    pub(super) fn listed(&self, evidence: &[Evidence], room: u64) -> Vec<Value> {
+        let lines = evidence.iter().map(|evidence| {
+            let mut line = json!({
+                "id": evidence.id,
+                "quote": evidence.quote,
+                "source": text::clip(&evidence.title, 100),
+                "grade": evidence.quality,
+            });
+            let Some(source) = self.run.store.source(&evidence.source) else { return line };
+            line["site"] = match source.kind {
+                SourceKind::File => "the user's file".into(),
+                _ => evidence.url.split('/').nth(2).into(),
+            };
+            if let Some(year) = source.work.year {
+                line["year"] = year.into();
+            }
+            if source.work.retracted {
+                line["retracted"] = true.into();
+            }
+            line
+        });
+        prompt::fitting(lines, room)
+    }
+
+    pub(super) fn is_from_file(&self, evidence: &Evidence) -> bool {
+        self.run.store.source(&evidence.source).is_some_and(|s| s.kind == SourceKind::File)
+    }
+
+    /// The briefs of `round`, each cut to its share of `room`.
+    pub(super) fn briefs(&self, state: &RunState, round: usize, room: u64) -> Vec<Value> {
+        let assignments: Vec<_> = state.assignments(round..=round).collect();
+        let share = room / assignments.len().max(1) as u64;
+        let briefs = assignments.iter().map(|assignment| {
+            json!({
+                "question": within(&assignment.question, share.max(100)),
+                "brief": within(&assignment.brief, share),
+                "quotesRecorded": assignment.evidence.len(),
+            })
+        });
+        briefs.collect()
+    }
+
+    /// The rounds' drafts, each cut to its share of `room`.
+    pub(super) fn drafts(&self, state: &RunState, room: u64) -> Vec<String> {
+        let drafts =
+            state.rounds.iter().map(|round| &round.draft).filter(|draft| !draft.is_empty());
+        let share = room / drafts.clone().count().max(1) as u64;
+        drafts.map(|draft| within(draft, share)).collect()
+    }
+
+    /// The rounds' drafts, if the lead cannot be counted on to remember writing them.
+    pub(super) fn forgotten_drafts(&self, state: &RunState, room: u64) -> Vec<String> {
+        let memory = lock(&self.lead_memory);
+        if memory.briefed && !memory.full { Vec::new() } else { self.drafts(state, room) }
+    }
+}
+
+/// The beginning of `text` that fits in `room` tokens.
+fn within(text: &str, room: u64) -> String {
+    let end = text.floor_char_boundary(room.saturating_mul(3) as usize);
+    if end == text.len() { text.to_owned() } else { format!("{}…", &text[..end]) }
+}

@@ -1,0 +1,105 @@
+//! Questions, plans and notes: what passes between a run and its user.
+
+use std::thread;
+
+use fathom_research::Stop;
+use fathom_research::host::Answer;
+
+use crate::script::block;
+use crate::*;
+
+fn inquisitive(answers: Value) -> Script {
+    let script = Script { answers: from_value(answers).unwrap(), ..Script::default() };
+    script.on("clarify", |_| {
+        let ask = |n| json!({"question": format!("Q{n}?"), "options": ["a", "b"], "assumption": format!("A{n}.")});
+        Ok(json!({"questions": (1..=5).map(ask).collect::<Vec<_>>()}).to_string())
+    })
+}
+
+#[test]
+fn three_questions_are_asked_and_the_unanswered_become_stated_assumptions() {
+    let script =
+        inquisitive(json!([[{"id": "q1", "selected": ["b"]}, {"id": "q2", "custom": " mine "}]]));
+    let run = Lab::new().finish(deep_research(json!({"depth": 1})), &script);
+    assert_eq!(script.asked.lock().unwrap()[0].questions.len(), 3);
+    let told = json!([{"question": "Q1?", "answer": "b"}, {"question": "Q2?", "answer": "mine"},
+                      {"question": "Q3?", "assumed": "A3."}]);
+    assert_eq!(json!(block(&script.tasks_of("investigate")[0], "clarified")), told);
+    assert_has!(run.report(), "Assumed, without an answer: A3.");
+    assert_lacks!(run.report(), "A1.");
+}
+
+#[test]
+fn with_nobody_there_the_run_goes_on() {
+    let mut lab = Lab::new();
+    lab.settings.question_time = Duration::from_millis(30);
+    for audience in [Audience::Nobody, Audience::Followers, Audience::Conversation("chat".into())] {
+        let run = lab.create(deep_research(json!({"depth": 1, "planReview": true})));
+        let folder = run.folder().clone();
+        let state = run.execute(&inquisitive(json!([])), &lab.settings, audience, &|| None);
+        let report = lab.ended(folder, state).finished().report();
+        assert_eq!(report.matches("Assumed, without an answer").count(), 3);
+        assert_has!(report, "Nobody approved the plan");
+    }
+}
+
+#[test]
+fn a_plan_is_changed_on_request_and_then_approved() {
+    let answers =
+        json!([[{"id": "plan", "custom": "Add storms"}], [{"id": "plan", "selected": ["Start"]}]]);
+    let script =
+        Script { answers: from_value(answers).unwrap(), ..Script::default() }.on("plan", |turn| {
+            match turn.block("feedback").first() {
+                Some(feedback) => Ok(json!({"questions": [feedback]}).to_string()),
+                None => turn.well(),
+            }
+        });
+    let run = Lab::new().finish(deep_research(json!({"depth": 1, "planReview": true})), &script);
+    let asked = script.asked.lock().unwrap();
+    assert_has!(asked[0].questions[0].detail.as_ref().unwrap(), "3. What did gauge 3 show?");
+    assert_eq!((asked.len(), &run.state.plan[..]), (2, &["Add storms".to_owned()][..]));
+}
+
+#[test]
+fn a_cancelled_plan_aborts_the_run() {
+    let answers = from_value(json!([[{"id": "plan", "selected": ["Cancel"]}]])).unwrap();
+    let (lab, script) = (Lab::new(), Script { answers, ..Script::default() });
+    let run = lab.execute(lab.create(deep_research(json!({"planReview": true}))), &script);
+    assert_eq!((run.state.status, script.steps().as_str()), (Status::Aborted, "clarify plan"));
+}
+
+#[test]
+fn a_follower_can_edit_the_plan() {
+    let (lab, script) = (Lab::new(), Script::default());
+    let run = lab.create(deep_research(json!({"depth": 1, "planReview": true})));
+    let folder = run.folder().clone();
+    let state = thread::scope(|scope| {
+        let running =
+            scope.spawn(|| run.execute(&script, &lab.settings, Audience::Followers, &|| None));
+        wait_until(|| !folder.state().unwrap().asking.is_empty());
+        let custom = Some("- Mine\n- Also mine".into());
+        folder.answer(vec![Answer { id: "questions".into(), selected: vec![], custom }]).unwrap();
+        running.join().unwrap()
+    });
+    assert_eq!(state.plan, ["Mine", "Also mine"]);
+    assert_has!(folder.answer(vec![]).unwrap_err().to_string(), "not waiting");
+}
+
+#[test]
+fn a_note_steers_the_next_step_and_earns_a_round() {
+    let lab = Lab::new();
+    let run = lab.create(deep_research(json!({})));
+    let folder = run.folder().clone();
+    let script = Script::default().on("gaps", move |turn| {
+        if turn.nth == 0 {
+            folder.steer("Look at storms").unwrap();
+        }
+        Ok(r#"{"gaps": []}"#.into())
+    });
+    let run = lab.execute(run, &script).finished();
+    assert!(block(&script.tasks_of("gaps")[0], "notes").is_empty());
+    assert_eq!(block(&script.tasks_of("write")[0], "notes"), ["Look at storms"]);
+    assert_eq!(block(&script.tasks_of("split")[0], "notes"), ["Look at storms"]);
+    assert_eq!((run.state.rounds.len(), run.state.stop), (2, Some(Stop::NoGaps)));
+    assert_has!(run.folder.steer("Late").unwrap_err().to_string(), "one more round");
+}
