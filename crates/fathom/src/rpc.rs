@@ -122,6 +122,11 @@ impl Peer {
         })
     }
 
+    /// Whether the other side is still there.
+    pub fn is_connected(&self) -> bool {
+        lock(&self.waiting).is_some()
+    }
+
     /// Sends a notification.
     pub fn notify(&self, method: &str, params: impl Serialize) {
         self.send(&json!({"jsonrpc": "2.0", "method": method, "params": params}));
@@ -278,6 +283,6 @@ fn disconnected() -> Error {
 }
 
 /// No invariant here spans a panic, so a poisoned lock is still good.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

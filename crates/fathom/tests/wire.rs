@@ -1,15 +1,16 @@
 //! The plugin's wire types are generated from Rust. `UPDATE_WIRE=1 cargo test --test wire` rewrites them.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::{env, fs};
 
-use ts_rs::{Config, TS};
+use ts_rs::{Config, TS, TypeVisitor};
 
 macro_rules! declarations {
     ($($type:ty),* $(,)?) => { vec![$(declaration::<$type>()),*] };
 }
 
-fn declaration<T: TS>() -> String {
+fn declaration<T: TS + ?Sized>() -> String {
     let config = Config::new().with_large_int("number");
     format!("{}export {}\n", T::docs().unwrap_or_default(), T::decl(&config))
 }
@@ -51,4 +52,45 @@ fn search_types_are_current() {
         WorkspaceInfo,
     ];
     check("search.ts", &types);
+}
+
+/// The declarations of some types and of all that they mention, by name.
+#[derive(Default)]
+struct Closure(BTreeMap<String, String>);
+
+impl TypeVisitor for Closure {
+    fn visit<T: TS + 'static + ?Sized>(&mut self) {
+        if T::output_path().is_none() {
+            return;
+        }
+        let (name, declared) = (T::ident(&Config::new()), declaration::<T>());
+        match self.0.insert(name.clone(), declared.clone()) {
+            Some(other) => assert_eq!(other, declared, "two types are called {name}"),
+            None => T::visit_dependencies(self),
+        }
+    }
+}
+
+#[test]
+fn research_types_are_current() {
+    use fathom_research::host::*;
+    use fathom_research::{settings, tools};
+    let mut types = Closure::default();
+    types.visit::<Catalogue>();
+    types.visit::<LeadRequest>();
+    types.visit::<Lead>();
+    types.visit::<Task>();
+    types.visit::<TaskEvent>();
+    types.visit::<TaskReply>();
+    types.visit::<Ask>();
+    types.visit::<Answer>();
+    types.visit::<tools::ToolCall>();
+    types.visit::<tools::ToolValue>();
+    let tables = [
+        ("researchSettings", serde_json::to_string_pretty(settings::TABLE)),
+        ("researchTools", serde_json::to_string_pretty(&tools::definitions())),
+    ];
+    let tables =
+        tables.map(|(name, json)| format!("export const {name} = {} as const\n", json.unwrap()));
+    check("research.ts", &types.0.into_values().chain(tables).collect::<Vec<_>>());
 }

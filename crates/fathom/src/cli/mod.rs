@@ -4,6 +4,7 @@ mod audit;
 mod doctor;
 mod index;
 mod read;
+mod research;
 mod results;
 mod search;
 pub mod terminal;
@@ -36,6 +37,8 @@ enum Command {
     Read(read::Args),
     /// Bring the index up to date (search does this by itself)
     Index(index::Args),
+    /// Research a topic through dsh, or follow, steer, abort or resume a run
+    Research(Box<research::Args>),
     /// Prove a research run's citations again, offline and without a model
     Audit(audit::Args),
     /// Show versions, paths, the index's state and unreadable logs
@@ -135,6 +138,7 @@ pub fn main() -> ExitCode {
         Command::Read(args) => read::run(&global, args),
         Command::Index(args) => index::run(&global, &args),
         Command::Audit(args) => audit::run(&global, &args),
+        Command::Research(args) => research::run(&global, *args),
         Command::Doctor => doctor::run(&global),
         Command::Serve(args) => crate::serve::run(&global, &args),
         Command::Completions { shell } => completions(shell),

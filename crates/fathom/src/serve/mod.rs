@@ -13,6 +13,7 @@ use serde_json::json;
 
 use self::search::Search;
 use crate::cli::Global;
+use crate::research::Research;
 use crate::rpc::{Error, NoParams, Peer};
 
 /// The engine's version, which the plugin's must equal.
@@ -34,15 +35,18 @@ pub struct Args {
 pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
     let peer = Peer::new(io::stdout());
     let search = Arc::new(Search::start(global.paths()?, args.no_index, peer.clone()));
+    let research = Research::new(&global.paths()?.data, peer.clone());
     let served = peer.serve(io::stdin().lock(), GRACE, {
         let search = search.clone();
+        let research = research.clone();
         move |call| match call.method.as_str() {
             "initialize" => call.answer(|_: NoParams| {
                 Ok::<_, Error>(json!({"version": VERSION, "protocol": PROTOCOL}))
             }),
-            _ => search.handle(call),
+            _ => research.handle(call).unwrap_or_else(|| search.handle(call)),
         }
     });
+    research.close();
     search.close();
     served?;
     Ok(ExitCode::SUCCESS)

@@ -1,0 +1,158 @@
+//! The user's `dsh`, started for one job. Models, keys and the web are all the host's.
+
+use std::io::{self, Read, Seek};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+
+use anyhow::{Context, Result, bail};
+use serde_json::Value;
+
+use super::POLL;
+use crate::research::job::{self, Started, Ticket};
+
+const PLUGIN: &str = "dsh-fathom";
+const WEB: &str = "@deepseek-ai/dsh-web-app";
+const HEADLESS: &str = "@deepseek-ai/dsh-headless";
+/// Keeps a headless host from wanting a prompt, and from leaving when it has answered one.
+const NO_PROMPT: &str =
+    "- {id: headless-startup, disabled: true}\n- {id: headless-runner, disabled: true}\n";
+/// The profiles that are tried when none is named. The first has the settings made on the page.
+const PREFERRED: [&str; 3] = ["web", "headless", "sdk"];
+const START_TIME: Duration = Duration::from_secs(120);
+/// How long the host gets to save its sessions and leave.
+const EXIT_TIME: Duration = Duration::from_secs(15);
+/// The lines of the host's output that explain its failure.
+const LAST_LINES: usize = 6;
+
+/// How to reach the host.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Host")]
+pub struct Options {
+    /// A DSH profile that has Fathom, whose settings apply [default: the first that has it, of
+    /// web, headless, sdk and the rest]
+    #[arg(long, value_name = "NAME")]
+    profile: Option<String>,
+    /// The dsh program
+    #[arg(long, value_name = "PATH", env = "FATHOM_DSH", default_value = "dsh")]
+    dsh: PathBuf,
+}
+
+/// A host at work on a job.
+pub struct Dsh {
+    /// Taken away to tell the engine to stop.
+    ticket: Option<Ticket>,
+    child: Child,
+    output: fs::File,
+    profile: String,
+}
+
+impl Dsh {
+    pub fn start(options: &Options, home: &Path, ticket: Ticket) -> Result<Self> {
+        let (profile, bundles) = choose_profile(home, options.profile.as_deref())?;
+        // On Windows, npm installs `dsh.cmd`, which only a search with PATHEXT finds.
+        let program = which::which(&options.dsh).with_context(|| {
+            format!("cannot find {}; put it on the PATH or give --dsh", options.dsh.display())
+        })?;
+        let mut command = Command::new(&program);
+        command.args(["--profile", &profile]);
+        if bundles.iter().any(|bundle| bundle == HEADLESS) {
+            let patch = ticket.path().with_file_name("patch.yml");
+            fs::write(&patch, NO_PROMPT)?;
+            command.arg("--patch").arg(patch);
+        } else if bundles.iter().any(|bundle| bundle == WEB) {
+            command.args(["--port", "0", "--no-open"]);
+        }
+        let output = tempfile::tempfile()?;
+        // A host that serves its standard input leaves when that ends, so it is kept open.
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(output.try_clone()?);
+        let child = command.env("DSH_HOME", home).env(job::VARIABLE, ticket.path()).spawn();
+        let child = child.with_context(|| format!("cannot start {}", program.display()))?;
+        Ok(Self { ticket: Some(ticket), child, output, profile })
+    }
+
+    pub fn profile(&self) -> &str {
+        &self.profile
+    }
+
+    /// Waits until the engine has taken the job up.
+    pub fn started(&mut self) -> Result<Started> {
+        let began = Instant::now();
+        loop {
+            let ended = self.ended();
+            if let Some(started) = self.ticket.as_ref().and_then(Ticket::started) {
+                return Ok(started);
+            }
+            ended?;
+            if began.elapsed() > START_TIME {
+                self.child.kill()?;
+                let (profile, said) = (self.profile.clone(), self.last_words()?);
+                bail!("Fathom did not start in the profile {profile} within two minutes{said}");
+            }
+            thread::sleep(POLL);
+        }
+    }
+
+    /// The job's result, once there is one. It fails if the job did, or the host has gone.
+    pub fn ended(&mut self) -> Result<Option<Value>> {
+        let exit = self.child.try_wait()?;
+        match (self.ticket.as_ref().and_then(Ticket::ended), exit) {
+            (Some(ended), _) => ended.map(Some).map_err(anyhow::Error::msg),
+            (None, Some(status)) => bail!("dsh stopped ({status}){}", self.last_words()?),
+            (None, None) => Ok(None),
+        }
+    }
+
+    fn last_words(&mut self) -> io::Result<String> {
+        let mut output = Vec::new();
+        self.output.rewind()?;
+        self.output.read_to_end(&mut output)?;
+        let output = String::from_utf8_lossy(&output);
+        let lines: Vec<_> = output.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+        let last = lines[lines.len().saturating_sub(LAST_LINES)..].join(" ");
+        Ok(if last.is_empty() { last } else { format!(": {last}") })
+    }
+}
+
+impl Drop for Dsh {
+    fn drop(&mut self) {
+        self.ticket = None;
+        let began = Instant::now();
+        while matches!(self.child.try_wait(), Ok(None)) && began.elapsed() < EXIT_TIME {
+            thread::sleep(POLL);
+        }
+        // Both fail only if it has already gone.
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
+/// The profile to start, and its bundles.
+fn choose_profile(home: &Path, wanted: Option<&str>) -> Result<(String, Vec<String>)> {
+    let folders = fs::read_dir(home.join("profiles")).into_iter().flatten().flatten();
+    let read = |folder: fs::DirEntry| {
+        let manifest = fs::read_to_string(folder.path().join("package.json")).ok()?;
+        let manifest: Value = serde_json::from_str(manifest.trim_start_matches('\u{feff}')).ok()?;
+        let bundles = manifest["dsh"]["profile"]["bundles"].clone();
+        Some((folder.file_name().into_string().ok()?, serde_json::from_value(bundles).ok()?))
+    };
+    let mut profiles: Vec<(String, Vec<String>)> = folders.filter_map(read).collect();
+    profiles.retain(|(_, bundles)| bundles.iter().any(|bundle| bundle == PLUGIN));
+    profiles.sort_by_key(|(name, _)| {
+        (PREFERRED.iter().position(|p| p == name).unwrap_or(PREFERRED.len()), name.clone())
+    });
+    if let Some(at) = profiles.iter().position(|(name, _)| wanted.is_none_or(|w| w == name)) {
+        return Ok(profiles.swap_remove(at));
+    }
+    let names: Vec<_> = profiles.iter().map(|(name, _)| name.as_str()).collect();
+    match wanted {
+        Some(wanted) if !names.is_empty() => {
+            bail!("the profile {wanted} does not have Fathom; these do: {}", names.join(", "))
+        }
+        _ => bail!(
+            "no profile in {} has Fathom; add it with `dsh plugin --profile {} add {PLUGIN}`",
+            home.display(),
+            wanted.unwrap_or("web")
+        ),
+    }
+}

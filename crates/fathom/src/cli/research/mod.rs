@@ -1,0 +1,285 @@
+//! `fathom research`: runs research through the user's `dsh`, or looks after a run that is held
+//! by any engine.
+
+mod dialogue;
+mod dsh;
+mod progress;
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+
+use anyhow::{Context, Result, ensure};
+use fathom_research::tools::ToolValue;
+use fathom_research::{Error, Filter, Folder, Kind, Library, Request, Settings, Status};
+use serde_json::{Map, json};
+
+use self::dialogue::Dialogue;
+use self::dsh::Dsh;
+use self::progress::Progress;
+use super::{Global, terminal};
+use crate::research::job::{Ticket, Work};
+
+const POLL: Duration = Duration::from_millis(50);
+/// How long an engine gets to abort a run. It takes under two seconds unless it hangs.
+const ABORT_TIME: Duration = Duration::from_secs(30);
+/// The largest file of questions.
+const MAX_QUESTIONS_BYTES: u64 = 1 << 20;
+
+#[derive(clap::Args)]
+#[command(after_help = "In a terminal, a line typed during the run steers it. Ctrl-C interrupts \
+                        it, and --resume goes on.")]
+pub struct Args {
+    #[command(flatten)]
+    action: Action,
+    /// With --steer or --extend: what the run is to heed
+    #[arg(long, value_name = "TEXT", conflicts_with_all = ["topic", "resume", "follow", "abort", "list"])]
+    note: Option<String>,
+    /// Ask questions and take notes on standard input [default: when it is a terminal]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    interactive: Option<bool>,
+    #[command(flatten)]
+    brief: BriefArgs,
+    #[command(flatten)]
+    host: dsh::Options,
+}
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+struct Action {
+    /// What to research
+    topic: Vec<String>,
+    /// Go on with a run that failed, was aborted or was interrupted
+    #[arg(long, value_name = "RUN_DIR")]
+    resume: Option<PathBuf>,
+    /// Give a finished run one more round
+    #[arg(long, value_name = "RUN_DIR")]
+    extend: Option<PathBuf>,
+    /// Watch a run that another engine holds
+    #[arg(long, value_name = "RUN_DIR")]
+    follow: Option<PathBuf>,
+    /// Leave --note for a run's next step
+    #[arg(long, value_name = "RUN_DIR", requires = "note")]
+    steer: Option<PathBuf>,
+    /// Stop a run, keeping its finished rounds
+    #[arg(long, value_name = "RUN_DIR")]
+    abort: Option<PathBuf>,
+    /// List runs, newest first
+    #[arg(long)]
+    list: bool,
+    /// Put a JSON list of claims to the verifier, and print its judgements
+    #[arg(long, value_name = "FILE")]
+    judge: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "A new run")]
+#[group(conflicts_with_all = ["resume", "extend", "follow", "steer", "abort", "list", "judge"])]
+struct BriefArgs {
+    /// Run exactly this many rounds, with a report for each and no questions (a deep search)
+    #[arg(long, value_name = "1-10", value_parser = clap::value_parser!(u32).range(1..=10))]
+    #[arg(conflicts_with_all = ["depth", "plan_review", "no_synthesize"])]
+    rounds: Option<u32>,
+    /// 1: 3 sub-questions, up to 2 rounds. 2: 4, up to 3. 3: 6, up to 4 [default: 2]
+    #[arg(long, value_name = "1-3", value_parser = clap::value_parser!(u32).range(1..=3))]
+    depth: Option<u32>,
+    /// The decision or use that the answer serves
+    #[arg(long, value_name = "TEXT")]
+    purpose: Option<String>,
+    /// A question of your own, in place of a plan; may be repeated
+    #[arg(long, value_name = "TEXT")]
+    question: Vec<String>,
+    /// A file of questions, one a line
+    #[arg(long, value_name = "FILE")]
+    questions: Option<PathBuf>,
+    /// A text file or folder to read and cite; may be repeated
+    #[arg(long, value_name = "PATH")]
+    reference: Vec<String>,
+    /// Also read the reference files that the settings name
+    #[arg(long)]
+    use_context: bool,
+    /// Offer the plan for approval
+    #[arg(long)]
+    plan_review: bool,
+    /// Add an adversarial review, as review.md
+    #[arg(long)]
+    review: bool,
+    /// Ask no clarifying questions
+    #[arg(long)]
+    no_clarify: bool,
+    /// Write no final report
+    #[arg(long)]
+    no_synthesize: bool,
+    /// Have no model judge the claims
+    #[arg(long)]
+    no_verify: bool,
+}
+
+pub fn run(global: &Global, args: Args) -> Result<ExitCode> {
+    let (paths, action) = (global.paths()?, args.action);
+    let attended = args.interactive.unwrap_or_else(|| io::stdin().is_terminal());
+    let work = if let Some(dir) = &action.resume {
+        Work::Resume(idle(dir, false)?)
+    } else if let Some(dir) = &action.extend {
+        Work::Extend(idle(dir, true)?, args.note)
+    } else if let Some(file) = &action.judge {
+        let json = fs::read_to_string(file).with_context(|| file.display().to_string())?;
+        let cases = serde_json::from_str(json.trim_start_matches('\u{feff}'));
+        Work::Judge(cases.with_context(|| file.display().to_string())?)
+    } else if let Some(dir) = &action.follow {
+        return follow(global, &Folder::open(dir)?, attended);
+    } else if let Some(dir) = &action.steer {
+        Folder::open(dir)?.steer(&args.note.unwrap_or_default())?;
+        return Ok(ExitCode::SUCCESS);
+    } else if let Some(dir) = &action.abort {
+        return abort(&Folder::open(dir)?);
+    } else if action.list {
+        return list(global, &paths.data);
+    } else {
+        Work::Start(args.brief.request(action.topic.join(" "))?)
+    };
+
+    let mut dsh = Dsh::start(&args.host, &paths.home, Ticket::new(work, &paths.data, attended)?)?;
+    terminal::note(format_args!("Starting dsh with the profile {}", dsh.profile()));
+    let Some(dir) = dsh.started()?.dir else {
+        terminal::print_json(&poll(|| dsh.ended())?)?;
+        return Ok(ExitCode::SUCCESS);
+    };
+    let folder = Folder::open(&dir)?;
+    terminal::note(format_args!("Run: {}", dir.display()));
+    let ended = watch(&folder, attended, || dsh.ended())
+        .with_context(|| format!("the run broke off; go on with --resume {}", dir.display()))?;
+    conclude(global, &serde_json::from_value(ended)?)
+}
+
+impl BriefArgs {
+    fn request(mut self, topic: String) -> Result<Request> {
+        if let Some(file) = &self.questions {
+            let name = || format!("--questions {}", file.display());
+            let size = fs::metadata(file).with_context(name)?.len();
+            ensure!(
+                size <= MAX_QUESTIONS_BYTES,
+                "{}: a list of questions is 1 MiB at most",
+                name()
+            );
+            let list = fs::read_to_string(file).with_context(name)?;
+            ensure!(!list.contains('\0'), "{}: this is not UTF-8 text", name());
+            ensure!(list.contains(char::is_alphanumeric), "{}: it has no questions", name());
+            self.question.push(list);
+        }
+        let off = |off: bool| off.then_some(false);
+        let request = Request {
+            kind: if self.rounds.is_some() { Kind::Deepsearch } else { Kind::DeepResearch },
+            topic,
+            purpose: self.purpose,
+            questions: Some(self.question),
+            rounds: self.rounds,
+            depth: self.depth,
+            synthesize: off(self.no_synthesize),
+            verify: off(self.no_verify),
+            review: Some(self.review),
+            clarify: off(self.no_clarify),
+            plan_review: Some(self.plan_review),
+            use_context: Some(self.use_context),
+            reference_paths: Some(self.reference),
+            cwd: Some(std::env::current_dir()?),
+            notice: None,
+        };
+        request.check()?;
+        Ok(request)
+    }
+}
+
+/// Refuses a run that cannot be taken up, before a host is started for it.
+fn idle(dir: &Path, to_extend: bool) -> Result<PathBuf> {
+    let folder = Folder::open(dir)?;
+    if folder.is_held() {
+        return Err(Error::Held(folder.path().into()).into());
+    }
+    let state = folder.state()?;
+    if to_extend { state.check_extensible() } else { state.check_resumable() }?;
+    Ok(folder.path().into())
+}
+
+fn poll<T>(mut ready: impl FnMut() -> Result<Option<T>>) -> Result<T> {
+    loop {
+        match ready()? {
+            Some(value) => return Ok(value),
+            None => thread::sleep(POLL),
+        }
+    }
+}
+
+/// Shows the run's progress until `ended` has a value.
+fn watch<T>(
+    folder: &Folder,
+    attended: bool,
+    mut ended: impl FnMut() -> Result<Option<T>>,
+) -> Result<T> {
+    let (mut progress, mut dialogue) = (Progress::new(folder)?, attended.then(Dialogue::new));
+    poll(|| {
+        let ended = ended();
+        progress.update()?;
+        if let Some(dialogue) = &mut dialogue {
+            dialogue.update(folder, &progress.state, |print| progress.aside(print));
+        }
+        ended
+    })
+}
+
+fn follow(global: &Global, folder: &Folder, attended: bool) -> Result<ExitCode> {
+    watch(folder, attended, || Ok((!folder.is_held()).then_some(())))?;
+    let settings = Settings::new(&Map::new(), &global.paths()?.data)?;
+    conclude(global, &ToolValue::new(folder, &folder.state()?, &settings))
+}
+
+fn abort(folder: &Folder) -> Result<ExitCode> {
+    folder.abort()?;
+    let began = Instant::now();
+    poll(|| {
+        ensure!(began.elapsed() < ABORT_TIME, "the engine that holds the run does not answer");
+        Ok((!folder.is_held()).then_some(ExitCode::SUCCESS))
+    })
+}
+
+fn conclude(global: &Global, value: &ToolValue) -> Result<ExitCode> {
+    if global.json {
+        terminal::print_json(value)?;
+    } else {
+        let summary = value.summary.iter().map(|summary| format!("{summary}\n\n"));
+        let files = value.reports.iter().filter(|path| Some(*path) != value.report_path.as_ref());
+        let files = files.chain(&value.report_path).chain(&value.review_path);
+        let text: String =
+            summary.chain(files.map(|path| format!("{}\n", path.display()))).collect();
+        terminal::print(&terminal::block(&text))?;
+    }
+    let Some((error, dir)) = value.error.as_ref().zip(value.run_dir.as_ref()) else {
+        return Ok(ExitCode::SUCCESS);
+    };
+    terminal::error(format_args!("{error}; go on with --resume {}", dir.display()));
+    Ok(ExitCode::from(2))
+}
+
+fn list(global: &Global, data_dir: &Path) -> Result<ExitCode> {
+    let settings = Settings::new(&Map::new(), data_dir)?;
+    let history = Library::new(data_dir).history(&settings.paths, &Filter::default(), usize::MAX);
+    history.unreadable.iter().for_each(terminal::warn);
+    if global.json {
+        terminal::print_json(&json!({"runs": history.runs}))?;
+    } else {
+        for run in &history.runs {
+            let time = terminal::local_time(run.created_at as i64, "%Y-%m-%d %H:%M");
+            let status = match run.status {
+                Status::Running if run.asking => "asking".to_owned(),
+                status => format!("{status:?}").to_lowercase(),
+            };
+            terminal::print(&format!(
+                "{time}  {status:11}  {}\n",
+                terminal::line(run.dir.display())
+            ))?;
+        }
+    }
+    Ok(if history.runs.is_empty() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}

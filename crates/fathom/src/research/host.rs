@@ -1,0 +1,138 @@
+//! The host of a run, as the plugin provides it over JSON-RPC.
+//!
+//! A task is one `host/run` request. While it is open, the plugin reports on the agent with
+//! `task/event` and passes its calls of our tools to `task/tool`. Both go through the task's
+//! queue, so a page is always stored before a quote from it is looked up.
+
+use std::collections::HashMap;
+use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use fathom_research::host::{
+    Answer, Ask, Catalogue, Desk, Failure, Host, Lead, LeadRequest, Task, TaskEvent, TaskReply,
+    Withdrawn,
+};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::rpc::{Error, NoParams, Peer, lock};
+
+/// How long the plugin is given to close a lead. It goes on closing; an abort must not wait.
+const CLOSE_TIME: Duration = Duration::from_secs(1);
+
+pub struct RpcHost {
+    pub peer: Arc<Peer>,
+    tasks: Mutex<HashMap<String, Sender<Message>>>,
+}
+
+enum Message {
+    Event(TaskEvent),
+    Tool(ToolRequest, Sender<Result<String, String>>),
+    Ended(TaskReply),
+}
+
+/// The parameters of `task/event`.
+#[derive(Deserialize)]
+pub struct EventReport {
+    task: String,
+    #[serde(flatten)]
+    event: TaskEvent,
+}
+
+/// The parameters of `task/tool`.
+#[derive(Deserialize)]
+pub struct ToolRequest {
+    task: String,
+    name: String,
+    #[serde(default)]
+    arguments: Value,
+}
+
+impl RpcHost {
+    pub fn new(peer: Arc<Peer>) -> Self {
+        Self { peer, tasks: Mutex::default() }
+    }
+
+    pub fn observe(&self, EventReport { task, event }: EventReport) -> Result<(), Error> {
+        self.post(&task, Message::Event(event))
+    }
+
+    pub fn call_tool(&self, request: ToolRequest) -> Result<Value, Error> {
+        let (task, (sender, answer)) = (request.task.clone(), mpsc::channel());
+        self.post(&task, Message::Tool(request, sender))?;
+        let answer = answer.recv().map_err(|_| ended(&task))?;
+        Ok(json!({"isError": answer.is_err(), "text": answer.unwrap_or_else(|refusal| refusal)}))
+    }
+
+    fn post(&self, task: &str, message: Message) -> Result<(), Error> {
+        let sent = lock(&self.tasks).get(task).and_then(|queue| queue.send(message).ok());
+        sent.ok_or_else(|| ended(task))
+    }
+
+    fn request<R: DeserializeOwned>(
+        &self,
+        method: &str,
+        params: impl Serialize,
+        withdrawn: Withdrawn,
+    ) -> Result<R, Failure> {
+        let reply = self.peer.request(method, params, withdrawn);
+        reply.map_err(|Error { code, message }| Failure::new(&code, message))
+    }
+}
+
+impl Host for RpcHost {
+    fn catalogue(&self, withdrawn: Withdrawn) -> Result<Catalogue, Failure> {
+        self.request("host/models", json!({}), withdrawn)
+    }
+
+    fn open_lead(&self, lead: &LeadRequest, withdrawn: Withdrawn) -> Result<Lead, Failure> {
+        self.request("host/openLead", lead, withdrawn)
+    }
+
+    fn close_lead(&self, session_id: &str, archive: bool) {
+        let (params, began) =
+            (json!({"sessionId": session_id, "archive": archive}), Instant::now());
+        // The run is over either way, and the plugin closes every lead when the engine stops.
+        let _: Result<NoParams, _> =
+            self.request("host/closeLead", params, &|| began.elapsed() > CLOSE_TIME);
+    }
+
+    fn run(&self, task: &Task, desk: &dyn Desk) -> TaskReply {
+        let (sender, queue) = mpsc::channel();
+        lock(&self.tasks).insert(task.id.clone(), sender.clone());
+        thread::scope(|scope| {
+            scope.spawn(move || {
+                let reply = self.request("host/run", task, &|| desk.withdrawn());
+                lock(&self.tasks).remove(&task.id);
+                let failed = |failure| TaskReply { text: String::new(), error: Some(failure) };
+                sender.send(Message::Ended(reply.unwrap_or_else(failed))).ok()
+            });
+            for message in queue {
+                match message {
+                    Message::Event(event) => desk.observe(event),
+                    // A scholarly search takes seconds, which the agent's other calls need not wait.
+                    Message::Tool(ToolRequest { name, arguments, .. }, answer) => {
+                        scope.spawn(move || answer.send(desk.call(&name, &arguments)));
+                    }
+                    Message::Ended(reply) => return reply,
+                }
+            }
+            unreachable!("the queue closes only after the task's end")
+        })
+    }
+
+    fn ask(&self, ask: &Ask, withdrawn: Withdrawn) -> Result<Vec<Answer>, Failure> {
+        #[derive(Deserialize)]
+        struct Answered {
+            answers: Vec<Answer>,
+        }
+        self.request("host/ask", ask, withdrawn).map(|Answered { answers }| answers)
+    }
+}
+
+fn ended(task: &str) -> Error {
+    Error::new("TASK_ENDED", format!("the task {task} has ended"))
+}

@@ -1,0 +1,76 @@
+//! Research in `fathom serve`. `docs/research-protocol.md` lists the methods.
+//!
+//! Settings come with every request, because they live in the host and may change at any time.
+
+mod host;
+pub mod job;
+mod runs;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+
+use fathom_research::{Kind, Library, Settings};
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use self::host::RpcHost;
+use crate::rpc::{Call, Error, Peer, Reply};
+
+/// The service.
+pub struct Research {
+    host: RpcHost,
+    data_dir: PathBuf,
+    library: Library,
+    /// The runs that this engine holds.
+    running: AtomicUsize,
+}
+
+#[derive(Deserialize)]
+struct WithSettings<P> {
+    #[serde(default)]
+    settings: Map<String, Value>,
+    #[serde(flatten)]
+    params: P,
+}
+
+impl From<fathom_research::Error> for Error {
+    fn from(error: fathom_research::Error) -> Self {
+        Self::new(error.code(), error)
+    }
+}
+
+impl Research {
+    /// A service that keeps its things under `data_dir`, unless the settings say otherwise.
+    pub fn new(data_dir: &Path, peer: Arc<Peer>) -> Arc<Self> {
+        Arc::new(Self {
+            host: RpcHost::new(peer),
+            data_dir: data_dir.to_owned(),
+            library: Library::new(data_dir),
+            running: AtomicUsize::new(0),
+        })
+    }
+
+    /// Answers `call`, if it is for research.
+    pub fn handle(self: &Arc<Self>, call: &Call) -> Option<Reply> {
+        let tool = |kind| {
+            call.answer(|WithSettings { settings, params }| {
+                Ok::<_, Error>(self.tool(kind, &params, &settings, call))
+            })
+        };
+        Some(match call.method.as_str() {
+            "task/event" => call.answer(|report| self.host.observe(report)),
+            "task/tool" => call.answer(|request| self.host.call_tool(request)),
+            "tool/deepsearch" => tool(Kind::Deepsearch),
+            "tool/deep_research" => tool(Kind::DeepResearch),
+            "research/job" => {
+                call.answer(|WithSettings { settings, params }| self.job(params, &settings, call))
+            }
+            _ => return None,
+        })
+    }
+
+    fn settings(&self, values: &Map<String, Value>) -> fathom_research::Result<Settings> {
+        Settings::new(values, &self.data_dir)
+    }
+}
