@@ -92,6 +92,8 @@ pub struct ToolCall {
     pub workspace_id: Option<String>,
     /// Whether the caller is a subagent, which has no user to ask.
     pub subagent: Option<bool>,
+    /// Whether the call is sent again because the engine died under it.
+    pub resume: Option<bool>,
 }
 
 impl ToolCall {

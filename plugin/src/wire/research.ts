@@ -248,7 +248,11 @@ workspaceId?: string,
 /**
  * Whether the caller is a subagent, which has no user to ask.
  */
-subagent?: boolean, };
+subagent?: boolean,
+/**
+ * Whether the call is sent again because the engine died under it.
+ */
+resume?: boolean, };
 
 /**
  * What both tools return.

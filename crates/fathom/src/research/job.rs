@@ -6,6 +6,7 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use fathom_research::verifier::{self, Case};
@@ -103,7 +104,7 @@ pub(super) struct Params {
 
 impl Research {
     pub(super) fn job(
-        &self,
+        self: &Arc<Self>,
         Params { path }: Params,
         values: &Map<String, Value>,
         call: &Call,
@@ -119,7 +120,7 @@ impl Research {
     }
 
     fn work(
-        &self,
+        self: &Arc<Self>,
         path: &Path,
         values: &Map<String, Value>,
         stopped: &(dyn Fn() -> bool + Sync),

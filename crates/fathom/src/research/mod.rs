@@ -6,11 +6,12 @@ mod host;
 pub mod job;
 mod runs;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
+use std::sync::{Arc, Mutex};
 
-use fathom_research::{Kind, Library, Settings};
+use fathom_research::{Folder, Kind, Library, Settings};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -24,6 +25,8 @@ pub struct Research {
     library: Library,
     /// The runs that this engine holds.
     running: AtomicUsize,
+    /// Their folders, by their leads' sessions.
+    leads: Arc<Mutex<HashMap<String, Folder>>>,
 }
 
 #[derive(Deserialize)]
@@ -48,6 +51,7 @@ impl Research {
             data_dir: data_dir.to_owned(),
             library: Library::new(data_dir),
             running: AtomicUsize::new(0),
+            leads: Arc::default(),
         })
     }
 
@@ -63,6 +67,7 @@ impl Research {
             "task/tool" => call.answer(|request| self.host.call_tool(request)),
             "tool/deepsearch" => tool(Kind::Deepsearch),
             "tool/deep_research" => tool(Kind::DeepResearch),
+            "research/leadNote" => call.answer(|note| self.steer_by_lead(note)),
             "research/job" => {
                 call.answer(|WithSettings { settings, params }| self.job(params, &settings, call))
             }

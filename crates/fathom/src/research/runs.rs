@@ -1,15 +1,19 @@
 //! Carrying out runs in this engine.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use fathom_research::tools::{ToolCall, ToolValue};
-use fathom_research::{Audience, Error, Kind, Origin, Result, Run, Settings, Via};
+use fathom_research::{
+    Audience, Error, Event, Filter, Folder, Kind, Origin, Result, Run, Settings, Status, Via,
+};
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::Research;
-use crate::rpc::Call;
+use crate::rpc::{Call, lock};
 
 /// The most runs at once. Each may have eight researchers, and runs that start runs multiply.
 const MAX_RUNS: usize = 16;
@@ -17,18 +21,26 @@ const MAX_RUNS: usize = 16;
 const CLOSE_TIME: Duration = Duration::from_secs(1);
 
 /// One of the places for a run, which is given back when this is dropped.
-pub(super) struct Slot<'a>(&'a AtomicUsize);
+pub(super) struct Slot(Arc<Research>);
 
-impl Drop for Slot<'_> {
+impl Drop for Slot {
     fn drop(&mut self) {
-        self.0.fetch_sub(1, Ordering::SeqCst);
+        self.0.running.fetch_sub(1, Ordering::SeqCst);
     }
+}
+
+/// The parameters of `research/leadNote`.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct LeadNote {
+    session_id: String,
+    text: String,
 }
 
 impl Research {
     /// Answers a tool call. What a model can put right is in the value, not an error.
     pub(super) fn tool(
-        &self,
+        self: &Arc<Self>,
         kind: Kind,
         tool: &ToolCall,
         values: &Map<String, Value>,
@@ -38,8 +50,23 @@ impl Research {
             let (settings, _slot) = (self.settings(values)?, self.slot()?);
             let (session_id, call_id) = (tool.session_id.clone(), tool.call_id.clone());
             let user = session_id.clone().filter(|_| tool.subagent != Some(true));
-            let origin = Origin { via: Via::Tool, session_id, call_id };
-            let run = self.library.create(tool.brief(kind, &settings)?, origin, &settings)?;
+            let brief = tool.brief(kind, &settings)?;
+            let own =
+                Filter { kinds: None, session_id: session_id.clone(), call_id: call_id.clone() };
+            let earlier = (tool.resume == Some(true) && call_id.is_some())
+                .then(|| self.library.history(&settings.paths, &own, 1).runs)
+                .and_then(|runs| runs.into_iter().find(|run| run.topic == brief.topic));
+            let run = match earlier {
+                Some(card) if card.status == Status::Finished => {
+                    let folder = Folder::open(&card.dir)?;
+                    return Ok(ToolValue::new(&folder, &folder.state()?, &settings));
+                }
+                Some(card) => Run::resume(Folder::open(&card.dir)?)?,
+                None => {
+                    let origin = Origin { via: Via::Tool, session_id, call_id };
+                    self.library.create(brief, origin, &settings)?
+                }
+            };
             let audience = user.map_or(Audience::Nobody, Audience::Conversation);
             let stopped = || call.cancelled.load(Ordering::Relaxed).then_some(Error::Aborted);
             Ok(self.execute(run, &settings, audience, &stopped))
@@ -47,8 +74,14 @@ impl Research {
         json!({"value": run().unwrap_or_else(|error| ToolValue::refused(&error))})
     }
 
-    pub(super) fn slot(&self) -> Result<Slot<'_>> {
-        let (before, slot) = (self.running.fetch_add(1, Ordering::SeqCst), Slot(&self.running));
+    /// Steers a run with what the user typed into its lead's conversation.
+    pub(super) fn steer_by_lead(&self, LeadNote { session_id, text }: LeadNote) -> Result<()> {
+        let folder = lock(&self.leads).get(&session_id).cloned();
+        folder.map_or(Ok(()), |folder| folder.steer(&text))
+    }
+
+    pub(super) fn slot(self: &Arc<Self>) -> Result<Slot> {
+        let (before, slot) = (self.running.fetch_add(1, Ordering::SeqCst), Slot(self.clone()));
         if before < MAX_RUNS { Ok(slot) } else { Err(Error::Busy(MAX_RUNS)) }
     }
 
@@ -61,16 +94,20 @@ impl Research {
         stopped: &(dyn Fn() -> Option<Error> + Sync),
     ) -> ToolValue {
         let (folder, peer) = (run.folder().clone(), &self.host.peer);
-        if settings.debug {
-            let (peer, dir) = (peer.clone(), folder.path().display().to_string());
-            run.listen(move |entry| {
-                if let Some(line) = entry.event.log_line() {
-                    peer.notify("research/log", json!({"text": format!("{dir}: {line}")}));
-                }
-            });
-        }
+        let (leads, own) = (self.leads.clone(), folder.clone());
+        let log = settings.debug.then(|| peer.clone());
+        run.listen(move |entry| {
+            if let Event::Opened { lead, .. } = &entry.event {
+                lock(&leads).insert(lead.clone(), own.clone());
+            }
+            if let Some((peer, line)) = log.as_ref().zip(entry.event.log_line()) {
+                let text = format!("{}: {line}", own.path().display());
+                peer.notify("research/log", json!({"text": text}));
+            }
+        });
         let halted = || if peer.is_connected() { stopped() } else { Some(Error::Interrupted) };
         let state = run.execute(&self.host, settings, audience, &halted);
+        lock(&self.leads).retain(|_, led| *led != folder);
         ToolValue::new(&folder, &state, settings)
     }
 
