@@ -41,7 +41,7 @@ pub struct Capture {
     pub kind: SourceKind,
     /// Its address, or for a file the path to cite.
     pub url: String,
-    /// If empty, the first heading or the address is used.
+    /// A page's may have HTML character references. If empty, the first heading or the address is used.
     pub title: String,
     /// The text, without any header that the tool added.
     pub text: String,
@@ -101,6 +101,9 @@ struct Header {
 impl Source {
     pub(crate) fn new(mut capture: Capture) -> Result<Source, Rejection> {
         capture.text = unix(&capture.text);
+        if capture.kind == SourceKind::Page {
+            capture.title = html_escape::decode_html_entities(&capture.title).into_owned();
+        }
         if capture.title.trim().is_empty() && capture.kind == SourceKind::Page {
             let heading = capture.text.lines().find_map(|line| line.strip_prefix("# "));
             capture.title = heading.map(shown).unwrap_or_default();
@@ -159,7 +162,7 @@ impl Source {
     }
 
     /// A piece of this source as its reader saw it. Files are not Markdown, so nothing in them is taken for markup.
-    pub(crate) fn shown(&self, piece: &str) -> String {
+    pub fn shown(&self, piece: &str) -> String {
         match self.kind {
             SourceKind::File | SourceKind::Abstract => one_line(piece),
             SourceKind::Page | SourceKind::Snippet => shown(piece),

@@ -225,3 +225,9 @@ fn a_full_disk_is_an_error_and_gives_out_no_id() {
     );
     assert_eq!(run.store.evidence().len(), 3);
 }
+
+#[test]
+fn a_pages_title_is_read_as_html() {
+    let page = Capture::new(SourceKind::Page, TIDES, "Tides &amp; walls &#8211; 2019", TIDES_TEXT);
+    assert_eq!(Run::empty().store.capture(page).unwrap().unwrap().title, "Tides & walls – 2019");
+}
