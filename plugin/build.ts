@@ -16,8 +16,11 @@ const source = import.meta.dirname
 const stage = mkdtempSync(join(tmpdir(), 'fathom-package-'))
 try {
   await build({
-    entryPoints: [join(source, 'src/host/index.ts')],
-    outfile: join(stage, 'lib/index.js'),
+    entryPoints: ['index.ts', 'agents/interpreter-thread.ts'].map((file) =>
+      join(source, 'src/host', file),
+    ),
+    entryNames: '[name]',
+    outdir: join(stage, 'lib'),
     bundle: true,
     platform: 'node',
     format: 'esm',

@@ -8,6 +8,7 @@
 
 import type { Agent } from '../dsh.ts'
 import type { Call, CallResult, ToolDefinition, ToolSchema } from './dsh.ts'
+import { interpret } from './interpreter.ts'
 
 export const RUN_CODE = 'run_code'
 
@@ -44,7 +45,6 @@ export async function runCode(
 ): Promise<CallResult> {
   const { code } = call.arguments as { code?: unknown }
   if (typeof code !== 'string') throw new Error('`code` must be the text of a program.')
-  const { interpret } = await import('./interpreter.ts')
   let count = 0
   const logs = await interpret(code, tools, call.signal, async (name, args, signal) => {
     const { rootCallId, token: parent } = call
