@@ -4,6 +4,7 @@ import { launchFor } from './engine/launch.ts'
 import { Engine } from './engine/supervisor.ts'
 import type { Fathom, Feature, PluginContext } from './feature.ts'
 import { Notices } from './notices.ts'
+import { research } from './research/index.ts'
 import { serveApi } from './routes.ts'
 import { searchRoutes } from './search/routes.ts'
 import { superSearchRoutes, superSearchService } from './search/service.ts'
@@ -20,6 +21,7 @@ const features: Record<string, Feature> = {
   superSearchService,
   superSearchRoutes,
   searchRoutes,
+  research,
 }
 
 export function apply(ctx: PluginContext, settings: Settings): void {

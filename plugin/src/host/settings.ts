@@ -2,11 +2,13 @@
 
 import z from '@deepseek-ai/schemastery'
 import { engineSettings } from './engine/settings.ts'
+import { researchSettings } from './research/settings.ts'
 import { searchSettings } from './search/settings.ts'
 
 export const Config = z.object({
   ...engineSettings,
   ...searchSettings,
+  ...researchSettings,
 })
 
 /** Read a setting with `.get()` each time it is needed. */
