@@ -74,7 +74,7 @@ export class Sandbox {
     const patch = [
       ...PRIVATE_ROWS,
       ...(apiKey ? [] : this.services.rows()),
-      ...(settings ? [{ id: 'fathom', config: settings }] : []),
+      { id: 'fathom', config: { ...(apiKey ? {} : this.services.settings()), ...settings } },
       ...(rows?.(this) ?? []),
     ]
     const yaml = patch.map((row) => `- ${JSON.stringify(row)}\n`).join('')
@@ -99,6 +99,7 @@ export class Sandbox {
       USERPROFILE: user,
       DSH_HOME: this.home,
       DSH_AGENTS_HOME: join(user, '.agents'),
+      FATHOM_DSH: provided('DSH'),
       DSH_TELEMETRY_DISABLED: '1',
       ...(apiKey ? { DEEPSEEK_API_KEY: apiKey } : this.services.env()),
       ...env,

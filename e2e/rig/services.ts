@@ -44,6 +44,15 @@ export class Services {
     }
   }
 
+  /** Fathom's settings that point the engine here. */
+  settings(): Record<string, string> {
+    return {
+      arxivBaseUrl: `${this.url}/arxiv`,
+      pubmedBaseUrl: `${this.url}/pubmed`,
+      semanticScholarBaseUrl: `${this.url}/semantic-scholar`,
+    }
+  }
+
   /** The patch rows that do what no variable does. */
   rows(): object[] {
     const { url } = this

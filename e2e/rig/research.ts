@@ -1,0 +1,215 @@
+/**
+ * A scripted model that can carry out every step of a research run, on the made-up web.
+ *
+ * It knows only what each request tells it, as a real model would, so it serves any topic and any
+ * number of runs at once. It proves the machinery, never the quality of a report.
+ */
+
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { ModelReply, ModelRequest, Script, ToolResult } from './model.ts'
+import { isChinese, scriptWeb } from './research-web.ts'
+import type { Services } from './services.ts'
+
+/** A request that belongs to a step of a run. */
+export interface Turn extends ModelRequest {
+  /** `plan`, `investigate`, `write`, `verify`… */
+  step: string
+  /** The values in one of the tagged blocks of the step's message. */
+  block(tag: string): any[]
+  /** The results of all calls made in this step so far. */
+  seen: ToolResult[]
+}
+
+/** Answers a turn, or leaves it to the well-behaved model by giving nothing. */
+export type Behaviour = (turn: Turn) => ModelReply | undefined | Promise<ModelReply | undefined>
+
+export class ScriptedResearch {
+  /** Other behaviour, by the name of the step. */
+  steps: Record<string, Behaviour> = {}
+  /** Answers the requests that belong to no run. */
+  chat: Script = () => 'Noted.'
+  /** How long each reply in a run takes, for a run that is to be watched. */
+  latencyMs = 0
+  /** What the runs have asked, oldest first. */
+  readonly turns: Turn[] = []
+
+  /** Takes over the model and the web of `services`. */
+  constructor(services: Services) {
+    scriptWeb(services)
+    services.model.script = async (request) => {
+      const turn = turnOf(request)
+      if (!turn) return this.chat(request)
+      this.turns.push(turn)
+      await sleep(this.latencyMs)
+      return (await this.steps[turn.step]?.(turn)) ?? behaveWell(turn)
+    }
+  }
+
+  /** The requests of a step. */
+  of(step: string): Turn[] {
+    return this.turns.filter((turn) => turn.step === step)
+  }
+
+  /** The first request of each time that a step was carried out. */
+  started(step: string): Turn[] {
+    return this.of(step).filter(({ seen }) => seen.length === 0)
+  }
+}
+
+/** A reply that does not come for as long as the host waits for it. */
+export function hang({ signal }: ModelRequest): Promise<ModelReply> {
+  return new Promise((resolve) => signal.addEventListener('abort', () => resolve('')))
+}
+
+/** Holds back a step's replies until `count` requests are waiting at once. */
+export function gather(count: number): Behaviour {
+  const waiting: (() => void)[] = []
+  return () =>
+    new Promise((resolve) => {
+      if (waiting.push(() => resolve(undefined)) >= count) for (const go of waiting) go()
+    })
+}
+
+/** A reply that calls one tool, once for each input. */
+export function calling(name: string, ...inputs: object[]): ModelReply {
+  return { calls: inputs.map((input) => ({ name, input })) }
+}
+
+function turnOf(request: ModelRequest): Turn | undefined {
+  const blocks = request.body.messages.flatMap(({ role, content }: any) =>
+    (typeof content === 'string' ? [{ type: 'text', text: content }] : content).map(
+      (block: object) => ({ role, ...block }),
+    ),
+  )
+  const start = blocks.findLastIndex((block: any) => block.text?.startsWith('Fathom step: '))
+  const since: any[] = blocks.slice(start)
+  // Once the lead has answered in words, the step is over and it is the user who speaks.
+  if (start < 0 || since.some(({ role, type }) => role === 'assistant' && type === 'text')) return
+  const lines: string[] = since[0].text.split('\n')
+  return {
+    ...request,
+    step: since[0].text.match(/^Fathom step: (\w+)/)[1],
+    block(tag) {
+      const from = lines.indexOf(`<${tag}>`)
+      const values = from < 0 ? [] : lines.slice(from + 1, lines.indexOf(`</${tag}>`))
+      return values.map((line) => JSON.parse(line))
+    },
+    seen: since
+      .filter(({ type }) => type === 'tool_result')
+      .map(({ tool_use_id, content, is_error }) => ({
+        name: since.find(({ id }) => id === tool_use_id).name,
+        text: typeof content === 'string' ? content : content.map((b: any) => b.text).join('\n'),
+        isError: is_error === true,
+      })),
+  }
+}
+
+const ASPECTS = [
+  ['benefits', '收益'],
+  ['costs', '成本'],
+  ['risks', '风险'],
+  ['alternatives', '替代方案'],
+  ['adoption', '普及程度'],
+  ['history', '由来'],
+  ['criticism', '批评意见'],
+  ['outlook', '前景'],
+] as const
+
+/** What a good model would answer. */
+export function behaveWell(turn: Turn): ModelReply {
+  const { step, block } = turn
+  const topic: string = block('topic')[0] ?? ''
+  const pick = (english: string, chinese: string): string => (isChinese(topic) ? chinese : english)
+  const question = (n: number): string => {
+    const [english, chinese] = ASPECTS[n % ASPECTS.length] ?? ASPECTS[0]
+    return `${topic}${pick(`: ${english}`, `：${chinese}`)} (${n + 1})`
+  }
+  const questions = (from: number): string[] =>
+    Array.from({ length: block('count')[0] }, (_, n) => question(from + n))
+  const json = JSON.stringify
+  switch (step) {
+    case 'clarify':
+      return json({ questions: [] })
+    case 'plan':
+      return json({ title: topic, questions: questions(0) })
+    case 'split':
+      return json({ questions: questions(block('asked').length) })
+    case 'investigate':
+    case 'backfill':
+      return turn.tools.includes('run_code') ? investigateInCode(turn) : investigate(turn)
+    case 'read':
+      return readReferences(turn)
+    case 'curate':
+      return json({ drop: [] })
+    case 'gaps': {
+      const gap = { question: question(7 - block('pursued').length), priority: 'high' }
+      return json({ gaps: [gap], conflicts: [] })
+    }
+    case 'write':
+    case 'synthesise':
+    case 'revise': {
+      // A round's report keeps to what its own researchers' briefs name.
+      const named = step === 'write' && json(block('briefs')).match(/E\d+/g)
+      const evidence = block('evidence').filter(({ id }) => !named || named.includes(id))
+      const claims = evidence.map(({ quote, id }) => `- ${quote} [${id}]`)
+      return `# ${topic}\n\n## ${pick('Findings', '发现')}\n\n${claims.join('\n')}\n`
+    }
+    case 'verify': {
+      const verdicts = block('claims').map(({ claim, text, passages }) => {
+        const isSaid = passages.some(({ quote }: any) => quote.includes(text.slice(0, -1)))
+        const reason = isSaid ? 'The passage has these words.' : 'No passage has these words.'
+        return { claim, reason, verdict: isSaid ? 'entailed' : 'baseless' }
+      })
+      return json({ verdicts })
+    }
+    case 'review': {
+      const problem = pick('Every source is made up.', '所有来源均为虚构。')
+      const summary = pick('The citations hold.', '引用无误。')
+      return json({ summary, findings: [{ kind: 'coverage', claim: null, problem }] })
+    }
+    default:
+      throw new Error(`The scripted model does not know the step ${step}.`)
+  }
+}
+
+/** Searches, fetches every hit, records the paragraphs that hold a figure, and reports. */
+function investigate({ block, seen, results }: Turn): ModelReply {
+  if (seen.length === 0) return calling('web_search', { queries: block('question') })
+  const texts = (tool: string): string[] =>
+    results.filter(({ name, isError }) => name === tool && !isError).map(({ text }) => text)
+  const urls = new Set(texts('web_search').flatMap((text) => text.match(/https:[^\s)]+/g) ?? []))
+  if (urls.size > 0) return calling('web_fetch', ...[...urls].map((url) => ({ url })))
+  const quotes = texts('web_fetch').flatMap((text) => {
+    const [header = '', ...paragraphs] = text.split('\n\n')
+    const facts = paragraphs.filter((paragraph) => /^[^#].*\d/.test(paragraph))
+    return facts.map((quote) => ({ url: header.split(' ')[1], quote }))
+  })
+  if (quotes.length > 0) return calling('record_evidence', ...quotes)
+  return texts('record_evidence').join('\n') || 'Nothing was found.'
+}
+
+/** The same, as one program. */
+function investigateInCode({ block, seen }: Turn): ModelReply {
+  const code = `
+    const { sources } = await tools.web_search({ queries: ${JSON.stringify(block('question'))} })
+    const pages = await Promise.all(sources.map(({ url }) => tools.web_fetch({ url })))
+    for (const { url, body } of pages) {
+      for (const quote of body.content.split('\\n\\n').filter((text) => /^[^#].*\\d/.test(text))) {
+        console.log(await tools.record_evidence({ url, quote }))
+      }
+    }`
+  return seen.at(-1)?.text ?? calling('run_code', { code, description: 'Search and quote' })
+}
+
+/** Records the last line of each passage of the user's files. */
+function readReferences({ block, seen, tools }: Turn): ModelReply {
+  const quotes = block('passages').map(({ url, text }) => ({
+    url,
+    quote: text.trim().split('\n').at(-1),
+  }))
+  if (seen.length > 0 || quotes.length === 0)
+    return seen.map(({ text }) => text).join('\n') || 'Nothing was found.'
+  if (!tools.includes('run_code')) return calling('record_evidence', ...quotes)
+  const code = `for (const quote of ${JSON.stringify(quotes)}) console.log(await tools.record_evidence(quote))`
+  return calling('run_code', { code, description: 'Quote the files' })
+}
