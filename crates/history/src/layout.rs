@@ -3,10 +3,13 @@
 use std::fs::{self, DirEntry, Metadata};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::time::UNIX_EPOCH;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+
+/// The coarsest clock that a file system stamps with.
+const CLOCK_STEP: Duration = Duration::from_secs(2);
 
 /// The log that counts in one session folder.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,16 +22,27 @@ pub struct LogFile {
     pub compressed: bool,
     /// The file as it was when listed.
     pub stamp: Stamp,
+    /// The folder's change time, if that was long enough ago for a later change to differ.
+    settled: Option<u64>,
 }
 
 impl LogFile {
     /// Where the file is.
     pub fn path(&self, root: &Path) -> PathBuf {
-        let version = if self.format == 0 { String::new() } else { format!(".v{}", self.format) };
         let suffix = if self.compressed { ".zstd" } else { "" };
-        let mut path = root.to_owned();
+        let mut path = PathBuf::with_capacity(root.as_os_str().len() + self.folder.len() + 32);
+        path.push(root);
         path.extend(self.folder.split('/'));
-        path.join(format!("session{version}.jsonl{suffix}"))
+        path.push(match self.format {
+            0 => format!("session.jsonl{suffix}"),
+            format => format!("session.v{format}.jsonl{suffix}"),
+        });
+        path
+    }
+
+    /// Whether both are the same file, with the same contents.
+    pub fn is_same(&self, other: &Self) -> bool {
+        (self.format, self.compressed, self.stamp) == (other.format, other.compressed, other.stamp)
     }
 
     /// The session folder's name, which stands in for the id when the header is lost.
@@ -77,18 +91,46 @@ pub struct Listing {
 
 /// Lists and stats every log, in parallel. A root that does not exist has none.
 pub fn list_logs(root: &Path) -> Listing {
+    relist_logs(root, &|_| None)
+}
+
+/// Like [`list_logs`], given what an earlier listing found in each folder. A folder that has not
+/// changed since is not opened, which halves the time.
+pub fn relist_logs<'a>(
+    root: &Path,
+    earlier: &(dyn Fn(&str) -> Option<&'a LogFile> + Sync),
+) -> Listing {
     let mut listing = Listing::default();
-    let mut folders = Vec::new();
-    for project in subfolders(root, &mut listing) {
-        let sessions = subfolders(&root.join(&project), &mut listing);
-        folders.extend(sessions.iter().map(|session| [&project, "/", session].concat()));
-    }
-    let found: Vec<_> =
-        folders.par_iter().with_min_len(16).map(|folder| newest_log(root, folder)).collect();
-    for (folder, result) in folders.iter().zip(found) {
+    let long_ago = (SystemTime::now() - CLOCK_STEP).duration_since(UNIX_EPOCH).unwrap_or_default();
+    let look = |project: &str, (session, entry): &(String, DirEntry)| {
+        let folder = [project, "/", session].concat();
+        let own = entry.metadata().ok().filter(Metadata::is_dir);
+        let changed = own.map(|metadata| Stamp::from(&metadata).changed);
+        let settled = changed.filter(|changed| (1..long_ago.as_nanos() as u64).contains(changed));
+        if let Some(log) =
+            earlier(&folder).filter(|log| settled.is_some() && log.settled == settled)
+            && let Ok(metadata) = fs::metadata(log.path(root))
+        {
+            return Ok(Some(LogFile { folder, stamp: Stamp::from(&metadata), ..*log }));
+        }
+        let found = newest_log(root, &folder).map_err(|error| (root.join(&folder), error))?;
+        Ok(found.map(|log| LogFile { settled, ..log }))
+    };
+    let mut projects: Vec<_> = subfolders(root, &mut listing.failures)
+        .into_iter()
+        .map(|(name, _)| (name, Vec::new()))
+        .collect();
+    let found: Vec<_> = (projects.par_iter_mut())
+        .flat_map(|(project, failures)| {
+            let sessions = subfolders(&root.join(&*project), failures);
+            sessions.into_par_iter().with_min_len(32).map(|session| look(project, &session))
+        })
+        .collect();
+    listing.failures.extend(projects.into_iter().flat_map(|(_, failures)| failures));
+    for result in found {
         match result {
             Ok(log) => listing.logs.extend(log),
-            Err(error) => listing.failures.push((root.join(folder), error)),
+            Err(failure) => listing.failures.push(failure),
         }
     }
     listing
@@ -113,13 +155,13 @@ pub fn newest_log(root: &Path, folder: &str) -> io::Result<Option<LogFile>> {
         let listed = cfg!(unix) && entry.file_type()?.is_file();
         let metadata = if listed { entry.metadata() } else { fs::metadata(entry.path()) }?;
         let stamp = Stamp::from(&metadata);
-        let log = LogFile { folder: folder.to_owned(), format, compressed, stamp };
+        let log = LogFile { folder: folder.to_owned(), format, compressed, stamp, settled: None };
         Ok(metadata.is_file().then_some(log))
     };
     find().or_else(|error| if is_gone(&error) { Ok(None) } else { Err(error) })
 }
 
-fn subfolders(path: &Path, listing: &mut Listing) -> Vec<String> {
+fn subfolders(path: &Path, failures: &mut Vec<(PathBuf, io::Error)>) -> Vec<(String, DirEntry)> {
     let mut names = Vec::new();
     let mut list = || {
         for entry in fs::read_dir(path)? {
@@ -127,7 +169,7 @@ fn subfolders(path: &Path, listing: &mut Listing) -> Vec<String> {
             let kind = entry.file_type()?;
             if kind.is_dir() || (kind.is_symlink() && entry.path().is_dir()) {
                 // The host writes only ASCII names.
-                names.extend(entry.file_name().into_string());
+                names.extend(entry.file_name().into_string().map(|name| (name, entry)));
             }
         }
         Ok(())
@@ -135,7 +177,7 @@ fn subfolders(path: &Path, listing: &mut Listing) -> Vec<String> {
     if let Err(error) = list()
         && !is_gone(&error)
     {
-        listing.failures.push((path.to_owned(), error));
+        failures.push((path.to_owned(), error));
     }
     names
 }

@@ -16,7 +16,7 @@ mod workspaces;
 
 pub use damage::Damage;
 pub use event::Header;
-pub use layout::{Listing, LogFile, Stamp, list_logs, newest_log};
+pub use layout::{Listing, LogFile, Stamp, list_logs, newest_log, relist_logs};
 pub use log::{LogReader, LogState, OpenLog};
 pub use message::{Include, Message, Role};
 pub use workspaces::Workspaces;

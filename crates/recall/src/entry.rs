@@ -80,7 +80,7 @@ impl Entry {
 
     /// Whether reading `log` again would give this entry.
     pub fn is_current(&self, log: &LogFile) -> bool {
-        self.log == *log
+        self.log.is_same(log)
             && !self.state.damage.iter().any(|damage| matches!(damage, Damage::Unreadable(_)))
     }
 

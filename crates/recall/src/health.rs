@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::sync::Arc;
 
-use fathom_history::{Include, LogReader, list_logs};
+use fathom_history::{Include, LogReader};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -47,9 +47,8 @@ pub enum IndexHealth {
 
 /// Checks every byte of the index, and reads the logs that it does not cover.
 pub fn health(paths: &Paths) -> Health {
-    let (mut index, fault) = Index::load(paths);
+    let (mut index, fault, listing) = Index::load(paths);
     let fault = fault.or(index.verify());
-    let listing = list_logs(&paths.sessions);
     let behind = index.departed(&listing)
         + listing.logs.iter().filter(|log| index.current(log).is_none()).count();
     let check = |reader: &mut LogReader, log| match index.current(log) {

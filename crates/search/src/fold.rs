@@ -115,6 +115,7 @@ pub fn fold_char(c: char) -> char {
 }
 
 /// Whether `c` belongs to a script that puts spaces between its words.
+#[inline]
 pub(crate) fn is_word_char(c: char) -> bool {
     match c {
         '\0'..='\x7f' => c.is_ascii_alphanumeric(),

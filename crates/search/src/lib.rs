@@ -10,6 +10,7 @@
 //! hundredth the size of the text. The price is a file format to maintain; see [`segment`].
 
 mod fold;
+mod irregular;
 mod probe;
 mod query;
 mod rank;

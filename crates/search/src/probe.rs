@@ -43,6 +43,7 @@ impl Count {
     const INFLECTED: Self = Self { full: 13, extended: 0 };
     const EXTENDED: Self = Self { full: 0, extended: 4 };
 
+    #[inline]
     pub(crate) fn add(&mut self, other: Self, times: u32) {
         self.full += other.full * times;
         self.extended += other.extended * times;

@@ -1,6 +1,7 @@
 //! From what the user typed to the probes that answer it. No input is a syntax error.
 
 use crate::fold::{Folded, is_ideograph, is_word_char, runs};
+use crate::irregular::other_forms;
 use crate::probe::{Probe, Word};
 use crate::stop_words::{is_stop_char, is_stop_word};
 
@@ -70,6 +71,8 @@ pub(crate) enum Effect {
 const CHAR_WEIGHT: f32 = 0.6;
 /// A pair that holds a particle or part of a question word, in a sentence.
 const STOP_PAIR_WEIGHT: f32 = 0.3;
+/// Another form of an irregular verb, in a sentence.
+const FORM_WEIGHT: f32 = 0.6;
 /// Two words of the query that also stand together in the text.
 const ADJACENT_WEIGHT: f32 = 0.5;
 /// A term with its punctuation, or a whole run of Chinese, exactly as typed.
@@ -147,7 +150,7 @@ impl Query {
                 let word = word.as_str();
                 let is_long = word.len() >= LEAST_LETTERS
                     && word.bytes().all(|byte| byte.is_ascii_lowercase());
-                is_long.then_some((index, word))
+                (is_long && other_forms(word).next().is_none()).then_some((index, word))
             }
             _ => None,
         })
@@ -193,7 +196,8 @@ impl Query {
         let mut words: Vec<_> = runs(text, is_word_char).collect();
         let has_subject = text.contains(is_ideograph)
             || words.iter().any(|word| !is_stop_word(&text[word.clone()]));
-        if self.kind == Kind::Sentence && has_subject {
+        let is_sentence = self.kind == Kind::Sentence;
+        if is_sentence && has_subject {
             words.retain(|word| !is_stop_word(&text[word.clone()]));
         }
         for range in &words {
@@ -201,7 +205,15 @@ impl Query {
             // The last word may still be being typed.
             let prefix =
                 range.end == text.len() || (word.len() >= 3 && !word.ends_with(char::is_numeric));
-            self.require(Probe::Word(Word::new(word, prefix)), Effect::Finds);
+            let mut term = vec![self.add(Probe::Word(Word::new(word, prefix)), 1.0, Effect::Finds)];
+            for form in other_forms(word).filter(|_| is_sentence) {
+                term.push(self.add(
+                    Probe::Word(Word::new(form, false)),
+                    FORM_WEIGHT,
+                    Effect::Finds,
+                ));
+            }
+            self.terms.push(term);
         }
         for pair in words.windows(2).filter(|pair| &text[pair[0].end..pair[1].start] == " ") {
             refinements.push((

@@ -9,16 +9,16 @@
 use crate::query::{Effect, Feature, Query};
 use crate::{Candidate, Count, Group, Postings};
 
-const MESSAGE: Bm25 = Bm25 { k1: 0.8, b: 0.8 };
+const MESSAGE: Bm25 = Bm25 { k1: 0.9, b: 0.85 };
 /// A long conversation is about more things, not about each of them less.
 const SESSION: Bm25 = Bm25 { k1: 1.2, b: 0.4 };
 /// A title with all of the query, where the best message and the best conversation count 1 each.
 const TITLE: f32 = 0.8;
 /// The share of its better neighbour's score that a message gains: an answer need not repeat the
 /// words of its question.
-const NEIGHBOUR: f32 = 0.2;
+const NEIGHBOUR: f32 = 0.3;
 /// People remember their own words best.
-const QUESTION: f32 = 1.15;
+const QUESTION: f32 = 1.2;
 
 /// Zero stands for no match.
 pub struct Scores {

@@ -117,6 +117,9 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
         results::print(&request, &reply)?;
     }
     reply.warnings.iter().for_each(terminal::warn);
+    history.close();
+    // Freeing it piece by piece would be a tenth of the run.
+    std::mem::forget(history);
     Ok(ExitCode::from(u8::from(reply.results.is_empty())))
 }
 

@@ -15,8 +15,9 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use fathom_history::{Listing, LogFile};
-use foldhash::HashMap;
+use fathom_history::{Listing, LogFile, list_logs, relist_logs};
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 
 pub use self::snapshot::Snapshot;
 use self::store::Store;
@@ -51,20 +52,21 @@ impl Index {
         }
     }
 
-    /// As much of the saved index as opens, and the first thing that was wrong with it.
-    pub fn load(paths: &Paths) -> (Self, Option<io::Error>) {
+    /// As much of the saved index as opens, the first thing that was wrong with it, and the logs.
+    pub fn load(paths: &Paths) -> (Self, Option<io::Error>, Listing) {
         let mut index = Self::empty(paths);
         let entries = match index.store.read_catalogue() {
             Ok(entries) => entries,
-            Err(error) => return (index, Some(error)),
+            Err(error) => return (index, Some(error), list_logs(&paths.sessions)),
         };
-        let mut opened = HashMap::default();
-        for span in entries.iter().flat_map(Entry::all_spans) {
-            opened.entry(span.segment).or_insert_with(|| index.store.open_segment(span.segment));
-        }
+        let ids: HashSet<u64> =
+            entries.iter().flat_map(Entry::all_spans).map(|span| span.segment).collect();
         index.entries =
             entries.into_iter().map(|entry| (entry.log.folder.clone(), Arc::new(entry))).collect();
         index.unsaved = false;
+        let open = |&id: &u64| (id, index.store.open_segment(id));
+        let (opened, listing) =
+            rayon::join(|| ids.par_iter().map(open).collect::<Vec<_>>(), || index.list());
         let mut fault = None;
         for (id, segment) in opened {
             match segment {
@@ -77,7 +79,12 @@ impl Index {
                 }
             }
         }
-        (index, fault)
+        (index, fault, listing)
+    }
+
+    /// The logs as they are now.
+    pub fn list(&self) -> Listing {
+        relist_logs(&self.root, &|folder| Some(&self.entries.get(folder)?.log))
     }
 
     /// Forgets a bad segment and every log in it, so that the next update reads those again.
@@ -123,7 +130,7 @@ impl Index {
 
     fn drop_unused_segments(&mut self) {
         let spans = self.entries.values().flat_map(|entry| entry.all_spans());
-        let used: foldhash::HashSet<u64> = spans.map(|span| span.segment).collect();
+        let used: HashSet<u64> = spans.map(|span| span.segment).collect();
         self.segments.retain(|id, _| used.contains(id));
     }
 }

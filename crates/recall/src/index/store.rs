@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use fathom_search::segment::Storage;
 use foldhash::HashMap;
+use rayon::prelude::*;
 use tempfile::NamedTempFile;
 
 use super::Segment;
@@ -79,12 +80,12 @@ impl Store {
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         let lock = options.create(true).write(true).open(self.folder.join("writer.lock"))?;
         lock.try_lock()?;
-        for (&id, segment) in
-            segments.iter_mut().filter(|(id, _)| !self.segment_path(**id).is_file())
-        {
+        let missing = segments.par_iter_mut().filter(|(id, _)| !self.segment_path(**id).is_file());
+        missing.try_for_each(|(&id, segment)| {
             self.write(&self.segment_path(id), |file| segment.copy_to(file))?;
             *segment = Arc::new(self.open_segment(id)?);
-        }
+            io::Result::Ok(())
+        })?;
         let body = postcard::to_stdvec(entries).map_err(io::Error::other)?;
         let sum = crc32fast::hash(&body).to_le_bytes();
         self.write(&self.folder.join(CATALOGUE), |file| {

@@ -75,7 +75,16 @@ impl Index {
     }
 
     fn read(&mut self, mut logs: Vec<LogFile>, stopped: Stopped, report: &mut dyn FnMut(Step)) {
-        logs.retain(|log| self.current(log).is_none());
+        logs.retain(|log| {
+            let known = self.entries.get_mut(&log.folder);
+            let Some(entry) = known.filter(|entry| entry.is_current(log)) else { return true };
+            // Its folder has settled, which makes later listings quicker.
+            if entry.log != *log {
+                Arc::make_mut(entry).log = log.clone();
+                self.unsaved = true;
+            }
+            false
+        });
         // The newest are the likeliest to be searched for while the rest are still being read.
         logs.sort_unstable_by_key(|log| Reverse(log.stamp.modified));
         let job = |log: LogFile| Job { earlier: self.entries.get(&log.folder).cloned(), log };

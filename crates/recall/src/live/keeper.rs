@@ -24,17 +24,14 @@ pub fn run(shared: &Arc<Shared>, paths: &Paths, mode: Mode, observer: Observer) 
     let mut keeper =
         Keeper { shared, paths, mode, observer, watcher: None, saved: None, has_failed: false };
     let (mut work, mut ticket) = keeper.take_work();
-    let open = || match mode {
-        Mode::Rebuild => Index::empty(paths),
-        Mode::Verify => {
-            let mut index = Index::load(paths).0;
-            index.verify();
-            index
-        }
-        _ => Index::load(paths).0,
-    };
     keeper.ensure_watching();
-    let (mut index, listing) = rayon::join(open, || list_logs(&paths.sessions));
+    let (mut index, _, listing) = match mode {
+        Mode::Rebuild => (Index::empty(paths), None, list_logs(&paths.sessions)),
+        _ => Index::load(paths),
+    };
+    if mode == Mode::Verify {
+        index.verify();
+    }
     let mut listing = Some(listing);
     loop {
         keeper.update(&mut index, work, listing.take(), ticket);
@@ -97,7 +94,7 @@ impl Keeper<'_> {
         work.bad_segments.iter().for_each(|&segment| index.discard(segment));
         if work.list_all && listing.is_none() {
             self.ensure_watching();
-            listing = Some(list_logs(&self.paths.sessions));
+            listing = Some(index.list());
         }
         let shared = self.shared;
         let is_closing = || shared.state.lock().closing;

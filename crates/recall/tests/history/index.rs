@@ -145,6 +145,42 @@ fn a_running_engine_follows_the_logs_from_before_there_are_any() {
 }
 
 #[test]
+fn folders_that_are_no_longer_opened_still_show_their_changes() {
+    let (mut grown, mut upgraded) = (Log::new("grown"), Log::new("upgraded"));
+    let home = Home::of(&[grown.turn("old", "Yes."), upgraded.turn("old", "Yes.")]);
+    let path = upgraded.path(home.path());
+    fs::rename(&path, path.with_file_name("session.v3.jsonl.zstd")).unwrap();
+    // A folder's time is believed once it is two seconds old.
+    thread::sleep(Duration::from_millis(2100));
+    assert_eq!(home.ids(&ranked("old")).len(), 2);
+    grown.turn("new", "Yes.").save(home.path()).unwrap();
+    upgraded.turn("new", "Yes.").save(home.path()).unwrap();
+    assert_eq!(home.ids(&ranked("new")), ["grown", "upgraded"]);
+}
+
+#[test]
+fn a_word_is_found_anywhere_in_a_vocabulary_that_is_read_in_parts() {
+    let words: Vec<_> = (1000..3000).map(|number| format!("w{number}")).collect();
+    let home = Home::saying(&[&words.join(" "), "w1511 w1512 w2999x", "a z"]);
+    for (query, ids) in [
+        ("a", "c"),
+        ("w1000", "a"),
+        ("w1510", "a"),
+        ("w1511", "ab"),
+        ("w2023", "a"),
+        ("w2999x", "b"),
+        ("w29", "ab"),
+        ("w", "ab"),
+        ("z", "c"),
+        ("zz", ""),
+    ] {
+        let mut found = home.ids(&ranked(query));
+        found.sort();
+        assert_eq!(found.concat(), ids, "{query}");
+    }
+}
+
+#[test]
 fn a_cancelled_scan_stops() {
     let error = indexed().open(Mode::NoIndex).search(&exact("word"), &|| true).unwrap_err();
     assert_eq!(error.code(), "CANCELLED");

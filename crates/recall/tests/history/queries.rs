@@ -18,6 +18,7 @@ fn words_match_in_any_case_width_and_form() {
     check("ＩＮＳＴＡＬＬ　guide", "[install ｇｕｉｄｅ]");
     check("\u{feff}retries\r\n", "We [retry] twice");
     check("café", "Le [CAFÉ] noir");
+    check("which database did we choose?", "We [chose] a [database]");
     check("kuber", "On [Kubernetes]");
 }
 

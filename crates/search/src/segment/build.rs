@@ -8,8 +8,8 @@ use foldhash::HashMap;
 use serde::Serialize;
 use zstd::bulk::{Compressor, Decompressor};
 
-use super::grams::{self, Grams};
-use super::lexicon::LexiconPlace;
+use super::grams::{self, GramsBuilder};
+use super::lexicon::StoredLexicon;
 use super::pages::{self, corrupt};
 use super::postings::List;
 use super::{Contents, Document};
@@ -23,10 +23,9 @@ pub struct SegmentBuilder<T> {
     compressor: Compressor<'static>,
     documents: Vec<Document<T>>,
     ends: Vec<u32>,
-    grams: HashMap<u64, List>,
+    grams: GramsBuilder,
     words: HashMap<Box<str>, List>,
     parts: HashMap<Box<str>, List>,
-    chars: CharCounts,
 }
 
 impl<T> Default for SegmentBuilder<T> {
@@ -36,10 +35,9 @@ impl<T> Default for SegmentBuilder<T> {
             compressor: Compressor::new(1).expect("1 is a valid level"),
             documents: Vec::new(),
             ends: Vec::new(),
-            grams: HashMap::default(),
+            grams: GramsBuilder::default(),
             words: HashMap::default(),
             parts: HashMap::default(),
-            chars: CharCounts::default(),
         }
     }
 }
@@ -50,11 +48,7 @@ impl<T: Serialize> SegmentBuilder<T> {
         let (doc, base) = (self.documents.len() as u32, self.text_bytes());
         let folded = Folded::new(text);
         self.add_terms(&folded, base);
-        for (c, times) in self.chars.drain() {
-            let list = self.grams.entry(grams::key(c, None)).or_default();
-            list.push(doc);
-            list.push_plain(times.into());
-        }
+        self.grams.end_document(doc);
         let record = postcard::to_stdvec(&(label, text)).expect("strings serialise");
         self.body
             .extend(self.compressor.compress(&record).expect("the buffer is of zstd's own bound"));
@@ -73,19 +67,17 @@ impl<T: Serialize> SegmentBuilder<T> {
         self.ends.last().copied().unwrap_or(0)
     }
 
-    /// How many documents and distinct terms there are, each of which costs about 64 bytes.
+    /// How many documents and distinct words there are, each of which costs about 64 bytes.
     pub fn entries(&self) -> usize {
-        self.documents.len() + self.grams.len() + self.words.len() + self.parts.len()
+        self.documents.len() + self.words.len() + self.parts.len()
     }
 
     /// The finished file. It opens only under the same `id`.
     pub fn finish(self, id: u64) -> Vec<u8> {
         let mut body = self.body;
-        let grams =
-            Grams::write(self.grams.iter().map(|(key, list)| (*key, list)).collect(), &mut body);
-        drop(self.grams);
+        let grams = self.grams.write(&mut body);
         let [words, parts] = [self.words, self.parts].map(|terms| {
-            LexiconPlace::write(
+            StoredLexicon::write(
                 terms.iter().map(|(word, list)| (&**word, list)).collect(),
                 &mut body,
             )
@@ -97,18 +89,14 @@ impl<T: Serialize> SegmentBuilder<T> {
 
     fn add_terms(&mut self, folded: &Folded, base: u32) {
         let text = folded.as_str();
-        let (mut previous, mut word_start) = (None, None);
+        let (mut previous, mut word_start) = (' ', None);
         for (at, c) in text.char_indices() {
-            self.chars.add(c);
+            self.grams.add(c, base + at as u32, grams::is_pair(previous, c));
+            previous = c;
             if is_word_char(c) {
                 word_start.get_or_insert(at);
             } else if let Some(start) = word_start.take() {
                 self.add_word(folded, start..at, base);
-            }
-            if let Some((start, first)) = previous.replace((at, c))
-                && grams::is_pair(first, c)
-            {
-                self.grams.entry(grams::key(first, Some(c))).or_default().push(base + start as u32);
             }
         }
         if let Some(start) = word_start {
@@ -139,29 +127,4 @@ pub fn unpack(stored: &[u8]) -> io::Result<(String, String)> {
     let size = zstd::zstd_safe::get_frame_content_size(stored).map_err(corrupt)?.unwrap_or(0);
     let record = DECOMPRESSOR.with_borrow_mut(|zstd| zstd.decompress(stored, size as usize))?;
     postcard::from_bytes(&record).map_err(corrupt)
-}
-
-/// How often each character occurs in the current document.
-#[derive(Default)]
-struct CharCounts {
-    /// By code point, as far as any has been seen.
-    times: Vec<u32>,
-    seen: Vec<char>,
-}
-
-impl CharCounts {
-    #[inline]
-    fn add(&mut self, c: char) {
-        if self.times.len() <= c as usize {
-            self.times.resize(c as usize + 1, 0);
-        }
-        if self.times[c as usize] == 0 {
-            self.seen.push(c);
-        }
-        self.times[c as usize] += 1;
-    }
-
-    fn drain(&mut self) -> impl Iterator<Item = (char, u32)> {
-        self.seen.drain(..).map(|c| (c, std::mem::take(&mut self.times[c as usize])))
-    }
 }

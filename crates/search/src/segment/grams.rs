@@ -39,24 +39,6 @@ struct Block {
 }
 
 impl Grams {
-    pub fn write(mut terms: Vec<(u64, &List)>, body: &mut Vec<u8>) -> Self {
-        terms.sort_unstable_by_key(|term| term.0);
-        let write_block = |block: &[(u64, &List)]| {
-            let (lists, first_key) = (body.len() as u32, block[0].0);
-            let (mut entries, mut last) = (List::default(), first_key);
-            for &(key, list) in block {
-                body.extend_from_slice(list.bytes());
-                entries.push_plain(key - last);
-                entries.push_plain(list.bytes().len() as u64);
-                last = key;
-            }
-            let start = body.len() as u32;
-            body.extend_from_slice(entries.bytes());
-            Block { first_key, lists, entries: start..body.len() as u32 }
-        };
-        Self(terms.chunks(BLOCK_TERMS).map(write_block).collect())
-    }
-
     /// Where the list of `wanted` is.
     pub fn find(&self, pages: &Pages, wanted: u64) -> io::Result<Option<Extent>> {
         let before = self.0.partition_point(|block| block.first_key <= wanted);
@@ -72,5 +54,127 @@ impl Grams {
             start += length as u32;
         }
         Ok(None)
+    }
+}
+
+/// Collects characters and pairs.
+///
+/// A table of all pairs would miss the processor's cache at every character. So a pair is only
+/// appended to the row of its first character, and each row is dealt out into lists at the end.
+#[derive(Default)]
+pub struct GramsBuilder {
+    /// By code point, as far as any has been seen: one more than the number of its row, or 0.
+    row_of: Vec<u32>,
+    rows: Vec<Row>,
+    /// The rows of the current document's characters.
+    seen: Vec<usize>,
+    previous: Option<(usize, u32)>,
+}
+
+#[derive(Default)]
+struct Row {
+    character: char,
+    /// Its count in the current document.
+    times: u32,
+    /// Each document, followed by the count.
+    documents: List,
+    /// Each position of a pair, followed by the row of its second character.
+    pairs: List,
+}
+
+impl GramsBuilder {
+    /// Adds the next character of the current document.
+    #[inline]
+    pub fn add(&mut self, character: char, position: u32, ends_pair: bool) {
+        let number = match self.row_of.get(character as usize) {
+            Some(&number @ 1..) => number as usize - 1,
+            _ => self.add_row(character),
+        };
+        let row = &mut self.rows[number];
+        if row.times == 0 {
+            self.seen.push(number);
+        }
+        row.times += 1;
+        if let Some((first, start)) =
+            self.previous.replace((number, position)).filter(|_| ends_pair)
+        {
+            let pairs = &mut self.rows[first].pairs;
+            pairs.push(start);
+            pairs.push_plain(number as u64);
+        }
+    }
+
+    pub fn end_document(&mut self, doc: u32) {
+        self.previous = None;
+        for number in self.seen.drain(..) {
+            let row = &mut self.rows[number];
+            row.documents.push(doc);
+            row.documents.push_plain(std::mem::take(&mut row.times).into());
+        }
+    }
+
+    pub fn write(mut self, body: &mut Vec<u8>) -> Grams {
+        let mut writer = Writer { body, blocks: Vec::new(), open: Vec::new() };
+        let mut lists: Vec<(char, List)> =
+            self.rows.iter().map(|row| (row.character, List::default())).collect();
+        self.rows.sort_unstable_by_key(|row| row.character);
+        let mut seconds = Vec::new();
+        for row in self.rows {
+            writer.add(key(row.character, None), &row.documents);
+            let (mut pairs, mut position) = (numbers(row.pairs.bytes()), 0);
+            while let Some((gap, number)) = pairs.next().zip(pairs.next()) {
+                position += gap as u32;
+                let (second, list) = &mut lists[number as usize];
+                if list.bytes().is_empty() {
+                    seconds.push((*second, number as usize));
+                }
+                list.push(position);
+            }
+            seconds.sort_unstable();
+            for (second, number) in seconds.drain(..) {
+                writer.add(key(row.character, Some(second)), &std::mem::take(&mut lists[number].1));
+            }
+        }
+        writer.end_block();
+        Grams(writer.blocks)
+    }
+
+    #[cold]
+    fn add_row(&mut self, character: char) -> usize {
+        self.row_of.resize(self.row_of.len().max(character as usize + 1), 0);
+        self.rows.push(Row { character, ..Row::default() });
+        self.row_of[character as usize] = self.rows.len() as u32;
+        self.rows.len() - 1
+    }
+}
+
+/// Takes terms in the order of their keys.
+struct Writer<'a> {
+    body: &'a mut Vec<u8>,
+    blocks: Vec<Block>,
+    /// The key and list length of each term since the last block.
+    open: Vec<(u64, usize)>,
+}
+
+impl Writer<'_> {
+    fn add(&mut self, key: u64, list: &List) {
+        self.body.extend_from_slice(list.bytes());
+        self.open.push((key, list.bytes().len()));
+        if self.open.len() == BLOCK_TERMS {
+            self.end_block();
+        }
+    }
+
+    fn end_block(&mut self) {
+        let Some(&(first_key, _)) = self.open.first() else { return };
+        let start = self.body.len() as u32;
+        let (mut entries, mut last, mut lists) = (List::default(), first_key, start);
+        for (key, length) in self.open.drain(..) {
+            entries.push_plain(key - last);
+            entries.push_plain(length as u64);
+            (last, lists) = (key, lists - length as u32);
+        }
+        self.body.extend_from_slice(entries.bytes());
+        self.blocks.push(Block { first_key, lists, entries: start..self.body.len() as u32 });
     }
 }

@@ -1,7 +1,10 @@
 //! A vocabulary: sorted words in one string, so that it can be both bisected and scanned.
 
+use std::borrow::Cow;
 use std::io;
 use std::ops::Range;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
@@ -10,17 +13,29 @@ use super::Extent;
 use super::pages::{Pages, corrupt, u32s};
 use super::postings::{List, gallop};
 
-/// Where a vocabulary is in the file.
+/// How many words lie between two that can be found without reading the vocabulary.
+const MARK_EVERY: usize = 512;
+/// A process that looks up more words than this will go on to, and reads the whole vocabulary.
+const FEW_LOOKUPS: u32 = 32;
+
+/// A vocabulary in the file.
 #[derive(Serialize, Deserialize)]
-pub struct LexiconPlace {
+pub struct StoredLexicon {
     text: Extent,
     starts: Extent,
     lists: Extent,
+    /// Every [`MARK_EVERY`]th word.
+    marks: Vec<String>,
+    #[serde(skip)]
+    whole: OnceLock<Lexicon>,
+    #[serde(skip)]
+    lookups: AtomicU32,
 }
 
-impl LexiconPlace {
+impl StoredLexicon {
     pub fn write(mut terms: Vec<(&str, &List)>, body: &mut Vec<u8>) -> Self {
         terms.sort_unstable_by_key(|term| term.0);
+        let marks = terms.iter().step_by(MARK_EVERY).map(|term| term.0.to_owned()).collect();
         let mut text = String::from("\n");
         let (mut starts, mut lists) = (vec![1], vec![body.len() as u32]);
         for (word, list) in terms {
@@ -39,19 +54,48 @@ impl LexiconPlace {
             text: append(text.as_bytes()),
             starts: append(&bytes(starts)),
             lists: append(&bytes(lists)),
+            marks,
+            whole: OnceLock::new(),
+            lookups: AtomicU32::new(0),
         }
     }
 
-    pub fn load(&self, pages: &Pages) -> io::Result<Lexicon> {
+    /// All of it, which is kept.
+    pub fn whole(&self, pages: &Pages) -> io::Result<&Lexicon> {
+        if let Some(lexicon) = self.whole.get() {
+            return Ok(lexicon);
+        }
+        let lexicon = self.read(pages, 0..self.marks.len())?;
+        Ok(self.whole.get_or_init(|| lexicon))
+    }
+
+    /// A part that has every word that begins with `prefix`.
+    pub fn around(&self, pages: &Pages, prefix: &str) -> io::Result<Cow<'_, Lexicon>> {
+        if self.whole.get().is_some() || self.lookups.fetch_add(1, Ordering::Relaxed) >= FEW_LOOKUPS
+        {
+            return self.whole(pages).map(Cow::Borrowed);
+        }
+        let first = self.marks.partition_point(|mark| mark.as_str() <= prefix);
+        let inside = self.marks[first..].iter().take_while(|mark| mark.starts_with(prefix)).count();
+        self.read(pages, first.saturating_sub(1)..first + inside).map(Cow::Owned)
+    }
+
+    fn read(&self, pages: &Pages, marks: Range<usize>) -> io::Result<Lexicon> {
         let mut cursor = pages.cursor();
-        Ok(Lexicon {
-            text: String::from_utf8(pages.read(self.text.clone())?).map_err(corrupt)?,
-            starts: u32s(cursor.read(self.starts.clone())?),
-            lists: u32s(cursor.read(self.lists.clone())?),
-        })
+        let mut numbers = |all: &Extent| {
+            let [start, end] =
+                [marks.start, marks.end].map(|mark| all.start + (4 * MARK_EVERY * mark) as u32);
+            cursor.read(start..all.end.min(end + 4)).map(u32s)
+        };
+        let (mut starts, lists) = (numbers(&self.starts)?, numbers(&self.lists)?);
+        let (skipped, end) = (starts[0] - 1, starts[starts.len() - 1]);
+        starts.iter_mut().for_each(|start| *start -= skipped);
+        let text = pages.read(self.text.start + skipped..self.text.start + end)?;
+        Ok(Lexicon { text: String::from_utf8(text).map_err(corrupt)?, starts, lists })
     }
 }
 
+#[derive(Clone)]
 pub struct Lexicon {
     /// Each word, with `\n` on both sides.
     text: String,

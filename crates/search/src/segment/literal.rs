@@ -1,5 +1,6 @@
 //! Finding an exact run of characters from the positions of the words and pairs that cover it.
 
+use std::borrow::Cow;
 use std::io;
 
 use super::postings::{gallop, positions};
@@ -74,8 +75,13 @@ fn pieces<T>(segment: &Segment<T>, needle: &str, bounded: bool) -> io::Result<Op
         if !bounded && word.chars().count() == 1 {
             continue;
         }
-        let lexicon = segment.words()?;
-        let terms = match (bounded || run.start > 0, bounded || run.end < needle.len()) {
+        let (words, starts_word) = (&segment.contents.words, bounded || run.start > 0);
+        let lexicon = if starts_word {
+            words.around(&segment.pages, word)?
+        } else {
+            Cow::Borrowed(words.whole(&segment.pages)?)
+        };
+        let terms = match (starts_word, bounded || run.end < needle.len()) {
             (true, true) => {
                 let first = lexicon.with_prefix(word).next();
                 Vec::from_iter(

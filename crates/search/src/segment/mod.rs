@@ -15,7 +15,7 @@
 //!
 //! The file is read with positioned reads, not mapped: resident memory stays small, a truncated
 //! file cannot crash the process, and every page is checked against its checksum as it is read.
-//! Opening reads the document table; a vocabulary is read when first needed, and kept.
+//! Opening reads the document table; a vocabulary is read as far as it is needed.
 
 mod build;
 mod grams;
@@ -26,14 +26,13 @@ mod postings;
 
 use std::io::{self, Write};
 use std::ops::Range;
-use std::sync::OnceLock;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use self::build::SegmentBuilder;
 use self::grams::Grams;
-use self::lexicon::{Lexicon, LexiconPlace};
+use self::lexicon::StoredLexicon;
 pub use self::pages::Storage;
 use self::pages::{Pages, corrupt};
 use self::postings::{gallop, numbers, positions};
@@ -61,16 +60,14 @@ struct Contents<T> {
     /// The position after each document.
     ends: Vec<u32>,
     grams: Grams,
-    words: LexiconPlace,
-    parts: LexiconPlace,
+    words: StoredLexicon,
+    parts: StoredLexicon,
 }
 
 /// An open segment. Any error from it means that it should be thrown away and built again.
 pub struct Segment<T> {
     pages: Pages,
     contents: Contents<T>,
-    words: OnceLock<Lexicon>,
-    parts: OnceLock<Lexicon>,
 }
 
 impl<T: DeserializeOwned> Segment<T> {
@@ -78,7 +75,7 @@ impl<T: DeserializeOwned> Segment<T> {
     pub fn open(storage: Storage, id: u64) -> io::Result<Self> {
         let (pages, root) = Pages::open(storage, id)?;
         let contents = postcard::from_bytes(&pages.read(root)?).map_err(corrupt)?;
-        Ok(Self { pages, contents, words: OnceLock::new(), parts: OnceLock::new() })
+        Ok(Self { pages, contents })
     }
 }
 
@@ -125,7 +122,7 @@ impl<T> Segment<T> {
 
     /// The words that are one typo away from the ASCII word `word`.
     pub fn neighbours(&self, word: &str) -> io::Result<Vec<String>> {
-        Ok(self.words()?.neighbours(word).map(str::to_owned).collect())
+        Ok(self.contents.words.whole(&self.pages)?.neighbours(word).map(str::to_owned).collect())
     }
 
     /// Reads the whole file, checking every page.
@@ -139,7 +136,8 @@ impl<T> Segment<T> {
     }
 
     fn count_word(&self, word: &Word, tally: &mut Tally) -> io::Result<()> {
-        for lexicon in [self.words()?, load(&self.parts, &self.contents.parts, &self.pages)?] {
+        for stored in [&self.contents.words, &self.contents.parts] {
+            let lexicon = stored.around(&self.pages, word.root())?;
             let mut cursor = self.pages.cursor();
             for term in lexicon.with_prefix(word.root()) {
                 if let Some(weight) = word.weigh(lexicon.word(term)) {
@@ -161,22 +159,6 @@ impl<T> Segment<T> {
         }
         Ok(())
     }
-
-    fn words(&self) -> io::Result<&Lexicon> {
-        load(&self.words, &self.contents.words, &self.pages)
-    }
-}
-
-fn load<'a>(
-    cell: &'a OnceLock<Lexicon>,
-    place: &LexiconPlace,
-    pages: &Pages,
-) -> io::Result<&'a Lexicon> {
-    if let Some(lexicon) = cell.get() {
-        return Ok(lexicon);
-    }
-    let lexicon = place.load(pages)?;
-    Ok(cell.get_or_init(|| lexicon))
 }
 
 /// Counts by document, fed with positions.
