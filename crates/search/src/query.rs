@@ -44,6 +44,11 @@ pub(crate) struct Feature {
 }
 
 impl Feature {
+    /// Whether a document that has it is a hit.
+    pub fn finds(&self) -> bool {
+        matches!(self.effect, Effect::Finds | Effect::Required)
+    }
+
     /// Whether its occurrences are highlighted. Lone characters of a Chinese word would be noise.
     pub fn is_shown(&self) -> bool {
         match self.effect {

@@ -6,7 +6,7 @@
 //!
 //! The constants were set with `cargo xtask eval`; `docs/search.md` has the figures.
 
-use crate::query::{Effect, Feature, Query};
+use crate::query::{Effect, Feature, Kind, Query};
 use crate::{Candidate, Count, Group, Postings};
 
 const MESSAGE: Bm25 = Bm25 { k1: 0.9, b: 0.85 };
@@ -17,6 +17,8 @@ const TITLE: f32 = 0.8;
 /// The share of its better neighbour's score that a message gains: an answer need not repeat the
 /// words of its question.
 const NEIGHBOUR: f32 = 0.3;
+/// A message with every keyword comes before a shorter one with some.
+const ALL_KEYWORDS: f32 = 2.0;
 /// People remember their own words best.
 const QUESTION: f32 = 1.2;
 
@@ -62,7 +64,7 @@ pub fn ranked(
         query.terms.iter().all(|term| term.iter().any(|&feature| present[feature][group]))
     };
     let complete = (0..groups.len()).map(has_all).collect();
-    let (docs, groups) = sums.combine(groups);
+    let (docs, groups) = sums.combine(query, groups);
     Scores { docs, groups, complete, rarity }
 }
 
@@ -71,7 +73,8 @@ struct Sums<'a> {
     candidates: &'a [Option<Candidate>],
     sizes: Sizes,
     docs: Vec<f32>,
-    is_hit: Vec<bool>,
+    /// How many of the features that make a hit each document has.
+    found: Vec<u16>,
     groups: Vec<GroupSums>,
     /// What a title that had every feature would score.
     ideal_title: f32,
@@ -91,7 +94,7 @@ impl<'a> Sums<'a> {
             candidates,
             sizes: Sizes::of(candidates, groups),
             docs: vec![0.0; candidates.len()],
-            is_hit: vec![false; candidates.len()],
+            found: vec![0; candidates.len()],
             groups: vec![GroupSums::default(); groups.len()],
             ideal_title: 0.0,
         }
@@ -118,11 +121,10 @@ impl<'a> Sums<'a> {
         if holders > 0 {
             self.ideal_title += group_weight;
         }
-        let finds = matches!(feature.effect, Effect::Finds | Effect::Required);
         for (doc, candidate, count) in in_scope() {
             let share = MESSAGE.earn(count, candidate.length as f32 / sizes.mean_doc);
             self.docs[doc] += weight * share * if candidate.is_question { QUESTION } else { 1.0 };
-            self.is_hit[doc] |= finds;
+            self.found[doc] += u16::from(feature.finds());
             if candidate.is_title {
                 let share = presence(count) as f32 / Count::ONE as f32;
                 self.groups[candidate.group as usize].title += group_weight * share;
@@ -141,10 +143,12 @@ impl<'a> Sums<'a> {
     }
 
     /// The scores of documents and of groups. A group scores as its best document does.
-    fn combine(self, groups: &[Group]) -> (Vec<f32>, Vec<f32>) {
+    fn combine(self, query: &Query, groups: &[Group]) -> (Vec<f32>, Vec<f32>) {
         let mut docs = self.docs;
-        for (score, is_hit) in docs.iter_mut().zip(self.is_hit) {
-            *score = if is_hit { *score } else { 0.0 };
+        let keywords = query.features.iter().filter(|feature| feature.finds()).count();
+        let all = if query.kind == Kind::Sentence { u16::MAX } else { keywords as u16 };
+        for (score, found) in docs.iter_mut().zip(self.found) {
+            *score *= if found == all { ALL_KEYWORDS } else { found.min(1).into() };
         }
         let top_doc = docs.iter().copied().fold(0.0, f32::max);
         let top_whole = self.groups.iter().map(|sums| sums.whole).fold(0.0, f32::max);

@@ -115,8 +115,11 @@ fn window(text: &str, focus: usize, width: usize) -> Range<usize> {
     if focus == 0 && ahead == text.len() {
         return 0..ahead;
     }
+    let lead = |columns| span(text[..focus].chars().rev(), columns);
+    // An opening that nearly fits is kept whole.
+    let opening = Some(lead(width / 3)).filter(|&(bytes, _)| bytes == focus);
     let (behind, columns_behind) =
-        span(text[..focus].chars().rev(), (width / 4).max(width - columns_ahead));
+        opening.unwrap_or_else(|| lead((width / 4).max(width - columns_ahead)));
     let (ahead, _) = span(text[focus..].chars(), width - columns_behind);
     let (mut start, mut end) = (focus - behind, focus + ahead);
     // Half a word is dropped, unless that would drop the match or most of the line.

@@ -109,6 +109,8 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
     }
     if !global.json {
         request.snippet_width = terminal::columns().map(results::snippet_width);
+        // Found now, while the index is opening.
+        terminal::zone();
     }
     let reply = history.search(&request, &|| false)?;
     if global.json {
@@ -127,20 +129,30 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
 fn batch(history: &Recall, mut request: SearchRequest) -> Result<ExitCode> {
     let (mut found, mut failed) = (false, false);
     for line in io::stdin().lock().split(b'\n') {
-        request.query =
-            String::from_utf8_lossy(&line?).trim_start_matches('\u{feff}').trim().to_owned();
-        if request.query.is_empty() {
-            continue;
-        }
-        match history.search(&request, &|| false) {
+        let line = line?;
+        let outcome = match str::from_utf8(&line)
+            .map(|text| text.trim_start_matches('\u{feff}').trim())
+        {
+            Ok("") => continue,
+            Ok(query) => {
+                request.query = query.to_owned();
+                history
+                    .search(&request, &|| false)
+                    .map_err(|error| (error.code(), error.to_string()))
+            }
+            Err(_) => {
+                Err(("NOT_UTF8", "a query is not UTF-8; save the file in that encoding".to_owned()))
+            }
+        };
+        match outcome {
             Ok(reply) => {
                 found |= !reply.results.is_empty();
                 terminal::print_json(&reply)?;
             }
-            Err(error) => {
+            Err((code, message)) => {
                 failed = true;
-                terminal::error(&error);
-                let error = json!({"code": error.code(), "message": error.to_string()});
+                terminal::error(&message);
+                let error = json!({"code": code, "message": message});
                 terminal::print_json(
                     &json!({"results": [], "partial": false, "warnings": [], "error": error}),
                 )?;

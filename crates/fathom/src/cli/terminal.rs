@@ -4,6 +4,8 @@ use std::fmt::{self, Display, Write as _};
 use std::io::{self, Write as _};
 use std::sync::LazyLock;
 
+use anstream::ColorChoice;
+use anstream::adapter::strip_str;
 use anstyle::{AnsiColor, Style};
 use fathom_recall::{Event, Mode, Paths, Recall};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -66,7 +68,12 @@ pub fn columns() -> Option<usize> {
 /// Prints styled text, dropping the styles where they are not wanted.
 pub fn print(text: &str) -> io::Result<()> {
     let mut out = anstream::stdout().lock();
-    out.write_all(text.as_bytes())?;
+    if out.current_choice() == ColorChoice::Never {
+        // Stripped on the way, it would take a system call for each line.
+        out.write_all(strip_str(text).to_string().as_bytes())?;
+    } else {
+        out.write_all(text.as_bytes())?;
+    }
     out.flush()
 }
 
@@ -85,11 +92,16 @@ pub fn print_json(value: &impl Serialize) -> io::Result<()> {
     io::stdout().write_all(safe.as_bytes())
 }
 
+/// The user's time zone. Finding it takes a millisecond, once.
+pub fn zone() -> &'static TimeZone {
+    static ZONE: LazyLock<TimeZone> = LazyLock::new(TimeZone::system);
+    &ZONE
+}
+
 /// Unix milliseconds in the user's time zone, in a `strftime` format.
 pub fn local_time(millis: i64, format: &str) -> String {
-    static ZONE: LazyLock<TimeZone> = LazyLock::new(TimeZone::system);
     let time = Timestamp::from_millisecond(millis).unwrap_or_default();
-    time.to_zoned_datetime(ZONE.clone()).strftime(format).to_string()
+    time.to_zoned_datetime(zone().clone()).strftime(format).to_string()
 }
 
 /// A size in bytes, for reading.

@@ -129,6 +129,13 @@ fn titles_exactness_and_the_rest_of_the_conversation_count() {
 }
 
 #[test]
+fn a_message_with_every_keyword_comes_first() {
+    let answer = format!("{}The timeout of the pool was short.", "I looked into it. ".repeat(30));
+    let home = Home::of(&[Log::new("a").turn("Pool?", "Let me see.").turn("Well?", &answer)]);
+    assert_eq!(home.search(&ranked("pool timeout")).results[0].hits[0].text, answer);
+}
+
+#[test]
 fn exact_search_wants_every_substring_in_one_message_and_orders_by_hits() {
     let home = Home::of(&[
         Log::new("once").turn("fn main() {}", "Fine."),

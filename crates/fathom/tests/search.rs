@@ -1,0 +1,218 @@
+//! The search commands, run as a user runs them.
+
+use std::fs::{self, File};
+use std::process::{Command, Stdio};
+use std::thread;
+use std::time::Duration;
+
+use fathom_testlog::Log;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use unicode_width::UnicodeWidthStr;
+
+struct Home(TempDir);
+
+struct Output {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+impl Home {
+    fn new() -> Self {
+        let home = Self(tempfile::tempdir().unwrap());
+        home.add(
+            Log::new("session-aa11").turn("Why the pool timeout?", "Redis was slow.").title("Pool"),
+        );
+        home.add(Log::new("session-bb22").turn("连接池 timeout 了", "调大上限。").title("连接池"));
+        home
+    }
+
+    fn add(&self, log: &Log) {
+        log.save(self.0.path()).unwrap();
+    }
+
+    fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_fathom"));
+        command.args(args).env("DSH_HOME", self.0.path()).env("TZ", "UTC");
+        command.env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
+        command
+    }
+
+    fn run(&self, args: &[&str]) -> Output {
+        output(&mut self.command(args))
+    }
+
+    fn json(&self, args: &[&str]) -> Value {
+        serde_json::from_str(&self.run(&[args, &["--json"]].concat()).out).unwrap()
+    }
+
+    fn feed(&self, args: &[&str], input: &[u8]) -> (i32, Vec<Value>) {
+        let path = self.0.path().join("input");
+        fs::write(&path, input).unwrap();
+        let output = output(self.command(args).stdin(File::open(path).unwrap()));
+        (
+            output.status,
+            output.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect(),
+        )
+    }
+}
+
+fn output(command: &mut Command) -> Output {
+    let output = command.output().unwrap();
+    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Output { status: output.status.code().unwrap(), out, err }
+}
+
+#[test]
+fn the_json_has_the_promised_fields() {
+    let home = Home::new();
+    let reply = home.json(&["search", "redis"]);
+    let (result, hit) = (&reply["results"][0], &reply["results"][0]["hits"][0]);
+    assert_eq!(
+        json!([
+            reply["partial"],
+            reply["warnings"],
+            result["sessionId"],
+            result["title"],
+            result["cwd"]
+        ]),
+        json!([false, [], "session-aa11", "Pool", "/work"])
+    );
+    assert_eq!(
+        json!([hit["seq"], hit["messageId"], hit["role"], hit["time"], hit["snippet"]]),
+        json!([3, "session-aa11/3", "assistant", 1_767_225_604_000_i64, "Redis was slow."])
+    );
+    let read = home.json(&["read", "aa", "--query", "redis"]);
+    let message = &read["messages"][0];
+    assert_eq!(
+        json!([read["sessionId"], read["title"], message["role"], message["seq"], message["text"]]),
+        json!(["session-aa11", "Pool", "assistant", 3, "Redis was slow."])
+    );
+}
+
+#[test]
+fn the_exit_status_is_greps_and_errors_name_their_cause() {
+    let home = Home::new();
+    for (args, status, message) in [
+        (&["search", "timeout"][..], 0, ""),
+        (&["search", "redis", "连接池"], 0, "partial matches"),
+        (&["search", "zebra"], 1, "Nothing found in 2 sessions"),
+        (&["search", " "], 2, "the query is empty"),
+        (&["search", "x", "--since", "3/1/2026"], 2, "ambiguous"),
+        (&["search", "x", "--home", "no-such-home"], 2, "there is no DSH home at"),
+        (&["read", "session-"], 2, "several session ids"),
+        (&["read", "zz"], 2, "no session has an id"),
+    ] {
+        let output = home.run(args);
+        assert_eq!((output.status, output.out.is_empty()), (status, status != 0), "{args:?}");
+        assert!(output.err.contains(message), "{args:?}: {}", output.err);
+    }
+}
+
+#[test]
+fn a_word_with_a_minus_is_part_of_the_query() {
+    let reply = Home::new().json(&["search", "timeout", "-redis", "--limit", "5"]);
+    assert_eq!((&reply["total"], &reply["results"][0]["title"]), (&json!(1), &json!("连接池")));
+}
+
+#[test]
+fn chinese_and_english_headings_line_up() {
+    let out = Home::new().run(&["search", "timeout"]).out;
+    let columns: Vec<_> =
+        out.lines().filter_map(|line| Some(line[..line.find("work")?].width())).collect();
+    assert_eq!(columns, [columns[0]; 2], "{out}");
+}
+
+#[test]
+fn control_characters_from_logs_never_reach_the_terminal() {
+    let home = Home::new();
+    let text = "hostile \x1b]0;owned\x07 \u{9b}2J \u{202e} \x08\r text";
+    home.add(Log::new("hostile").turn(text, text).title(text));
+    for args in [&["search", "hostile"][..], &["read", "hostile"], &["search", "hostile", "--json"]]
+    {
+        let out = output(home.command(args).env("CLICOLOR_FORCE", "1")).out;
+        assert!(out.contains("owned"), "{out}");
+        assert!(!out.contains(['\x07', '\u{9b}', '\u{202e}', '\x08', '\r']), "{out:?}");
+        // Our own colours are the only escapes.
+        assert_eq!(out.matches('\x1b').count(), out.matches("\x1b[").count(), "{out:?}");
+        assert_eq!(out.contains('\x1b'), !args.contains(&"--json"));
+    }
+}
+
+#[test]
+fn a_batch_answers_each_line_however_the_file_was_saved() {
+    let home = Home::new();
+    let clean = home.feed(&["search", "--batch"], "redis\n连接池\nzebra\n".as_bytes());
+    assert_eq!(clean.1.iter().map(|reply| &reply["total"]).collect::<Vec<_>>(), [1, 1, 0]);
+    let saved = "\u{feff}ＲＥＤＩＳ\r\n\r\n 连接池\r\nzebra";
+    assert_eq!(home.feed(&["search", "--batch"], saved.as_bytes()), clean);
+
+    let mut mixed = format!("{}\n", "x".repeat(1001)).into_bytes();
+    mixed.extend(b"\xc1\xac\xbd\xd3\xb3\xd8\nredis\n");
+    let (status, replies) = home.feed(&["search", "--batch"], &mixed);
+    let codes: Vec<_> = replies.iter().map(|reply| reply["error"]["code"].as_str()).collect();
+    assert_eq!((status, codes), (2, vec![Some("QUERY_TOO_LONG"), Some("NOT_UTF8"), None]));
+}
+
+#[test]
+fn a_damaged_log_is_named_by_every_search_and_by_the_doctor() {
+    let home = Home::new();
+    assert_eq!(home.json(&["doctor"])["index"]["state"], "missing");
+    let path = Log::new("empty").save(home.0.path()).unwrap();
+    fs::write(&path, "").unwrap();
+    assert_eq!(home.json(&["index"])["messages"], 4);
+    for args in [&["search", "redis"][..], &["search", "redis", "--no-index"]] {
+        let output = home.run(args);
+        assert_eq!(output.status, 0);
+        assert!(output.err.contains(path.to_str().unwrap()), "{}", output.err);
+    }
+    let doctor = home.json(&["doctor"]);
+    assert_eq!(doctor["index"]["state"], "current");
+    assert_eq!(doctor["problems"][0]["path"], json!(path));
+}
+
+#[test]
+fn killing_the_indexer_at_any_moment_loses_nothing() {
+    let home = Home::new();
+    for number in 0..60 {
+        let text = format!("needle {}", format!("word{number} 汉字 ").repeat(300));
+        home.add(Log::new(&format!("s{number}")).turn(&text, &text));
+    }
+    // The moments grow until the indexer finishes first, so they span its work on any machine.
+    let mut moment = Duration::from_millis(1);
+    loop {
+        let mut command = home.command(&["index", "--rebuild"]);
+        let mut indexer = command.stdout(Stdio::null()).spawn().unwrap();
+        thread::sleep(moment);
+        indexer.kill().unwrap();
+        let has_finished = indexer.wait().unwrap().success();
+        let reply = home.json(&["search", "needle"]);
+        assert_eq!((&reply["total"], &reply["warnings"]), (&json!(60), &json!([])), "{moment:?}");
+        if has_finished {
+            break;
+        }
+        moment = moment.mul_f32(1.3);
+    }
+}
+
+#[test]
+fn the_protocol_survives_bad_requests() {
+    let requests = [
+        "not json".to_owned(),
+        json!({"id": 1, "method": "nonesuch"}).to_string(),
+        json!({"id": 2, "method": "search", "params": {"query": 7}}).to_string(),
+        json!({"id": 3, "method": "initialize"}).to_string(),
+    ];
+    let (status, mut replies) = Home::new().feed(&["serve"], requests.join("\n").as_bytes());
+    replies.sort_by_key(|reply| reply["id"].as_u64());
+    let codes: Vec<_> =
+        replies.iter().map(|reply| reply["error"]["data"]["code"].as_str()).collect();
+    assert_eq!(codes, [Some("PARSE_ERROR"), Some("UNKNOWN_METHOD"), Some("INVALID_PARAMS"), None]);
+    assert_eq!((status, &replies[3]["result"]["protocol"]), (0, &json!(1)));
+}
+
+#[test]
+fn completions_know_the_flags() {
+    assert!(Home::new().run(&["completions", "Zsh"]).out.contains("--per-session"));
+}
