@@ -1,6 +1,7 @@
 //! `cargo xtask eval DIR`: scores Fathom on labelled data, chosen by what the folder holds.
 
 mod claims;
+mod logs;
 mod ranking;
 mod scholarly;
 
@@ -24,6 +25,9 @@ pub fn run(args: &Args) -> Result<()> {
     }
     if scholarly::is_in(&dir) {
         return scholarly::run(&dir);
+    }
+    if !logs::files(&dir)?.is_empty() {
+        return logs::run(&dir);
     }
     bail!("{} holds no data that an evaluation knows", dir.display())
 }

@@ -167,7 +167,7 @@ fn write_home(home: &Path, sessions: &[Value]) -> Result<HashMap<String, (String
     Ok(places)
 }
 
-fn read_lines(path: &Path) -> Result<Vec<Value>> {
+pub fn read_lines(path: &Path) -> Result<Vec<Value>> {
     let read = || parse_lines(&fs::read_to_string(path)?);
     read().with_context(|| format!("cannot read {}", path.display()))
 }
@@ -176,10 +176,10 @@ fn parse_lines(text: &str) -> Result<Vec<Value>> {
     Ok(serde_json::Deserializer::from_str(text).into_iter().collect::<Result<_, _>>()?)
 }
 
-fn text(value: &Value) -> &str {
+pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-fn list(value: &Value) -> &[Value] {
+pub fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
