@@ -150,6 +150,27 @@ describe('other plugins', () => {
     expect(await shape({ limit: 0, per_session: -1 })).toEqual([1, 1])
   })
 
+  test("get session_search's filters, and whether the title matched", async () => {
+    const found = async (args: object) => (await toolValue('session_search', args)).results
+    const cwd = host.sandbox.folder('harbour')
+    expect(await found({ query: 'HARBOUR 11', cwd })).toMatchObject([{ titleHits: 1 }])
+    expect(await found({ query: 'neap', cwd, since: '2d', limit: 1 })).toMatchObject([
+      { titleHits: 0 },
+    ])
+    expect(await found({ query: 'neap', cwd, until: '2020-01-01' })).toEqual([])
+    expect(await found({ query: 'neap', cwd: SHOP })).toEqual([])
+  })
+
+  test("get session_read's limits, and a way on from where it was cut", async () => {
+    const read = (args: object) => toolValue('session_read', { session_id: long, ...args })
+    const first = await read({ max_chars: 1 })
+    expect(first.transcript).toMatch(/question 0\?.*question 1\?/s)
+    const [, from, offset] = /from: (\d+), offset: (\d+)/.exec(first.text) ?? []
+    const rest = await read({ from: Number(from), offset: Number(offset), max_chars: 1e9 })
+    expect(rest.truncated).toBe(false)
+    expect(`${first.transcript}${rest.transcript}`.match(/Ledger question/g)).toHaveLength(120)
+  })
+
   test('get tool traffic and subagents only on request', async () => {
     const count = async (args: object) => (await toolValue('session_search', args)).results.length
     expect(await count({ query: 'otterburn' })).toBe(0)
@@ -165,6 +186,7 @@ describe('other plugins', () => {
       truncated: false,
       loose: false,
     })
+    expect((await superSearch({ query: 'neap '.repeat(400) })).query).toHaveLength(512)
     expect((await superSearch({ query: 'neap' })).hits).toHaveLength(50)
     await host.configure({ maxResults: 7 })
     expect((await superSearch({ query: 'neap' })).hits).toHaveLength(7)
@@ -206,6 +228,9 @@ describe('routes', () => {
       truncated: false,
       turns: [{ role: 'user', text: expect.stringContaining('lindenrock') }],
     })
+    const elsewhere = '/session-search/query?q=lindenrock&cwd=/nowhere'
+    expect((await host.json(elsewhere)).results).toHaveLength(1)
+    expect((await host.json(`${elsewhere}&scope=project`)).results).toEqual([])
     expect((await host.fetch('/session-search/read')).status).toBe(400)
     expect((await host.fetch('/session-search/read?session=gone')).status).toBe(404)
     expect((await host.fetch('/session-search/query?q=a', { method: 'POST' })).status).toBe(405)

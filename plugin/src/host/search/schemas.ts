@@ -62,6 +62,7 @@ export const sessionSearch: ToolSchema = {
         cwd: string,
         updatedAt: string,
         hits: required(integer),
+        titleHits: integer,
         snippets: listOf(record({ role: string, time: string, text: string, seq: integer })),
       }),
     ),

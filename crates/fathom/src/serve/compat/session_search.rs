@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Instant;
 
-use fathom_recall::{Include, ReadRequest, Role, SearchReply, SearchRequest};
+use fathom_recall::{Include, ReadRequest, Role, SearchReply, SearchRequest, SessionInfo};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -60,7 +60,8 @@ pub fn search_tool(history: &History, call: ToolCall<SearchArguments>) -> Result
         let session = &result.session;
         json!({
             "sessionId": session.session_id, "title": session.title, "cwd": session.cwd,
-            "updatedAt": time(session.updated_at), "hits": result.hit_count, "snippets": Value::from_iter(snippets),
+            "updatedAt": time(session.updated_at), "hits": result.hit_count,
+            "titleHits": title_hits(session, &request.query), "snippets": Value::from_iter(snippets),
         })
     });
     let text = prose::results(&request, &reply, "scope: \"all\"");
@@ -127,7 +128,7 @@ impl QueryString {
 
 pub fn query_route(history: &History, parameters: &QueryString) -> Result<Value, Error> {
     let began = Instant::now();
-    let request = SearchRequest {
+    let mut request = SearchRequest {
         query: parameters.text("q").unwrap_or_default(),
         exact: true,
         workspace: parameters
@@ -140,8 +141,15 @@ pub fn query_route(history: &History, parameters: &QueryString) -> Result<Value,
         per_session: Some(clamp(parameters.number("per_session"), 3, 1, 5)),
         ..SearchRequest::default()
     };
-    let reply =
-        if request.query.is_empty() { SearchReply::default() } else { history.search(&request)? };
+    let mut reply = SearchReply::default();
+    if !request.query.is_empty() {
+        reply = history.search(&request)?;
+        // Unless the scope insists on it, a directory without sessions narrows nothing.
+        let insists = parameters.text("scope").as_deref() == Some("project");
+        if reply.searched_sessions == 0 && !insists && request.workspace.take().is_some() {
+            reply = history.search(&request)?;
+        }
+    }
     let results = reply.results.iter().map(|result| {
         let snippets = result.hits.iter().map(|hit| {
             json!({"seq": hit.seq, "time": hit.time, "role": role(hit.role, &hit.text), "text": hit.snippet})
@@ -150,7 +158,7 @@ pub fn query_route(history: &History, parameters: &QueryString) -> Result<Value,
         json!({
             "sessionId": session.session_id, "path": session.path.to_string_lossy(), "cwd": session.cwd, "title": session.title,
             "createdAt": session.created_at, "updatedAt": session.updated_at, "hits": result.hit_count,
-            "titleHits": result.hits.iter().filter(|hit| hit.role == Role::Title).count(), "snippets": Value::from_iter(snippets),
+            "titleHits": title_hits(session, &request.query), "snippets": Value::from_iter(snippets),
         })
     });
     Ok(envelope(&request, &reply, results.collect(), began, 3))
@@ -190,6 +198,12 @@ fn envelope(
         "results": results,
         "errors": Value::from_iter(errors),
     }))
+}
+
+/// 1 when the title has every term, whether or not it is among the snippets.
+fn title_hits(session: &SessionInfo, query: &str) -> u8 {
+    let title = session.title.as_deref().unwrap_or_default().to_lowercase();
+    query.to_lowercase().split_whitespace().all(|term| title.contains(term)).into()
 }
 
 /// A tool call's text starts with the tool's name.

@@ -10,6 +10,9 @@ use crate::rpc::Error;
 
 const DEFAULT_HITS: usize = 50;
 const MAX_HITS: usize = 200;
+const DEFAULT_SNIPPET_RADIUS: f64 = 120.0;
+/// A longer query is cut, not refused: callers pass whole prompts. The reply shows what was kept.
+const MAX_QUERY_CHARS: usize = 512;
 
 #[derive(Deserialize)]
 pub struct Arguments {
@@ -31,7 +34,7 @@ pub struct Request {
 
 pub fn tool(history: &History, call: ToolCall<Arguments>) -> Result<ToolReply, Error> {
     let request = SearchRequest {
-        query: required(call.arguments.query.as_deref(), "query")?,
+        query: shortened(&required(call.arguments.query.as_deref(), "query")?),
         workspace: narrowing(given(call.arguments.workspace.as_deref()).or(call.cwd)),
         best_hits: Some(clamp(call.max_results, DEFAULT_HITS, 1, MAX_HITS)),
         asking_session: call.session_id,
@@ -44,11 +47,13 @@ pub fn tool(history: &History, call: ToolCall<Arguments>) -> Result<ToolReply, E
 pub fn search(history: &History, old: Request) -> Result<Value, Error> {
     let positive = |number: Option<f64>| number.filter(|&number| number >= 1.0);
     let request = SearchRequest {
-        query: given(old.query.as_deref()).unwrap_or_default(),
+        query: shortened(old.query.as_deref().unwrap_or_default()),
         workspace: narrowing(given(old.workspace.as_deref())).or(old.cwd),
         session: old.session_id,
         best_hits: Some(clamp(positive(old.limit).or(old.max_results), DEFAULT_HITS, 1, MAX_HITS)),
-        snippet_width: positive(old.snippet_radius).map(|radius| (radius * 2.0) as usize),
+        snippet_width: Some(
+            (positive(old.snippet_radius).unwrap_or(DEFAULT_SNIPPET_RADIUS) * 2.0) as usize,
+        ),
         ..SearchRequest::default()
     };
     let (reply, mut workspaces) =
@@ -84,6 +89,10 @@ pub fn workspaces(history: &History) -> Result<Vec<Value>, Error> {
             )
         })
         .collect())
+}
+
+fn shortened(query: &str) -> String {
+    query.trim().chars().take(MAX_QUERY_CHARS).collect()
 }
 
 fn narrowing(workspace: Option<String>) -> Option<String> {
