@@ -28,7 +28,7 @@ try {
     external: ['@deepseek-ai/*'],
   })
   writeFileSync(join(stage, 'lib/client.js'), await browserScript())
-  for (const file of ['package.json', 'cordis.patch.yml', 'locale', '../LICENSE']) {
+  for (const file of ['package.json', 'cordis.patch.yml', 'icon.svg', 'locale', '../LICENSE']) {
     cpSync(join(source, file), join(stage, basename(file)), { recursive: true })
   }
   cpSync(engine, join(stage, 'bin', `${process.platform}-${process.arch}`, basename(engine)))
