@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Browser, Page, Route } from 'playwright-core'
 import { afterAll, afterEach, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest'
@@ -6,7 +6,8 @@ import { SAMPLE_HISTORY } from './demo/history.ts'
 import { launchBrowser, openTab, type Tab } from './rig/browser.ts'
 import { SearchDialog } from './rig/dialog.ts'
 import { WebHost } from './rig/host.ts'
-import { seed } from './rig/seed.ts'
+import { provided } from './rig/paths.ts'
+import { seed, writeLog } from './rig/seed.ts'
 
 const SEARCH = '**/api/fathom/search'
 const MARKUP = '<img src=x onerror="window.ran=1"> <script>window.ran=1</script>'
@@ -34,6 +35,14 @@ beforeAll(async () => {
     const turns = [{ ask: `Log entry ${n}`, answer: 'Calm seas.' }]
     await seed(host, { title: `Voyage ${n}`, workspace: 'logbook', daysAgo: 200 + n, turns })
   }
+  const watches = Array.from({ length: 30 }, (_, n) => ({ ask: `Bell ${n}?`, answer: 'Struck.' }))
+  const answer = `${'A **long** watch.\n\n'.repeat(900)}Then a fogbank.\n\n${'Still. '.repeat(900)}Dawn.`
+  await seed(host, {
+    title: 'Night',
+    workspace: 'logbook',
+    daysAgo: 150,
+    turns: [...watches, { ask: 'And then?', answer }],
+  })
   browser = await launchBrowser()
   tab = await openTab(browser, host)
   page = tab.page
@@ -105,6 +114,30 @@ test('answers each keystroke, with hits grouped by conversation', async () => {
   expect(await dialog.root.getByRole('status').textContent()).toBe('1 conversation')
 })
 
+test("leaves Markdown's punctuation out of a snippet, unless that is what was asked for", async () => {
+  await dialog.search('re-encodes')
+  expect(await dialog.selected.textContent()).toContain('covers the raw bytes. Verify')
+  await dialog.root.getByRole('button', { name: 'Exact match' }).click()
+  await dialog.search('**raw')
+  expect(await dialog.selected.locator('mark').textContent()).toBe('**raw')
+})
+
+test("lists the rest of a conversation's hits on request, by key or by mouse", async () => {
+  await dialog.search('bell')
+  const rows = async () => (await dialog.options.allTextContents()).map((row) => row.trim())
+  const first = await rows()
+  expect(first.slice(2)).toEqual(['28 more matches'])
+  for (const key of ['ArrowDown', 'ArrowDown', 'Enter']) await page.keyboard.press(key)
+  await dialog.options.getByText('8 more matches', { exact: true }).waitFor()
+  expect((await rows()).slice(0, 3)).toEqual([
+    first[0],
+    first[1],
+    await dialog.selected.textContent(),
+  ])
+  await dialog.options.last().click()
+  await expect.poll(async () => new Set(await rows()).size).toBe(30)
+})
+
 test('never shows a late answer to an earlier query', async () => {
   const release = await delay('docker')
   await dialog.search('pgbouncer')
@@ -161,6 +194,15 @@ test('previews the hit among its neighbours, as Markdown, and copies a message',
   expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(
     SAMPLE_HISTORY[0]?.turns[1]?.answer,
   )
+})
+
+test('previews a hit far into a long answer, and shows the rest on request', async () => {
+  await dialog.search('fogbank')
+  await expect.poll(() => dialog.visibleMarks('preview')).toEqual(['fogbank'])
+  expect(await dialog.preview.locator('strong').count()).toBe(900)
+  expect(await dialog.preview.getByText('Dawn.').count()).toBe(0)
+  await dialog.preview.getByRole('button', { name: 'Show all' }).click()
+  await dialog.preview.getByText('Dawn.').waitFor()
 })
 
 test('keeps conversation text as text: nothing runs, and no image loads', async () => {
@@ -240,26 +282,35 @@ test('names a log that cannot be read', async () => {
   expect(await titles()).toEqual(['Smaller Docker images'])
 })
 
-test('shows the progress of indexing, and asks again until it is done', async () => {
-  // This history is indexed in an instant, so the engine's reply is given a progress to report.
-  await page.route(SEARCH, async (route) => {
-    const reply = await (await route.fetch()).json()
-    await route.fulfill({ json: { ...reply, results: [], indexing: { done: 400, total: 1300 } } })
-  })
-  await dialog.query.fill('docker')
-  await dialog.root.getByText('Indexing history: 400 of 1,300').waitFor()
-  await page.unrouteAll({ behavior: 'wait' })
-  await expect.poll(titles).toEqual(['Smaller Docker images'])
-  expect(await dialog.root.getByRole('progressbar').count()).toBe(0)
+test('explains a missing engine, then shows the progress of indexing until it is done', async () => {
+  const enginePath = join(host.sandbox.root, 'engine')
+  await host.configure({ enginePath })
+  await dialog.query.fill('spinnaker')
+  await dialog.root.getByRole('alert').getByText("Fathom's engine is missing").waitFor()
+
+  // The search itself starts the engine, and so arrives while it has all of these still to read.
+  const folder = join(host.sandbox.home, 'sessions/--regatta--')
+  onTestFinished(() => rmSync(folder, { recursive: true }))
+  const filler = Array.from({ length: 15_000 }, (_, n) => `w${n}`).join(' ')
+  for (let n = 0; n < 300; n++) writeLog(join(folder, `race-${n}`), `Spinnaker up. ${filler}`)
+  symlinkSync(provided('ENGINE'), enginePath)
+  const notice = page.waitForFunction(
+    () => document.querySelector('.fathom-notice:has(progress)')?.textContent,
+  )
+  await dialog.root.getByRole('button', { name: 'Try again' }).click()
+  expect(await (await notice).jsonValue()).toMatch(/^Indexing history: \d+ of \d+/)
+  await dialog.root.getByRole('progressbar').waitFor({ state: 'detached' })
+  expect(await dialog.root.getByRole('status').textContent()).toBe('300 conversations')
 })
 
-test('explains a missing engine, and recovers', async () => {
-  await host.configure({ enginePath: join(host.sandbox.root, 'absent') })
-  await dialog.query.fill('docker')
-  await dialog.root.getByRole('alert').getByText("Fathom's engine is missing").waitFor()
-  await host.configure({ enginePath: '' })
-  await dialog.root.getByRole('button', { name: 'Try again' }).click()
-  await expect.poll(titles).toEqual(['Smaller Docker images'])
+test('shows that every search is exact when there is no index', async () => {
+  await host.configure({ noIndex: true })
+  onTestFinished(() => host.configure({ noIndex: false }))
+  const exact = dialog.root.getByRole('button', { name: 'Exact match' })
+  await expect.poll(() => dialog.open().then(() => exact.isDisabled())).toBe(true)
+  expect(await exact.getAttribute('aria-pressed')).toBe('true')
+  await dialog.search('gBounce')
+  expect(await titles()).toEqual(['Moving to PgBouncer'])
 })
 
 test('is usable by keyboard alone, and tells a screen reader what is selected', async () => {
@@ -269,11 +320,12 @@ test('is usable by keyboard alone, and tells a screen reader what is selected', 
         document.getElementById(input.getAttribute('aria-activedescendant') ?? '')?.textContent,
     )
   await dialog.search('calm seas')
-  expect(await dialog.options.count()).toBeLessThan(20)
+  expect((await titles()).length).toBeLessThan(20)
   for (let presses = 0; presses < 11; presses++) await page.keyboard.press('PageDown')
   await expect.poll(() => dialog.options.count()).toBe(20)
 
   await dialog.search('pool')
+  expect(await titles()).toHaveLength(4)
   const rows = await dialog.options.allTextContents()
   for (const [key, row] of [
     ['ArrowUp', 0],
@@ -329,6 +381,7 @@ test('speaks Chinese, follows the dark theme, and takes another key on Windows',
     colorScheme: 'dark',
     platform: 'Win32',
   })
+  onTestFinished(() => page.context().close())
   const dialog = new SearchDialog(page)
   await page.locator('[aria-keyshortcuts="Control+Shift+K"]').waitFor()
   await page.keyboard.press('Control+Shift+K')
@@ -342,19 +395,39 @@ test('speaks Chinese, follows the dark theme, and takes another key on Windows',
   expect([ink, paper].map((red = 0) => red > 128)).toEqual([true, false])
   await dialog.close()
 
+  await expectRebinding(page, 'Control+Shift+K', 'Control+Shift+U')
+  expect(errors).toEqual([])
+})
+
+test('opens with Cmd+Shift+K on a Mac, also while a message is being written', async () => {
+  const { page } = await openTab(browser, host, { platform: 'MacIntel' })
+  onTestFinished(() => page.context().close())
+  await page.locator('.fathom-entry[aria-keyshortcuts*=Meta]').waitFor()
+  await page.locator('[data-composer-input][contenteditable=true]').press('Meta+Shift+K')
+  await new SearchDialog(page).options.first().waitFor()
+})
+
+test('takes another key in a Linux browser too', async () => {
+  await dialog.close()
+  await expectRebinding(page, 'Control+Shift+K', 'Control+Shift+Period')
+})
+
+/** Changes the key in the host's list of shortcuts. Then only the new one opens the dialog. */
+async function expectRebinding(page: Page, from: string, to: string): Promise<void> {
+  const dialog = new SearchDialog(page)
+  const entry = page.locator('.fathom-entry')
   await page.keyboard.press('Control+/')
   await page
     .getByRole('dialog')
-    .getByRole('button', { name: /搜索历史/ })
+    .getByRole('button', { name: /Search history|搜索历史/ })
     .first()
     .click()
-  await page.keyboard.press('Control+Shift+U')
-  await page.locator('.fathom-entry[aria-keyshortcuts="Control+Shift+U"]').waitFor()
+  await page.keyboard.press(to)
+  await expect.poll(() => entry.getAttribute('aria-keyshortcuts')).not.toBe(from)
   await page.keyboard.press('Escape')
   await page.getByRole('dialog').waitFor({ state: 'detached' })
-  await page.keyboard.press('Control+Shift+K')
+  await page.keyboard.press(from)
   expect(await dialog.root.count()).toBe(0)
-  await page.keyboard.press('Control+Shift+U')
+  await page.keyboard.press(to)
   await dialog.root.waitFor()
-  expect(errors).toEqual([])
-})
+}

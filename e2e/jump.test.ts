@@ -104,6 +104,16 @@ test('previews an archived conversation, and restores it only on request', async
   expect(await archived()).toHaveLength(1)
 })
 
+test('opens a recent conversation when nothing is typed', async () => {
+  await dialog.open()
+  await dialog.options.first().waitFor()
+  const [title] = await dialog.titles()
+  await dialog.query.press('Enter')
+  await dialog.root.waitFor({ state: 'detached' })
+  await tab.page.getByRole('treeitem', { name: title, selected: true }).waitFor()
+  expect(await dialog.visibleMarks('chat')).toEqual([])
+})
+
 test('finds a turn that has just finished, and opens it with the mouse', async () => {
   host.model.script = () => 'Belay the halyard.'
   await host.ask(await host.newSession({ title: 'Fresh' }), 'What next?')

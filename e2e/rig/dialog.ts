@@ -42,7 +42,8 @@ export class SearchDialog {
   }
 
   /** The titles of the conversations listed. */
-  titles(): Promise<string[]> {
+  async titles(): Promise<string[]> {
+    await this.root.locator('.fathom-rest').waitFor({ state: 'detached' })
     return this.root.locator('.fathom-title').allTextContents()
   }
 

@@ -1,6 +1,8 @@
 /** Writes finished conversations through the host's own store, far faster than holding them. */
 
 import { randomUUID } from 'node:crypto'
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { basename, join } from 'node:path'
 import type { WebHost } from './host.ts'
 
 /** A step before the answer, which the chat folds away. */
@@ -47,6 +49,22 @@ export function seed(host: WebHost, conversation: Conversation): Promise<string>
       return header.id
     },
     { header, events: eventsOf(conversation, createdAt), archived },
+  )
+}
+
+/** Writes a plain log of one turn behind the host's back. The folder's name is the session's id. */
+export function writeLog(folder: string, answer: string): void {
+  const createdAt = Date.now() - 60_000
+  const id = basename(folder)
+  const events = eventsOf(
+    { title: id, workspace: '', turns: [{ ask: 'Well?', answer }] },
+    createdAt,
+  )
+  const lines = [{ type: 'session', version: 4, id, createdAt }, ...events]
+  mkdirSync(folder, { recursive: true })
+  writeFileSync(
+    join(folder, 'session.v4.jsonl'),
+    lines.map((line) => `${JSON.stringify(line)}\n`).join(''),
   )
 }
 

@@ -15,7 +15,11 @@ const STATUS_BY_CODE: Record<string, number> = {
   ENGINE_STOPPED: 503,
   ENGINE_UNAVAILABLE: 503,
 }
-const HEADERS = { 'cache-control': 'no-store', 'content-type': 'application/json; charset=utf-8' }
+/** `no-transform` keeps the host from compressing, which takes longer than sending to a local page. */
+const HEADERS = {
+  'cache-control': 'no-store, no-transform',
+  'content-type': 'application/json; charset=utf-8',
+}
 
 /** Serves a path under `/api/`, in the profiles that have a web server. */
 export function serveApi<Params>(

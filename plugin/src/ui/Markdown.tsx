@@ -10,8 +10,26 @@ import { type ReactElement, useMemo } from 'react'
 import './markdown.css'
 
 const LABELS = {
-  en: { code: { copyLabel: 'Copy', copiedLabel: 'Copied' }, footnotes: 'Footnotes' },
-  zh: { code: { copyLabel: '复制', copiedLabel: '已复制' }, footnotes: '脚注' },
+  en: {
+    code: {
+      copyLabel: 'Copy',
+      copiedLabel: 'Copied',
+      toolbarLabels: {
+        codeLabel: 'Code block',
+        wrapLabel: 'Wrap lines',
+        unwrapLabel: 'Do not wrap lines',
+      },
+    },
+    footnotes: 'Footnotes',
+  },
+  zh: {
+    code: {
+      copyLabel: '复制',
+      copiedLabel: '已复制',
+      toolbarLabels: { codeLabel: '代码块', wrapLabel: '自动换行', unwrapLabel: '取消自动换行' },
+    },
+    footnotes: '脚注',
+  },
 }
 
 /** Fenced or inline code, which stays as it is; an inline image; any other `![`. */

@@ -27,7 +27,14 @@ declare module '@deepseek-ai/dsh-client-ui-primitives' {
   }>
   export const MarkdownText: ComponentType<{
     text: string
-    labels: { code: { copyLabel: string; copiedLabel: string }; footnotes: string }
+    labels: {
+      code: {
+        copyLabel: string
+        copiedLabel: string
+        toolbarLabels?: Record<'codeLabel' | 'wrapLabel' | 'unwrapLabel', string>
+      }
+      footnotes: string
+    }
   }>
   export const Menu: ComponentType<{
     open: boolean

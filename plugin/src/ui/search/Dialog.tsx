@@ -10,9 +10,10 @@ import {
 import { type ReactElement, useState } from 'react'
 import { useStore } from '../store.ts'
 import './dialog.css'
+import type { Choice } from './choice.ts'
 import { Empty } from './Empty.tsx'
 import { FilterBar } from './FilterBar.tsx'
-import type { Choice, SearchModel, SearchState } from './model.ts'
+import type { SearchModel, SearchState } from './model.ts'
 import { Notices } from './Notices.tsx'
 import { Preview } from './Preview.tsx'
 import { QueryInput } from './QueryInput.tsx'
@@ -44,7 +45,10 @@ export function Dialog({ model, archived, onOpen, onClose }: Props): ReactElemen
   const choose = (choice: Choice | undefined): void => {
     if (!choice) return
     model.select(choice)
-    if (archived.includes(choice.session.sessionId)) setToRestore({ choice })
+    // Should that fail, searching anew says why.
+    if (choice.unlisted)
+      model.expand(choice).catch((error: Error) => error.name === 'AbortError' || model.search())
+    else if (archived.includes(choice.session.sessionId)) setToRestore({ choice })
     else open(choice)
   }
 
@@ -60,9 +64,12 @@ export function Dialog({ model, archived, onOpen, onClose }: Props): ReactElemen
       onClose={onClose}
     >
       <div className="fathom-query-row">
-        <span className="fathom-query-icon" data-busy={state.pending} aria-hidden>
-          <IconSearchOutlineRegular size={18} />
-          <IconLoadingOutlineRegular size={18} className="fathom-spin" />
+        <span className="fathom-query-icon" aria-hidden>
+          {state.slow ? (
+            <IconLoadingOutlineRegular size={18} className="fathom-spin" />
+          ) : (
+            <IconSearchOutlineRegular size={18} />
+          )}
         </span>
         <QueryInput model={model} selected={selected} onChoose={choose} />
       </div>
@@ -93,7 +100,7 @@ export function Dialog({ model, archived, onOpen, onClose }: Props): ReactElemen
           <Empty model={model} state={state} />
         )}
       </div>
-      <Footer state={state} />
+      <Footer state={state} isRanked={!filters.exact && !model.noIndex} />
       <button
         type="button"
         className="fathom-icon-button fathom-close"
@@ -106,7 +113,8 @@ export function Dialog({ model, archived, onOpen, onClose }: Props): ReactElemen
   )
 }
 
-function Footer({ state: { found, error, filters } }: { state: SearchState }): ReactElement {
+function Footer({ state, isRanked }: { state: SearchState; isRanked: boolean }): ReactElement {
+  const { found, error } = state
   const { t, language } = useText()
   const total = found?.reply.total ?? 0
   const count = t(total === 1 ? 'countOne' : 'count', { n: total.toLocaleString(language) })
@@ -115,7 +123,7 @@ function Footer({ state: { found, error, filters } }: { state: SearchState }): R
       <span role="status" className="fathom-count">
         {found ? count : error ? '' : t('searching')}
       </span>
-      {!filters.exact && <span className="fathom-syntax">{t('syntax')}</span>}
+      {isRanked && <span className="fathom-syntax">{t('syntax')}</span>}
       <span className="fathom-key" aria-hidden>
         <ShortcutKeys keys={['↑', '↓']} /> {t('keyMove')}
       </span>

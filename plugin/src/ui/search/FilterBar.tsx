@@ -38,21 +38,26 @@ export const FilterBar = memo(({ model, filters, indexing }: Props): ReactElemen
       onChange={({ target }) => model.setFilters({ [field]: target.value })}
     />
   )
-  const toggle = (field: 'exact' | 'tools'): ReactElement => (
-    <Tooltip label={t(`${field}Hint`)} side="bottom" delayMs={500} focusDelayMs={500} portal>
-      <span className="fathom-toggle">
-        <Pill
-          className="fathom-chip"
-          data-on={filters[field]}
-          aria-pressed={filters[field]}
-          aria-description={t(`${field}Hint`)}
-          onClick={() => model.setFilters({ [field]: !filters[field] })}
-        >
-          {t(field)}
-        </Pill>
-      </span>
-    </Tooltip>
-  )
+  const toggle = (field: 'exact' | 'tools'): ReactElement => {
+    const isForced = field === 'exact' && model.noIndex
+    const hint = t(isForced ? 'noIndexHint' : `${field}Hint`)
+    return (
+      <Tooltip label={hint} side="bottom" delayMs={500} focusDelayMs={500} portal>
+        <span className="fathom-toggle">
+          <Pill
+            className="fathom-chip"
+            data-on={isForced || filters[field]}
+            aria-pressed={isForced || filters[field]}
+            aria-disabled={isForced}
+            aria-description={hint}
+            onClick={() => isForced || model.setFilters({ [field]: !filters[field] })}
+          >
+            {t(field)}
+          </Pill>
+        </span>
+      </Tooltip>
+    )
+  }
 
   return (
     <fieldset className="fathom-filters" aria-label={t('filters')}>

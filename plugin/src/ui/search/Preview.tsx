@@ -17,13 +17,14 @@ import {
 import type { ReadReply, ReadRequest } from '../../wire/search.ts'
 import { call } from '../api.ts'
 import { findWords, highlight } from '../highlight.ts'
+import type { Choice } from './choice.ts'
+import { TYPING_PAUSE_MS } from './fold.ts'
+import { placeOf } from './format.ts'
 import { Message } from './Message.tsx'
-import type { Choice } from './model.ts'
 import './preview.css'
 import { useText } from './text.ts'
 
 /** Markdown is slow to draw, so it waits for a pause: a longer one after typing than after ↓. */
-const TYPING_PAUSE_MS = 220
 const MOVING_PAUSE_MS = 50
 const NEIGHBOURS = 2
 /** How much of a conversation's opening stands in for a hit in its title. */
@@ -48,13 +49,17 @@ export function Preview({ choice, query, archived, askToRestore, onOpen }: Props
     if (askToRestore) button.current?.focus()
   }, [askToRestore])
 
-  const { title, workspace, cwd, hitCount } = choice.session
-  const about = [workspace, query.trim() && hitCount > 1 && t('moreHits', { n: hitCount })]
+  const { sessionId, title, cwd, hitCount } = choice.session
+  const about = [
+    placeOf(choice.session),
+    query.trim() && hitCount > 1 && t('moreHits', { n: hitCount }),
+  ]
   return (
     <section
       className="fathom-preview"
       aria-label={t('preview')}
       aria-busy={loaded?.choice.key !== choice.key}
+      data-stale={loaded?.choice.session.sessionId !== sessionId}
     >
       <header>
         <div>
@@ -116,9 +121,9 @@ function requestFor({ session: { sessionId: session }, hit }: Choice): ReadReque
 const Excerpt = memo(({ loaded }: { loaded: Loaded }): ReactElement => {
   const { t } = useText()
   const scroller = useRef<HTMLDivElement>(null)
-  const { hit } = loaded.choice
+  const { hit, session } = loaded.choice
   // The same hit comes again when the list grows, and must not undo the reader's scrolling.
-  const wordList = JSON.stringify(hit?.words ?? [])
+  const wordList = JSON.stringify([...new Set(session.hits.flatMap(({ words }) => words))])
 
   useLayoutEffect(() => {
     const box = scroller.current

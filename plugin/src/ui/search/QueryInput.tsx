@@ -2,7 +2,8 @@
 
 import { observeComposition } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type KeyboardEvent, type ReactElement, useEffect, useRef } from 'react'
-import type { Choice, SearchModel } from './model.ts'
+import type { Choice } from './choice.ts'
+import type { SearchModel } from './model.ts'
 import { LIST_ID, optionId } from './Results.tsx'
 import { useText } from './text.ts'
 
@@ -48,7 +49,7 @@ export function QueryInput(props: {
       aria-label={t('title')}
       aria-autocomplete="list"
       aria-expanded={selected !== undefined}
-      aria-controls={LIST_ID}
+      aria-controls={selected && LIST_ID}
       aria-activedescendant={selected && optionId(selected)}
       placeholder={t('placeholder')}
       autoComplete="off"

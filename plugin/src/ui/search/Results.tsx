@@ -6,9 +6,11 @@
 
 import { Tag } from '@deepseek-ai/dsh-client-ui-primitives'
 import { memo, type ReactElement, type ReactNode, useEffect, useRef } from 'react'
-import type { Utf16Range } from '../../wire/search.ts'
-import { roleKey, shortDate } from './format.ts'
-import type { Choice, Found, SearchModel } from './model.ts'
+import type { Choice } from './choice.ts'
+import { useFold } from './fold.ts'
+import { placeOf, roleKey, shortDate } from './format.ts'
+import { marked, snippetOf } from './marked.tsx'
+import type { Found, SearchModel } from './model.ts'
 import './results.css'
 import { useText } from './text.ts'
 
@@ -36,6 +38,7 @@ export function Results({ model, found, selected, archived, onChoose }: Props): 
   const isRecent = found.query.trim() === ''
   const isFirst = selected === found.groups[0]?.[0]
   const id = optionId(selected)
+  const { drawn, restPx, drawAll } = useFold(list, found, !isFirst)
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: a new query starts at the top again.
   useEffect(() => {
@@ -62,13 +65,14 @@ export function Results({ model, found, selected, archived, onChoose }: Props): 
       aria-label={t(isRecent ? 'recent' : 'results')}
       onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) => {
         isScrolled.current = scrollTop > 0
+        if (isScrolled.current) drawAll()
         if (scrollHeight - scrollTop - clientHeight < NEAR_END) model.showMore()
       }}
       onMouseDown={(event) => event.preventDefault()}
       onClick={({ target }) => {
         // The first click shows the preview, and one on the selected row opens it.
         const choice = choiceAt(target)
-        if (choice === selected) onChoose(choice)
+        if (choice === selected || choice?.unlisted) onChoose(choice)
         else model.select(choice)
       }}
     >
@@ -77,7 +81,7 @@ export function Results({ model, found, selected, archived, onChoose }: Props): 
           {t('recent')}
         </div>
       )}
-      {found.groups.map((choices, position) => (
+      {drawn.map((choices, position) => (
         <Group
           // biome-ignore lint/suspicious/noArrayIndexKey: rewriting rows is faster than moving them.
           key={position}
@@ -87,6 +91,7 @@ export function Results({ model, found, selected, archived, onChoose }: Props): 
           isRecent={isRecent}
         />
       ))}
+      {restPx > 0 && <div className="fathom-rest" style={{ height: restPx }} />}
     </div>
   )
 }
@@ -104,19 +109,24 @@ const Group = memo(({ choices, selected, archived, isRecent }: GroupProps): Reac
   if (!first) return null
   const { session } = first
   const title = session.title ?? t('untitled')
+  const place = placeOf(session)
   const isArchived = archived.includes(session.sessionId)
   const date = shortDate(
     isRecent ? session.updatedAt : (first.hit?.time ?? session.updatedAt),
     language,
   )
-  const about = [title, isArchived && t('archived'), session.workspace, date].filter(Boolean)
+  const textOf = ({ hit, unlisted }: Choice): ReactNode => {
+    if (unlisted) return t(unlisted === 1 ? 'unlistedOne' : 'unlisted', { n: unlisted })
+    return hit ? snippetOf(hit) : t('noMessages')
+  }
+  const about = [title, isArchived && t('archived'), place, date].filter(Boolean)
   return (
     // biome-ignore lint/a11y/useSemanticElements: a listbox cannot hold a fieldset.
     <div className="fathom-group" role="group" aria-label={about.join(', ')} data-recent={isRecent}>
       <div className="fathom-heading" aria-hidden>
         <span className="fathom-title">{marked(title, session.titleHighlights)}</span>
         {isArchived && <Tag>{t('archived')}</Tag>}
-        <span className="fathom-workspace">{session.workspace}</span>
+        <span className="fathom-workspace">{place}</span>
         <span className="fathom-date">{date}</span>
       </div>
       {choices.map((choice, position) => (
@@ -127,24 +137,15 @@ const Group = memo(({ choices, selected, archived, isRecent }: GroupProps): Reac
           id={optionId(choice)}
           className="fathom-hit"
           role="option"
+          data-more={Boolean(choice.unlisted)}
           aria-selected={choice === selected}
         >
-          <span className="fathom-role">{choice.hit && t(roleKey(choice.hit.role))}</span>{' '}
-          <span className="fathom-snippet">
-            {choice.hit ? marked(choice.hit.snippet, choice.hit.highlights) : t('noMessages')}
-          </span>
+          <span className="fathom-role">
+            {choice.hit && !choice.unlisted && t(roleKey(choice.hit.role))}
+          </span>{' '}
+          <span className="fathom-snippet">{textOf(choice)}</span>
         </div>
       ))}
     </div>
   )
 })
-
-function marked(text: string, ranges: Utf16Range[]): ReactNode[] {
-  const parts: ReactNode[] = []
-  let done = 0
-  for (const [start, end] of ranges) {
-    parts.push(text.slice(done, start), <mark key={parts.length}>{text.slice(start, end)}</mark>)
-    done = end
-  }
-  return [...parts, text.slice(done)]
-}

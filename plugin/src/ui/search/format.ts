@@ -1,6 +1,6 @@
-/** Dates and roles as the dialog shows them. */
+/** Dates, places and roles as the dialog shows them. */
 
-import type { Role } from '../../wire/search.ts'
+import type { Role, SessionInfo } from '../../wire/search.ts'
 
 const DAY_MS = 86_400_000
 
@@ -33,6 +33,11 @@ export function shortDate(time: number, language: string): string {
 
 export function fullDate(time: number, language: string): string {
   return format(time, language, 'full')
+}
+
+/** The workspace's name; for a session that the host has in none, its folder's. */
+export function placeOf({ workspace, cwd }: SessionInfo): string | undefined {
+  return workspace ?? cwd?.split(/[\\/]/).findLast(Boolean)
 }
 
 /** The dictionary's key for a role. */

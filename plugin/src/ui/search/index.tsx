@@ -4,8 +4,9 @@ import type { Context } from '../dsh.ts'
 import { feature } from '../feature.ts'
 import { endReveal, reveal } from '../host-dom/reveal.ts'
 import { Cell, useStore } from '../store.ts'
+import type { Choice } from './choice.ts'
 import { Dialog } from './Dialog.tsx'
-import { type Choice, SearchModel } from './model.ts'
+import { SearchModel } from './model.ts'
 import { focusQuery } from './QueryInput.tsx'
 import { SidebarEntry } from './SidebarEntry.tsx'
 import { COMMAND, type KeyHint, registerShortcut } from './shortcut.ts'
@@ -19,8 +20,9 @@ export const search = feature(['slots', 'locale', ...NAVIGATION], (ctx) => {
   const hint = new Cell<KeyHint>({ keys: [] })
 
   const show = (): void => {
+    const settings = ctx.get('configForms')?.get<{ noIndex: boolean }>('fathom').getSnapshot()
     if (current.getSnapshot()) focusQuery()
-    else current.set(new SearchModel())
+    else current.set(new SearchModel(settings?.value?.noIndex ?? false))
   }
   const close = (): void => {
     current.getSnapshot()?.dispose()

@@ -1,25 +1,23 @@
 /** The state of one opening of the dialog: what was asked, what was found, what is selected. */
 
-import type { Hit, SearchReply, SessionResult } from '../../wire/search.ts'
+import type { Hit, SearchReply, SearchRequest } from '../../wire/search.ts'
 import { call } from '../api.ts'
 import { Cell } from '../store.ts'
+import { type Choice, choicesOf, firstHits, keyOf } from './choice.ts'
 import { type Filters, NO_FILTERS, requestFor } from './filters.ts'
 
 /** Conversations fetched at a time: a screenful or two. */
 const PAGE = 12
+/** Hits fetched for each conversation at first, and how many a request for more adds. */
+const FIRST_HITS = 3
+const MORE_HITS = 20
 /** The most that the list grows to. Beyond that, narrowing the search serves better. */
 const MAX_LISTED = 200
 const SNIPPET_COLUMNS = 104
 /** How often to ask again while the index is being built. */
 const INDEXING_POLL_MS = 400
-
-/** One row that can be selected. */
-export interface Choice {
-  key: string
-  session: SessionResult
-  /** Missing for a conversation without messages. */
-  hit: Hit | undefined
-}
+/** A quicker answer needs no spinner, and so a keystroke draws nothing until its results come. */
+const SLOW_MS = 250
 
 export interface Found {
   /** The query that was answered. */
@@ -31,10 +29,11 @@ export interface Found {
 
 export interface SearchState {
   filters: Filters
-  /** The latest answer. While `pending`, it is to an earlier question. */
+  /** The latest answer. It may be to an earlier question. */
   found: Found | undefined
   error: Error | undefined
-  pending: boolean
+  /** The current question has waited long enough for the user to notice. */
+  slow: boolean
   selected: Choice | undefined
 }
 
@@ -45,14 +44,19 @@ export class SearchModel extends Cell<SearchState> {
   /** Aborts when the user asks something else. */
   private question = new AbortController()
   private answered: Promise<void> = Promise.resolve()
+  /** The hits of the conversations that the user has asked to see more of. */
+  private expanded = new Map<string, Hit[]>()
+  private pending = false
+  private slowTimer: ReturnType<typeof setTimeout> | undefined
   private poll: ReturnType<typeof setTimeout> | undefined
 
-  constructor() {
+  /** @param noIndex The plugin's setting, which makes every search exact. */
+  constructor(readonly noIndex: boolean) {
     super({
       filters: NO_FILTERS,
       found: undefined,
       error: undefined,
-      pending: true,
+      slow: false,
       selected: undefined,
     })
     this.search()
@@ -74,19 +78,43 @@ export class SearchModel extends Cell<SearchState> {
     this.question.abort()
     this.question = new AbortController()
     this.limit = PAGE
+    this.expanded.clear()
     this.answered = this.ask(false)
-    if (!this.getSnapshot().pending) this.update({ pending: true })
+    if (!this.pending) this.slowTimer = setTimeout(() => this.update({ slow: true }), SLOW_MS)
+    this.pending = true
   }
 
   /** Lengthens the list, if there is more. */
   showMore(): void {
-    const { found, pending } = this.getSnapshot()
+    const { found } = this.getSnapshot()
     const listed = found?.groups.length ?? 0
-    if (pending || listed < this.limit || listed >= Math.min(found?.reply.total ?? 0, MAX_LISTED)) {
+    if (
+      this.pending ||
+      listed < this.limit ||
+      listed >= Math.min(found?.reply.total ?? 0, MAX_LISTED)
+    ) {
       return
     }
     this.limit = Math.min(this.limit + 2 * PAGE, MAX_LISTED)
     void this.ask(true)
+  }
+
+  /** Lists more of a conversation's hits, and selects the first of them. */
+  async expand({ session }: Choice): Promise<void> {
+    const { signal } = this.question
+    const { sessionId, hits } = session
+    const request = { ...this.request(), session: sessionId, perSession: hits.length + MORE_HITS }
+    const { results } = await call<SearchReply>('search', request, signal)
+    const { found } = this.getSnapshot()
+    if (signal.aborted || !found) return
+    // Within one conversation words weigh differently, but the rows on show must stay in place.
+    const listed = new Set(hits.map(keyOf))
+    const added = results.flatMap(({ hits }) => hits).filter((hit) => !listed.has(keyOf(hit)))
+    this.expanded.set(sessionId, [...hits, ...added])
+    const groups = this.groupsOf(found.reply)
+    const rows = groups.flat().filter((choice) => choice.session.sessionId === sessionId)
+    const selected = rows.find(({ hit }) => hit && added.includes(hit)) ?? rows.at(-1)
+    this.update({ found: { ...found, groups }, selected: selected ?? groups[0]?.[0] })
   }
 
   select(selected: Choice | undefined): void {
@@ -114,6 +142,7 @@ export class SearchModel extends Cell<SearchState> {
     this.question.abort()
     this.asking.abort()
     clearTimeout(this.poll)
+    clearTimeout(this.slowTimer)
   }
 
   private async ask(keepSelection: boolean): Promise<void> {
@@ -122,37 +151,39 @@ export class SearchModel extends Cell<SearchState> {
     this.asking = new AbortController()
     const { signal } = this.asking
     const { query, limit } = this
-    const request = {
-      ...requestFor(query, this.getSnapshot().filters),
-      limit,
-      snippetWidth: SNIPPET_COLUMNS,
-      acceptIncomplete: true,
-    }
+    const request = { ...this.request(), limit, perSession: FIRST_HITS }
     try {
       const reply = await call<SearchReply>('search', request, signal)
       if (signal.aborted) return
-      const groups = reply.results.map(choicesOf)
+      const groups = this.groupsOf(reply)
       const key = keepSelection ? this.getSnapshot().selected?.key : undefined
       const selected = groups.flat().find((choice) => choice.key === key) ?? groups[0]?.[0]
-      this.update({ found: { query, reply, groups }, selected, error: undefined, pending: false })
+      this.settle({ found: { query, reply, groups }, selected, error: undefined })
       if (reply.indexing) this.poll = setTimeout(() => this.ask(true), INDEXING_POLL_MS)
     } catch (error) {
       if (signal.aborted) return
-      this.update({ found: undefined, selected: undefined, error: error as Error, pending: false })
+      this.settle({ found: undefined, selected: undefined, error: error as Error })
     }
+  }
+
+  private request(): SearchRequest {
+    const asked = requestFor(this.query, this.getSnapshot().filters)
+    return { ...asked, snippetWidth: SNIPPET_COLUMNS, acceptIncomplete: true }
+  }
+
+  private groupsOf({ results }: SearchReply): Choice[][] {
+    return results.map((result) =>
+      choicesOf({ ...result, hits: this.expanded.get(result.sessionId) ?? firstHits(result) }),
+    )
+  }
+
+  private settle(answer: Partial<SearchState>): void {
+    clearTimeout(this.slowTimer)
+    this.pending = false
+    this.update({ ...answer, slow: false })
   }
 
   private update(change: Partial<SearchState>): void {
     this.set({ ...this.getSnapshot(), ...change })
   }
-}
-
-function choicesOf(session: SessionResult): Choice[] {
-  // The heading shows a matching title already, so it gets a row only if nothing else matched.
-  const messages = session.hits.filter((hit) => hit.role !== 'title')
-  return (messages.length > 0 ? messages : [session.hits[0]]).map((hit) => ({
-    key: `${session.sessionId} ${hit?.seq} ${hit?.role}`,
-    session,
-    hit,
-  }))
 }

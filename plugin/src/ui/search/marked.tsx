@@ -1,0 +1,38 @@
+/** One line of text with the query's words marked. */
+
+import type { ReactNode } from 'react'
+import type { Hit, Utf16Range } from '../../wire/search.ts'
+
+/**
+ * Markdown's punctuation, which is only noise in one line: fences, backticks, a table's rule, a
+ * heading's hashes, and the stars of bold text (the first of a pair, or the last).
+ */
+const MARKUP =
+  /`{3,}\w*|`|(?:\|\s?:?-{3,}:?\s?)+\|?|(?<=^|\s)#{2,6}\s|\*\*(?=[^\s*][^*]*\*\*)|(?<=\*\*[^*]*[^\s*])\*\*/g
+
+/** A hit's snippet, with an answer's Markdown left out wherever it is not what matched. */
+export function snippetOf({ role, snippet, highlights }: Hit): ReactNode[] {
+  const isMarkdown = role === 'assistant' || role === 'summary'
+  const markup = isMarkdown ? [...snippet.matchAll(MARKUP)] : []
+  const hidden = markup.map(({ index, 0: sign }): Utf16Range => [index, index + sign.length])
+  return marked(snippet, highlights, hidden)
+}
+
+/** `text` with `ranges` marked, and without what `hidden` covers between them. */
+export function marked(text: string, ranges: Utf16Range[], hidden: Utf16Range[] = []): ReactNode[] {
+  const plain = (from: number, to: number): string => {
+    let [shown, at] = ['', from]
+    for (const [start, end] of hidden.filter(([start, end]) => end > from && start < to)) {
+      shown += text.slice(at, start)
+      at = end
+    }
+    return shown + text.slice(at, to)
+  }
+  const parts: ReactNode[] = []
+  let done = 0
+  for (const [start, end] of ranges) {
+    parts.push(plain(done, start), <mark key={parts.length}>{text.slice(start, end)}</mark>)
+    done = end
+  }
+  return [...parts, plain(done, text.length)]
+}
