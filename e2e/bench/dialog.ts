@@ -26,8 +26,6 @@ const QUERIES = [
   '怎么设置手机密码',
   'python 安装 失败',
 ]
-/** Pauses between keys, taken in turn: about 80 words a minute, with some hesitation. */
-const PAUSES_MS = [110, 150, 90, 130, 260, 100, 170, 120, 140, 320, 95]
 const ROUNDS = 2
 
 interface Keystroke {
@@ -39,25 +37,37 @@ interface Keystroke {
   results?: number
 }
 
+/**
+ * The pause after the `n`th key: log-logistic with a median of 140 ms, which is about 75 words a
+ * minute. Bursts and hesitations of every length occur, so no delay in the dialog can suit them.
+ */
+function pauseMs(n: number): number {
+  const quantile = (n * 0.618_034) % 1
+  return 140 * (quantile / (1 - quantile)) ** 0.3
+}
+
 /** Runs in the page. It adds a dot to each frame of interest, and asks when that was presented. */
 function observe(): void {
   const keystrokes: Keystroke[] = []
   Object.assign(window, { keystrokes })
+  // In a box of their own beside the query, so that they restyle and repaint nothing else.
+  const dots = document.createElement('div')
+  dots.id = 'dots'
+  dots.style.cssText = 'contain:strict;width:9px;height:24px'
+  document.querySelector('.fathom-query-row')?.prepend(dots)
   const onPresented: ((time: number) => void)[] = []
   const whenPresented = (keys: Keystroke[], field: 'echo' | 'results'): void => {
     const id = onPresented.push((time) => {
       for (const key of keys) key[field] ??= time
     })
     const dot = Object.assign(document.createElement('div'), { textContent: '.' })
-    dot.style.cssText =
-      'position:fixed;top:0;left:0;z-index:9999;contain:strict;width:9px;height:24px'
+    dot.style.position = 'absolute'
     dot.setAttribute('elementtiming', `${id - 1}`)
-    document.body.append(dot)
+    dots.append(dot)
   }
   new PerformanceObserver((list) => {
-    for (const { identifier, renderTime, element } of list.getEntries() as any[]) {
+    for (const { identifier, renderTime } of list.getEntries() as any[]) {
       onPresented[identifier]?.(renderTime)
-      element?.remove()
     }
   }).observe({ type: 'element' })
 
@@ -88,9 +98,10 @@ async function typeQueries(dialog: SearchDialog): Promise<Keystroke[]> {
       // Not awaited: a slow page must not slow the typist.
       void input.send('Input.dispatchKeyEvent', { type: 'keyDown', key: text, text })
       void input.send('Input.dispatchKeyEvent', { type: 'keyUp', key: text })
-      await sleep(PAUSES_MS[pressed++ % PAUSES_MS.length])
+      await sleep(pauseMs(++pressed))
     }
     await page.waitForFunction('keystrokes.at(-1).results', null, { polling: 200 })
+    await page.evaluate('dots.replaceChildren()')
     await sleep(500)
     await dialog.query.selectText()
   }
