@@ -31,7 +31,9 @@ const interrupted = new Promise((resolve) => {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve)
 })
 const apiKey = process.env.DEEPSEEK_API_KEY || undefined
-const host = await WebHost.start({ apiKey })
+// A key may be meant for a gateway, so the addresses that go with it are kept.
+const own = Object.entries(process.env).filter(([name]) => apiKey && name.startsWith('DEEPSEEK_'))
+const host = await WebHost.start({ apiKey, env: Object.fromEntries(own) as Record<string, string> })
 try {
   host.model.script = searchForThePrompt
   for (const conversation of SAMPLE_HISTORY) await seed(host, conversation)
