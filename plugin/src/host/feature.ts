@@ -2,6 +2,7 @@
 
 import type { Context } from './dsh.ts'
 import type { Engine } from './engine/supervisor.ts'
+import type { EventStream } from './events.ts'
 import type { Notices } from './notices.ts'
 import type { Settings } from './settings.ts'
 
@@ -14,6 +15,7 @@ export interface Fathom {
   ctx: PluginContext
   settings: Settings
   engine: Engine
+  events: EventStream
   notices: Notices
 }
 

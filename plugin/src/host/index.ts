@@ -2,6 +2,7 @@
 
 import { launchFor } from './engine/launch.ts'
 import { Engine } from './engine/supervisor.ts'
+import { EventStream } from './events.ts'
 import type { Fathom, Feature, PluginContext } from './feature.ts'
 import { Notices } from './notices.ts'
 import { research } from './research/index.ts'
@@ -17,6 +18,7 @@ export const name = 'dsh-fathom'
 
 const features: Record<string, Feature> = {
   notices: (fathom) => serveApi(fathom, 'GET', '/api/fathom/notices', () => fathom.notices.list()),
+  events: ({ ctx, events, notices }) => events.serve(ctx, notices),
   historyTools,
   superSearchService,
   superSearchRoutes,
@@ -27,7 +29,7 @@ const features: Record<string, Feature> = {
 export function apply(ctx: PluginContext, settings: Settings): void {
   const notices = new Notices()
   const engine = new Engine(() => launchFor(ctx, settings), notices)
-  const fathom: Fathom = { ctx, settings, engine, notices }
+  const fathom: Fathom = { ctx, settings, engine, events: new EventStream(), notices }
   let unloaded = false
   ctx.effect(() => () => {
     unloaded = true
