@@ -8,8 +8,9 @@ import {
 } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type ReactElement, useEffect, useState } from 'react'
 import type { Hit, ReadMessage, Role } from '../../wire/search.ts'
+import { fullDate } from '../dates.ts'
 import { Markdown } from '../Markdown.tsx'
-import { fullDate, roleKey } from './format.ts'
+import { roleKey } from './format.ts'
 import { useText } from './text.ts'
 
 /** As in the host's chat, a question is shown as it was typed. */

@@ -6,9 +6,10 @@
 
 import { Tag } from '@deepseek-ai/dsh-client-ui-primitives'
 import { memo, type ReactElement, type ReactNode, useEffect, useRef } from 'react'
+import { shortDate } from '../dates.ts'
 import type { Choice } from './choice.ts'
 import { useFold } from './fold.ts'
-import { placeOf, roleKey, shortDate } from './format.ts'
+import { placeOf, roleKey } from './format.ts'
 import { marked, snippetOf } from './marked.tsx'
 import type { Found, SearchModel } from './model.ts'
 import './results.css'

@@ -1,8 +1,8 @@
 /** Search in the page: the sidebar's entry, the shortcut, and the dialog that they open. */
 
-import type { Context } from '../dsh.ts'
 import { feature } from '../feature.ts'
 import { endReveal, reveal } from '../host-dom/reveal.ts'
+import { openSession } from '../navigation.ts'
 import { Cell, useStore } from '../store.ts'
 import type { Choice } from './choice.ts'
 import { Dialog } from './Dialog.tsx'
@@ -52,13 +52,3 @@ export const search = feature(['slots', 'locale', ...NAVIGATION], (ctx) => {
   })
   feature(['shortcuts'], (ctx) => registerShortcut(ctx, () => t('title'), show, hint))(ctx)
 })
-
-/** Opens a session, restoring it if it is archived. */
-async function openSession(ctx: Context<(typeof NAVIGATION)[number]>, id: string): Promise<void> {
-  if (ctx.workspaces.list.getSnapshot().archivedSessionIds.includes(id)) {
-    await ctx.uiWorkspace.unarchiveSession(id)
-  }
-  // Another process, such as a headless run, may have written it since the page listed sessions.
-  if (!ctx.sessions.list.getSnapshot().byId[id]) await ctx.sessions.refresh()
-  ctx.uiWorkspace.openSession(id)
-}
