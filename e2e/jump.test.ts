@@ -78,6 +78,14 @@ test.each([
   await expectLandedOn(word)
 })
 
+test('gives the message the focus, for keys and screen readers; Escape takes the marks away', async () => {
+  await choose('astrolabe')
+  await tab.page.locator('[data-chat-flow-kind=user]:focus', { hasText: 'astrolabe' }).waitFor()
+  expect(await dialog.visibleMarks('chat')).toEqual(['astrolabe'])
+  await tab.page.keyboard.press('Escape')
+  expect(await dialog.visibleMarks('chat')).toEqual([])
+})
+
 test('lands on a compaction summary', async () => {
   await choose('荷塘摘要')
   await expectLandedOn('荷塘摘要')

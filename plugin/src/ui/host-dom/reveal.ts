@@ -9,6 +9,7 @@ import type { Hit, SessionInfo } from '../../wire/search.ts'
 import type { Context } from '../dsh.ts'
 import { findWords, highlight } from '../highlight.ts'
 import { locate } from './locate.ts'
+import './reveal.css'
 
 /** The first format whose `seq` numbers the host shows unchanged. */
 const CURRENT_FORMAT = 4
@@ -39,6 +40,12 @@ export async function reveal(
   const sameSeq = format >= CURRENT_FORMAT
   // The marks last until the user turns to something else.
   addEventListener('pointerdown', endReveal, { signal, capture: true })
+  let hasTyped = false
+  const onKeyDown = ({ key, repeat }: KeyboardEvent): void => {
+    hasTyped ||= !repeat
+    if (key === 'Escape') endReveal()
+  }
+  addEventListener('keydown', onKeyDown, { signal, capture: true })
 
   const row = await ctx.sessions.using(sessionId, { source: 'fathom' }, async (reference) => {
     const binding = await reference.ready
@@ -62,6 +69,14 @@ export async function reveal(
 
   signal.addEventListener('abort', highlight('fathom-chat', row, hit.words))
   await hold(row, hit, signal)
+  if (!hasTyped && !signal.aborted) focus(row)
+}
+
+/** So that a screen reader reads the message, and the keys go on from there. */
+function focus(row: HTMLElement): void {
+  row.tabIndex = -1
+  row.addEventListener('blur', () => row.removeAttribute('tabindex'), { once: true })
+  row.focus({ preventScroll: true })
 }
 
 /** A session reopens on the tab it was left on. Chat is the first. */
