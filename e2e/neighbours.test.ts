@@ -60,6 +60,7 @@ test('the other plugin keeps its key, the page starts, and the settings say what
   await page.getByRole('button', { name: 'Plugins', exact: true }).click()
   await page.getByText('Fathom', { exact: true }).click()
   await page.getByText('Another plugin provides super_search').waitFor()
+  await page.locator('.fathom-setting', { hasText: /^Shortcut.*Not set$/ }).waitFor()
   await page.getByRole('switch', { name: 'Let the agent read past conversations' }).click()
   const isOffered = () => host.evaluate((ctx) => Boolean(ctx.get('tools').get('session_read')))
   await expect.poll(isOffered).toBe(false)

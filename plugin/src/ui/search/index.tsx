@@ -9,7 +9,7 @@ import { Dialog } from './Dialog.tsx'
 import { SearchModel } from './model.ts'
 import { focusQuery } from './QueryInput.tsx'
 import { SidebarEntry } from './SidebarEntry.tsx'
-import { COMMAND, type KeyHint, registerShortcut } from './shortcut.ts'
+import { COMMAND, keyHint, registerShortcut } from './shortcut.ts'
 import { words } from './text.ts'
 
 const NAVIGATION = ['sessions', 'workspaces', 'uiWorkspace', 'uiConversation'] as const
@@ -17,7 +17,6 @@ const NAVIGATION = ['sessions', 'workspaces', 'uiWorkspace', 'uiConversation'] a
 export const search = feature(['slots', 'locale', ...NAVIGATION], (ctx) => {
   const t = words.install(ctx)
   const current = new Cell<SearchModel | undefined>(undefined)
-  const hint = new Cell<KeyHint>({ keys: [] })
 
   const show = (): void => {
     const settings = ctx.get('configForms')?.get<{ noIndex: boolean }>('fathom').getSnapshot()
@@ -41,7 +40,7 @@ export const search = feature(['slots', 'locale', ...NAVIGATION], (ctx) => {
   })
 
   words.fill(ctx, { name: 'sidebar.footer.action', id: COMMAND }, ({ wide }: { wide: boolean }) => (
-    <SidebarEntry wide={wide} hint={useStore(hint)} onClick={show} />
+    <SidebarEntry wide={wide} hint={useStore(keyHint)} onClick={show} />
   ))
   words.fill(ctx, { name: 'shell.overlay', id: COMMAND }, () => {
     const model = useStore(current)
@@ -50,5 +49,5 @@ export const search = feature(['slots', 'locale', ...NAVIGATION], (ctx) => {
       model && <Dialog model={model} archived={archivedSessionIds} onOpen={open} onClose={close} />
     )
   })
-  feature(['shortcuts'], (ctx) => registerShortcut(ctx, () => t('title'), show, hint))(ctx)
+  feature(['shortcuts'], (ctx) => registerShortcut(ctx, () => t('title'), show))(ctx)
 })

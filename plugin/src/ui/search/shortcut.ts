@@ -1,7 +1,7 @@
 /** Ctrl/Cmd+Shift+K, in the host's list of shortcuts, where the user can change it. */
 
 import type { Context, KeyBinding } from '../dsh.ts'
-import type { Cell } from '../store.ts'
+import { Cell } from '../store.ts'
 
 /** The command's id, and the name by which the host knows the dialog. */
 export const COMMAND = 'fathom.search'
@@ -12,6 +12,8 @@ export interface KeyHint {
   aria?: string
 }
 
+export const keyHint = new Cell<KeyHint>({ keys: [] })
+
 const KEY: KeyBinding = { code: 'KeyK', modifiers: ['primary', 'shift'] }
 /** All but `web:linux`, for which the host refuses this key. */
 const PROFILES = ['desktop:macos', 'desktop:windows', 'desktop:linux', 'web:macos', 'web:windows']
@@ -21,7 +23,6 @@ export async function registerShortcut(
   ctx: Context<'shortcuts'>,
   label: () => string,
   run: () => void,
-  hint: Cell<KeyHint>,
 ): Promise<void> {
   // The second plugin to register a key throws and takes the page down, so we go last.
   await ctx.get('loader')?.await()
@@ -51,12 +52,12 @@ export async function registerShortcut(
   const inLinuxBrowser = shortcuts.runtime === 'web' && shortcuts.platform === 'linux'
   const updateHint = (): void => {
     const row = shortcuts.catalog.getSnapshot().find(({ id }) => id === COMMAND)
-    hint.set(inLinuxBrowser && keyIsOurs && !row?.modified ? LINUX_HINT : (row ?? { keys: [] }))
+    keyHint.set(inLinuxBrowser && keyIsOurs && !row?.modified ? LINUX_HINT : (row ?? { keys: [] }))
   }
   const onKeyDown = (event: KeyboardEvent): void => {
     const { code, ctrlKey, shiftKey, altKey, metaKey, defaultPrevented, isComposing } = event
     if (code !== KEY.code || !ctrlKey || !shiftKey || altKey || metaKey) return
-    if (hint.getSnapshot() !== LINUX_HINT || defaultPrevented || isComposing) return
+    if (keyHint.getSnapshot() !== LINUX_HINT || defaultPrevented || isComposing) return
     if (document.querySelector(`[aria-modal=true]:not([data-shortcut-modal="${COMMAND}"])`)) return
     event.preventDefault()
     run()

@@ -1,11 +1,16 @@
 /** Fathom's page under Plugins: what is wrong, if anything, and the settings. */
 
-import { IconWarningOutlineRegular, Switch } from '@deepseek-ai/dsh-client-ui-primitives'
+import {
+  IconWarningOutlineRegular,
+  ShortcutKeys,
+  Switch,
+} from '@deepseek-ai/dsh-client-ui-primitives'
 import { type ReactElement, type ReactNode, useState } from 'react'
 import { type Notice, noticeText } from '../../shared/notices.ts'
 import { useList } from '../api.ts'
 import type { SettingsForm } from '../dsh.ts'
 import { feature } from '../feature.ts'
+import { keyHint } from '../search/shortcut.ts'
 import { useStore } from '../store.ts'
 import './settings.css'
 import { words } from './text.ts'
@@ -23,12 +28,13 @@ function Page({ form }: { form: SettingsForm<Values> }): ReactNode {
   const { t, language } = words.useText()
   const { value, writable } = useStore(form)
   const notices = useList<Notice>('notices', value).map((notice) => noticeText(notice, language))
+  const { keys } = useStore(keyHint)
   const [refused, setRefused] = useState<keyof Values>()
   if (!value) return null
 
   const save = async <K extends keyof Values>(field: K, next: Values[K]): Promise<void> =>
     setRefused(next === value[field] || (await form.set(field, next)) ? undefined : field)
-  const row = (field: keyof Values, control: ReactElement): ReactElement => (
+  const row = (field: keyof Values | 'shortcut', control: ReactNode): ReactElement => (
     <div className="fathom-setting">
       <div>
         {t(field)}
@@ -58,6 +64,7 @@ function Page({ form }: { form: SettingsForm<Values> }): ReactNode {
         </p>
       ))}
       <h3>{t('search')}</h3>
+      {row('shortcut', keys.length > 0 ? <ShortcutKeys keys={keys} /> : <p>{t('noShortcut')}</p>)}
       {toggle('superSearchTool')}
       {toggle('sessionSearchTool')}
       {toggle('sessionReadTool')}

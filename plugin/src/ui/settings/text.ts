@@ -4,6 +4,9 @@ export const words = dictionary(
   'fathom.settings',
   {
     search: 'History search',
+    shortcut: 'Shortcut',
+    shortcutHint: 'Opens the search dialog. Change it under Settings → General → Edit shortcuts.',
+    noShortcut: 'Not set',
     superSearchTool: 'Ranked search for the agent',
     superSearchToolHint: 'super_search finds past conversations by relevance.',
     sessionSearchTool: 'Exact search for the agent',
@@ -18,6 +21,9 @@ export const words = dictionary(
   },
   {
     search: '历史搜索',
+    shortcut: '快捷键',
+    shortcutHint: '用于打开搜索框。可在“设置 → 通用设置 → 编辑快捷键”中修改。',
+    noShortcut: '未设置',
     superSearchTool: '供智能体使用的相关度搜索',
     superSearchToolHint: 'super_search 按相关度查找历史对话。',
     sessionSearchTool: '供智能体使用的精确搜索',
