@@ -77,7 +77,7 @@ async function delay(query: string): Promise<() => Promise<void>> {
 
 test('opens with Ctrl+Shift+K on Linux; the key keeps an open search, and a new one is clean', async () => {
   await dialog.search('webhook')
-  await dialog.root.getByRole('button', { name: 'Exact match' }).click()
+  await dialog.root.getByRole('button', { name: 'Exact match' }).press('Space')
   await page.keyboard.press('Control+Shift+K')
   expect(await dialog.query.inputValue()).toBe('webhook')
   expect(await hasFocus('[role=combobox]')).toBe(true)
@@ -117,6 +117,8 @@ test('answers each keystroke, with hits grouped by conversation', async () => {
 test("leaves Markdown's punctuation out of a snippet, unless that is what was asked for", async () => {
   await dialog.search('re-encodes')
   expect(await dialog.selected.textContent()).toContain('covers the raw bytes. Verify')
+  await dialog.search('acquireTimeout')
+  expect(await dialog.selected.textContent()).toContain('20 acquireTimeout 30 s 2 s')
   await dialog.root.getByRole('button', { name: 'Exact match' }).click()
   await dialog.search('**raw')
   expect(await dialog.selected.locator('mark').textContent()).toBe('**raw')
@@ -144,6 +146,16 @@ test('never shows a late answer to an earlier query', async () => {
   await release()
   await dialog.preview.getByText('query_wait_timeout').waitFor()
   expect(await titles()).toEqual(['Moving to PgBouncer'])
+})
+
+test('shows nothing of a search that was under way when it was last closed', async () => {
+  const release = await delay('docker')
+  await page.keyboard.press('Enter')
+  await dialog.open()
+  await release()
+  await dialog.preview.getByRole('article').first().waitFor()
+  await dialog.root.getByRole('listbox', { name: 'Recent conversations' }).waitFor()
+  expect(await dialog.visibleMarks('chat')).toEqual([])
 })
 
 test('Enter waits for the results of the query as it now stands', async () => {
@@ -245,6 +257,28 @@ test('filters by workspace, date and speaker', async () => {
   await expect.poll(speakers).toEqual(['Answer', 'Answer'])
   await dialog.pick('Who spoke', 'Questions')
   await expect.poll(speakers).toEqual(['You'])
+})
+
+test('gives the keys back to the query after a filter is clicked', async () => {
+  await dialog.pick('Workspace', 'infra')
+  await expect.poll(() => hasFocus('[role=combobox]')).toBe(true)
+  await dialog.root.getByRole('button', { name: 'Exact match' }).click()
+  await page.keyboard.type('imeout')
+  await expect.poll(titles).toEqual(['Moving to PgBouncer'])
+})
+
+test('says what is wrong with a range of dates or a query, and recovers', async () => {
+  await dialog.search('docker')
+  await dialog.pick('Dates', 'Date range')
+  await dialog.root.getByLabel('From', { exact: true }).fill('2020-03-02')
+  await dialog.root.getByLabel('To', { exact: true }).fill('2020-03-01')
+  await dialog.root.getByRole('alert').getByText('These dates do not make a range').waitFor()
+  await dialog.root.getByLabel('To', { exact: true }).fill('2020-03-03')
+  await dialog.root.getByRole('button', { name: 'Clear filters' }).click()
+  await expect.poll(titles).toEqual(['Smaller Docker images'])
+
+  await dialog.query.fill('docker '.repeat(20_000))
+  await dialog.root.getByRole('alert').getByText('The query is too long').waitFor()
 })
 
 test('matches exactly, and searches tool output, on request', async () => {

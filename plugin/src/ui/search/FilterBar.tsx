@@ -1,3 +1,5 @@
+/** The filters. After a mouse has used one, the next key goes to the query; a keyboard keeps its place. */
+
 import {
   type Icon,
   IconChevronDownOutlineRegular,
@@ -13,6 +15,7 @@ import type { WorkspaceInfo } from '../../wire/search.ts'
 import { useList } from '../api.ts'
 import type { Filters } from './filters.ts'
 import type { SearchModel } from './model.ts'
+import { focusQuery } from './QueryInput.tsx'
 import { useText } from './text.ts'
 
 const DATES = ['anyTime', 'today', 'week', 'month', 'custom'] as const
@@ -35,6 +38,7 @@ export const FilterBar = memo(({ model, filters, indexing }: Props): ReactElemen
       aria-label={t(field)}
       max="9999-12-31"
       value={filters[field]}
+      data-empty={filters[field] === ''}
       onChange={({ target }) => model.setFilters({ [field]: target.value })}
     />
   )
@@ -50,7 +54,10 @@ export const FilterBar = memo(({ model, filters, indexing }: Props): ReactElemen
             aria-pressed={isForced || filters[field]}
             aria-disabled={isForced}
             aria-description={hint}
-            onClick={() => isForced || model.setFilters({ [field]: !filters[field] })}
+            onClick={({ detail: clicks }) => {
+              if (!isForced) model.setFilters({ [field]: !filters[field] })
+              if (clicks > 0) focusQuery()
+            }}
           >
             {t(field)}
           </Pill>
@@ -111,6 +118,7 @@ function Picker<Id extends string>(props: {
 }): ReactElement {
   const { name, icon: Glyph, options, value, onChange } = props
   const [open, setOpen] = useState(false)
+  const [byMouse, setByMouse] = useState(false)
   const label = options.find(({ id }) => id === value)?.label
   return (
     <Menu
@@ -123,6 +131,8 @@ function Picker<Id extends string>(props: {
       onSelect={(id) => {
         setOpen(false)
         onChange(id as Id)
+        // After the menu has handed the focus back to its button.
+        if (byMouse) setTimeout(focusQuery)
       }}
       onClose={() => setOpen(false)}
       anchor={
@@ -132,7 +142,10 @@ function Picker<Id extends string>(props: {
           aria-label={`${name}: ${label}`}
           aria-haspopup="menu"
           aria-expanded={open}
-          onClick={() => setOpen(!open)}
+          onClick={({ detail: clicks }) => {
+            setOpen(!open)
+            setByMouse(clicks > 0)
+          }}
         >
           <Glyph size={14} />
           <span className="fathom-chip-label">{label}</span>

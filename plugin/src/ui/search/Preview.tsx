@@ -8,6 +8,7 @@ import {
 import {
   memo,
   type ReactElement,
+  type ReactNode,
   startTransition,
   useEffect,
   useLayoutEffect,
@@ -144,19 +145,23 @@ const Excerpt = memo(({ loaded }: { loaded: Loaded }): ReactElement => {
   if ('error' in loaded) {
     return <p className="fathom-more">{t('previewFailed', { reason: loaded.error.message })}</p>
   }
-  const { messages, earlier, later } = loaded.reply
+  const { reply } = loaded
+  const beyond = (side: 'earlier' | 'later'): ReactNode => {
+    const n = reply[side]
+    return n > 0 && <p className="fathom-more">{t(n === 1 ? `${side}One` : side, { n })}</p>
+  }
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: so that it can be scrolled by keyboard.
     <div ref={scroller} className="fathom-messages" tabIndex={0}>
-      {earlier > 0 && <p className="fathom-more">{t('earlier', { n: earlier })}</p>}
-      {messages.map((message) => (
+      {beyond('earlier')}
+      {reply.messages.map((message) => (
         <Message
           key={`${message.seq} ${message.role}`}
           message={message}
           hit={message.seq === hit?.seq && message.role === hit.role ? hit : undefined}
         />
       ))}
-      {later > 0 && <p className="fathom-more">{t('later', { n: later })}</p>}
+      {beyond('later')}
     </div>
   )
 })

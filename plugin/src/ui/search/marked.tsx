@@ -9,11 +9,15 @@ import type { Hit, Utf16Range } from '../../wire/search.ts'
  */
 const MARKUP =
   /`{3,}\w*|`|(?:\|\s?:?-{3,}:?\s?)+\|?|(?<=^|\s)#{2,6}\s|\*\*(?=[^\s*][^*]*\*\*)|(?<=\*\*[^*]*[^\s*])\*\*/g
+/** Where one row of a table ends and the next begins. Elsewhere a bar may be a shell's pipe. */
+const ROW_BREAK = /\| \|/
+const MARKUP_AND_BARS = new RegExp(`${MARKUP.source}|\\| ?`, 'g')
 
 /** A hit's snippet, with an answer's Markdown left out wherever it is not what matched. */
 export function snippetOf({ role, snippet, highlights }: Hit): ReactNode[] {
   const isMarkdown = role === 'assistant' || role === 'summary'
-  const markup = isMarkdown ? [...snippet.matchAll(MARKUP)] : []
+  const signs = ROW_BREAK.test(snippet) ? MARKUP_AND_BARS : MARKUP
+  const markup = isMarkdown ? [...snippet.matchAll(signs)] : []
   const hidden = markup.map(({ index, 0: sign }): Utf16Range => [index, index + sign.length])
   return marked(snippet, highlights, hidden)
 }
