@@ -174,6 +174,7 @@ impl Brief {
     pub fn new(request: &Request, settings: &Settings) -> Result<Self> {
         request.check()?;
         let adaptive = request.kind == Kind::DeepResearch;
+        let quick = request.kind == Kind::AgentSearch;
         let depth = request.depth.unwrap_or(2).clamp(1, 3);
         let (width, rounds) = match request.kind {
             Kind::DeepResearch => [(3, 2), (4, 3), (6, 4)][depth as usize - 1],
@@ -191,18 +192,18 @@ impl Brief {
         Ok(Self {
             kind: request.kind,
             language: Language::of(&topic),
-            topic,
+            topic: topic.clone(),
             purpose: checked("purpose", request.purpose.as_deref().unwrap_or_default())?,
-            questions: request.listed_questions()?,
+            questions: if quick { vec![topic] } else { request.listed_questions()? },
             rounds,
             width,
             curate: adaptive && depth >= 2,
             synthesize: adaptive && request.synthesize.unwrap_or(true),
-            verify: request.verify.unwrap_or(adaptive || settings.verify),
-            review: request.review.unwrap_or(false),
+            verify: !quick && request.verify.unwrap_or(adaptive || settings.verify),
+            review: !quick && request.review.unwrap_or(false),
             clarify: adaptive && request.clarify.unwrap_or(true),
             plan_review: adaptive && request.plan_review.unwrap_or(false),
-            references,
+            references: if quick { Vec::new() } else { references },
             notice: checked("notice", request.notice.as_deref().unwrap_or_default())?,
         })
     }
@@ -211,7 +212,7 @@ impl Brief {
 /// The questions of a list that a user wrote, each once.
 pub(crate) fn questions(list: &str) -> Result<Vec<String>> {
     let mut questions = Vec::new();
-    for item in text::items(list) {
+    for item in crate::list::items(list) {
         questions.extend(checked("question", &item)?.filter(|new| !questions.contains(new)));
         if questions.len() > MAX_QUESTIONS {
             return Err(Error::Invalid(format!("give at most {MAX_QUESTIONS} questions")));

@@ -6,6 +6,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::brief::{Kind, Origin};
+use crate::error::Result;
 use crate::folder::Folder;
 use crate::journal::StepName;
 use crate::state::{Progress, Published, RunState, Status};
@@ -59,6 +60,22 @@ pub struct Card {
     pub resumable: bool,
     /// Whether it can take one more round.
     pub extensible: bool,
+}
+
+/// All that a run's page shows while it goes on.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct RunView {
+    /// In brief.
+    pub card: Card,
+    /// In full. Of two views of one run, the later has at least as many `entries`.
+    pub state: RunState,
+}
+
+impl RunView {
+    /// How the run in `folder` stands now.
+    pub fn of(folder: &Folder) -> Result<Self> {
+        folder.state().map(|state| Self { card: Card::new(folder, &state), state })
+    }
 }
 
 impl Card {

@@ -15,7 +15,7 @@ pub enum Error {
     #[error("{} is not the folder of a research run, or has been moved or deleted", .0.display())]
     NotARun(PathBuf),
     /// Another engine holds the run.
-    #[error("{} is being run by another engine; follow it or abort it", .0.display())]
+    #[error("{} is still running; follow it or abort it", .0.display())]
     Held(PathBuf),
     /// No engine holds the run.
     #[error("{} is not running", .0.display())]
@@ -33,6 +33,9 @@ pub enum Error {
         /// What is wrong with it.
         reason: String,
     },
+    /// The evidence is not as it was stored.
+    #[error("{0}")]
+    Damaged(String),
     /// A file could not be read or written, as on a full disk.
     #[error("{}: {cause}", path.display())]
     Io {
@@ -64,7 +67,7 @@ impl Error {
             Self::Held(_) => "RUN_HELD",
             Self::NotRunning(_) => "RUN_NOT_RUNNING",
             Self::Busy(_) => "BUSY",
-            Self::Journal { .. } => "RUN_DAMAGED",
+            Self::Journal { .. } | Self::Damaged(_) => "RUN_DAMAGED",
             Self::Io { .. } | Self::Evidence(_) => "STORAGE",
             Self::Host(_) => "HOST_ERROR",
             Self::Aborted => "ABORTED",

@@ -5,20 +5,19 @@
 //! that share the disk.
 
 use std::fs::{self, File, TryLockError};
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::thread;
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
-use unicode_normalization::UnicodeNormalization;
 
-use crate::brief;
 use crate::error::{Error, Result};
 use crate::host::Answer;
 use crate::journal::{self, Follower};
 use crate::state::{RunState, Status};
+use crate::{brief, text};
 
 const LOCK: &str = "lock";
 const INBOX: &str = "inbox";
@@ -122,6 +121,34 @@ impl Folder {
         self.post(&Message::Answers(answers))
     }
 
+    /// Starts the research with the plan on offer or with `questions` in its place, or has the
+    /// lead plan again if there is `feedback`.
+    pub fn approve(&self, questions: Option<&[String]>, feedback: Option<String>) -> Result<()> {
+        if self.state()?.asking.iter().all(|question| question.approve.is_none()) {
+            return Err(Error::Invalid(
+                "the run is not waiting for its plan to be approved".into(),
+            ));
+        }
+        let answer = |id: &str, custom| Answer { id: id.into(), selected: Vec::new(), custom };
+        let mut answers = vec![answer("plan", feedback)];
+        if let Some(questions) = questions {
+            let lines: Vec<_> = questions.iter().map(|line| text::one_line(line)).collect();
+            let lines = lines.join("\n");
+            if brief::questions(&lines)?.is_empty() {
+                return Err(Error::Invalid("a plan needs at least one question".into()));
+            }
+            answers.push(answer("questions", Some(lines)));
+        }
+        self.answer(answers)
+    }
+
+    /// Deletes the run and all that its folder holds, unless an engine has it.
+    pub fn delete(self) -> Result<()> {
+        // Windows removes no file that is open.
+        drop(self.hold()?);
+        fs::remove_dir_all(&self.0).map_err(Error::io(&self.0))
+    }
+
     pub(crate) fn stamp(&self) -> Result<Stamp> {
         let journal = self.0.join(journal::FILE).metadata();
         let journal = journal.map_err(|_| Error::NotARun(self.0.clone()))?;
@@ -140,17 +167,7 @@ impl Folder {
     /// Makes a folder named after `topic` that no other run has.
     pub(crate) fn create(report_dir: &Path, topic: &str) -> Result<Self> {
         fs::create_dir_all(report_dir).map_err(Error::io(report_dir))?;
-        let slug = slug(topic);
-        let mut path = report_dir.join(&slug);
-        for copy in 2.. {
-            match fs::create_dir(&path) {
-                Ok(()) => break,
-                Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-                Err(error) => return Err(Error::io(&path)(error)),
-            }
-            path = report_dir.join(format!("{slug}-{copy}"));
-        }
-        Ok(Self(path))
+        claim(report_dir, &slug(topic), "", |path| fs::create_dir(path)).map(Self)
     }
 
     /// Takes the lock, which lasts as long as the file is open.
@@ -199,6 +216,25 @@ impl Folder {
     }
 }
 
+/// Has `create` make `<stem><extension>` in `dir`, or `<stem>-2<extension>` and so on if that exists.
+pub(crate) fn claim(
+    dir: &Path,
+    stem: &str,
+    extension: &str,
+    create: impl Fn(&Path) -> io::Result<()>,
+) -> Result<PathBuf> {
+    let mut path = dir.join(format!("{stem}{extension}"));
+    for copy in 2.. {
+        match create(&path) {
+            Ok(()) => break,
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+            Err(error) => return Err(Error::io(&path)(error)),
+        }
+        path = dir.join(format!("{stem}-{copy}{extension}"));
+    }
+    Ok(path)
+}
+
 /// Whether some process holds the lock on the file at `path`.
 pub fn is_locked(path: &Path) -> bool {
     File::open(path)
@@ -207,7 +243,7 @@ pub fn is_locked(path: &Path) -> bool {
 
 /// A file name for `title` that is safe on every system: its letters and digits, joined by dashes.
 pub(crate) fn slug(title: &str) -> String {
-    let title = title.nfkc().collect::<String>().to_lowercase();
+    let title = text::folded(title);
     let words = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     let mut slug = String::new();
     for word in words {

@@ -7,7 +7,8 @@
 //! again and passing over what is already there. The price is that a step can hand on only what
 //! it has written down.
 //!
-//! Start with [`Run`]. Other processes watch and steer a run through its [`Folder`].
+//! Start with [`Run`]. Other processes watch and steer a run through its [`Folder`], find
+//! it in the [`Library`], and read or export it with a [`Reader`].
 
 #[macro_use]
 mod words;
@@ -17,14 +18,18 @@ mod budget;
 mod card;
 mod consult;
 mod desk;
+mod diagnostics;
 mod error;
+pub mod export;
 mod folder;
 pub mod host;
 mod journal;
 mod library;
+mod list;
 pub mod methods;
 mod models;
 mod prompt;
+pub mod reader;
 mod references;
 mod run;
 pub mod settings;
@@ -34,22 +39,26 @@ mod steps;
 mod text;
 pub mod tools;
 pub mod verifier;
+mod watcher;
 
 pub use brief::{Brief, Kind, Origin, Request, Via};
 pub use budget::Limits;
-pub use card::Card;
+pub use card::{Card, RunView};
+pub use diagnostics::Diagnostics;
 pub use error::{Error, Result};
 pub use folder::{Folder, is_locked};
 pub use host::Host;
 pub use journal::{Entry, Event, Follower, Outcome, Step, StepName};
 pub use library::{Filter, History, Library};
 pub use models::Models;
+pub use reader::Reader;
 pub use run::{Audience, Run};
 pub use settings::Settings;
 pub use state::{
     Activity, Assignment, AuditSummary, Clarification, Conflict, Cut, Dropped, Gap, Progress,
     Published, Round, RunState, Status, StepRecord, Stop,
 };
+pub use watcher::{Change, Watcher};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -119,7 +119,7 @@ impl References {
         for passage in self.passages() {
             all += 1;
             let name = Path::new(passage.url).file_name().unwrap_or_default().to_string_lossy();
-            let lowered = format!("{name} {}", passage.text).to_lowercase();
+            let lowered = text::folded(&format!("{name} {}", passage.text));
             let has: Vec<usize> =
                 (0..terms.len()).filter(|&term| lowered.contains(&terms[term])).collect();
             has.iter().for_each(|&term| having[term] += 1);
@@ -172,5 +172,8 @@ fn read(path: &Path) -> Result<String, String> {
         std::io::ErrorKind::InvalidData => "not UTF-8 text".to_owned(),
         _ => error.to_string(),
     })?;
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+    if text.contains('\0') || text.starts_with("%PDF-") {
+        return Err("not UTF-8 text".into());
+    }
+    Ok(text::unix(text.trim_start_matches('\u{feff}')))
 }

@@ -8,6 +8,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use crate::brief::Kind;
 use crate::budget::Budget;
 use crate::desk;
 use crate::error::{Error, Result};
@@ -123,7 +124,10 @@ impl<'a> Sitting<'a> {
         audience: Audience,
     ) -> Result<Self> {
         let halted = || run.signals.is_halted();
-        let (models, mut warnings) = Models::choose(&host.catalogue(&halted)?, settings)?;
+        let (mut models, mut warnings) = Models::choose(&host.catalogue(&halted)?, settings)?;
+        if run.brief.kind == Kind::AgentSearch {
+            models.strong = models.fast.clone();
+        }
         let paths = &settings.paths;
         fs::create_dir_all(&paths.workspace_dir).map_err(Error::io(&paths.workspace_dir))?;
         let methods = settings.methods.then(|| methods::load(&paths.methods_file)).transpose()?;

@@ -75,29 +75,12 @@ pub fn lines(text: &str) -> Vec<String> {
     text.split(['\n', '\r']).map(trim).filter(|line| !line.is_empty()).map(Into::into).collect()
 }
 
-/// The items of a list as people write one, without their bullets or numbers.
-pub fn items(text: &str) -> Vec<String> {
-    let items = lines(text).into_iter().map(|line| one_line(unlisted(&line)));
-    items.filter(|item| !item.is_empty()).collect()
-}
-
-fn unlisted(line: &str) -> &str {
-    if let Some(rest) = ["- ", "* ", "• "].iter().find_map(|bullet| line.strip_prefix(bullet)) {
-        return rest;
-    }
-    let rest = line.trim_start_matches(char::is_numeric);
-    let is_numbered = matches!(line.chars().count() - rest.chars().count(), 1 | 2);
-    match rest.strip_prefix(['.', ')', '、', '．', '）']) {
-        // "3.5 or 4?" opens with a number, not with a marker.
-        Some(item) if is_numbered && !item.starts_with(char::is_numeric) => item,
-        _ => line,
-    }
-}
-
 /// A path as people paste one: perhaps in quotes, perhaps starting with `~`.
 pub fn path(text: &str) -> PathBuf {
     let text = trim(text);
-    let text = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(text);
+    let quotes = [('"', '"'), ('\'', '\''), ('“', '”')];
+    let inside = |(open, close): (char, char)| text.strip_prefix(open)?.strip_suffix(close);
+    let text = quotes.into_iter().find_map(inside).unwrap_or(text);
     let path = PathBuf::from(text);
     match (path.strip_prefix("~"), std::env::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),
@@ -139,9 +122,18 @@ pub fn tokens(text: &str) -> u64 {
     text.len().div_ceil(3) as u64
 }
 
+/// In lower case and without full-width forms.
+pub fn folded(text: &str) -> String {
+    if text.is_ascii() {
+        text.to_ascii_lowercase()
+    } else {
+        text.nfkc().collect::<String>().to_lowercase()
+    }
+}
+
 /// What `text` is about: its words, roughly stemmed, and its pairs of Chinese characters.
 pub fn terms(text: &str) -> HashSet<String> {
-    let text = text.nfkc().collect::<String>().to_lowercase();
+    let text = folded(text);
     let words = text.split(|c: char| !c.is_alphanumeric() || is_ideograph(c));
     let words = words.filter(|word| !word.is_empty() && !FILLER.contains(word));
     let mut terms: HashSet<String> = words.map(stem).collect();
@@ -175,12 +167,6 @@ fn is_ideograph(c: char) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_typed_list_loses_its_markers_and_keeps_its_numbers() {
-        let typed = "\u{feff}1. Cost?\r\n\r\n２、价格\n- Speed\n3.5 or 4?\n2024. A good year?";
-        assert_eq!(items(typed), ["Cost?", "价格", "Speed", "3.5 or 4?", "2024. A good year?"]);
-    }
 
     #[test]
     fn words_are_counted_in_both_scripts() {

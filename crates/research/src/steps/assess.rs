@@ -36,7 +36,7 @@ impl Sitting<'_> {
             let message = |room| {
                 let listed = sources.iter().zip(1..).map(|(quotes, number)| {
                     let Evidence { url, title, quality, .. } = &quotes[0];
-                    let quotes: Vec<_> = quotes.iter().take(3).map(|e| &e.quote).collect();
+                    let quotes: Vec<_> = quotes.iter().take(3).map(|e| self.quote(e)).collect();
                     json!({"source": format!("S{number}"), "url": url, "title": title,
                            "grade": quality, "quotes": quotes})
                 });

@@ -123,7 +123,7 @@ impl Sitting<'_> {
             id: evidence.id,
             context: store.context(evidence.id).filter(|_| place < IN_CONTEXT).unwrap_or_default(),
             source: text::clip(&evidence.title, 100),
-            quote: evidence.quote,
+            quote: self.quote(&evidence),
         });
         Case {
             text: claim.text.clone(),

@@ -6,6 +6,7 @@ use std::time::Instant;
 use fathom_evidence::SourceKind;
 use serde_json::json;
 
+use crate::brief::Kind;
 use crate::desk::{self, Access, TaskDesk};
 use crate::error::{Error, Result};
 use crate::host::{Agent, CallBudget, Failure, Task};
@@ -62,6 +63,10 @@ impl Sitting<'_> {
     }
 
     fn gathering_deadline(&self, round: usize, kinds: &[StepName]) -> Option<Instant> {
+        if self.run.brief.kind == Kind::AgentSearch {
+            // No step follows that needs time.
+            return None;
+        }
         let (cap, stopped) = self.run.read(|state| (state.round_cap, state.stop.is_some()));
         let rounds_left = if stopped { 1.0 } else { (cap + 1).saturating_sub(round) as f64 };
         self.budget.gathering_deadline(match kinds {
@@ -145,7 +150,9 @@ impl Sitting<'_> {
             _ => message.text("Do not try these: they never answer.").block("avoid", unreachable),
         };
         let role = instructions!("researcher");
-        let mut task = if self.settings.researchers == 0 {
+        let mut task = if self.run.brief.kind == Kind::AgentSearch {
+            self.task(step, Agent::Lead, &self.models.strong, None, message.finish(None))
+        } else if self.settings.researchers == 0 {
             let briefed = std::mem::replace(&mut lock(&self.lead_memory).briefed, true);
             let briefing =
                 if briefed { String::new() } else { self.with_methods(instructions!("lead")) };
@@ -171,6 +178,9 @@ impl Sitting<'_> {
     fn research_prompt(&self, assignment: &Assignment) -> Prompt {
         let (step, question) = (assignment.step, &assignment.question);
         match step.name {
+            _ if self.run.brief.kind == Kind::AgentSearch => {
+                self.prompt("answer", instructions!("answer"))
+            }
             StepName::Backfill => {
                 self.prompt("backfill", instructions!("backfill")).one("question", question)
             }

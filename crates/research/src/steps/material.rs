@@ -3,8 +3,10 @@
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
+use std::sync::LazyLock;
 
 use fathom_evidence::{Evidence, EvidenceId, SourceKind};
+use regex::{Captures, Regex};
 use serde_json::{Value, json};
 
 use crate::journal::StepName;
@@ -65,7 +67,7 @@ impl Sitting<'_> {
         let lines = evidence.iter().map(|evidence| {
             let mut line = json!({
                 "id": evidence.id,
-                "quote": evidence.quote,
+                "quote": self.quote(evidence),
                 "source": text::clip(&evidence.title, 100),
                 "grade": evidence.quality,
             });
@@ -85,6 +87,29 @@ impl Sitting<'_> {
         prompt::fitting(lines, room)
     }
 
+    /// `text` with its citations of curated-out sources made into citations of nothing. Briefs
+    /// name those ids, and a writer that copies one must not bring the source back.
+    pub(super) fn without_dropped(&self, state: &RunState, text: &str) -> String {
+        static CITATION: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"[\[【][Ee\d,，、; ]+[\]】]").expect("a valid pattern"));
+        static ID: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"[Ee]\d+").expect("a valid pattern"));
+        let is_dropped = |id: &str| {
+            let evidence = id.parse().ok().and_then(|id| self.run.store.get(id));
+            let mut dropped = state.rounds.iter().flat_map(|round| &round.dropped);
+            evidence.is_some_and(|evidence| dropped.any(|source| source.url == evidence.url))
+        };
+        let id = |id: &Captures| if is_dropped(&id[0]) { "E0".into() } else { id[0].to_owned() };
+        let citation = |citation: &Captures| ID.replace_all(&citation[0], id).into_owned();
+        CITATION.replace_all(text, citation).into_owned()
+    }
+
+    /// The words of `evidence` as a reader of the page saw them, without its markup.
+    pub(super) fn quote(&self, evidence: &Evidence) -> String {
+        let source = self.run.store.source(&evidence.source);
+        source.map_or_else(|| evidence.quote.clone(), |source| source.shown(&evidence.quote))
+    }
+
     pub(super) fn is_from_file(&self, evidence: &Evidence) -> bool {
         self.run.store.source(&evidence.source).is_some_and(|s| s.kind == SourceKind::File)
     }
@@ -96,7 +121,7 @@ impl Sitting<'_> {
         let briefs = assignments.iter().map(|assignment| {
             json!({
                 "question": within(&assignment.question, share.max(100)),
-                "brief": within(&assignment.brief, share),
+                "brief": within(&self.without_dropped(state, &assignment.brief), share),
                 "quotesRecorded": assignment.evidence.len(),
             })
         });

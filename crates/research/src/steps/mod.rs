@@ -10,6 +10,7 @@ mod publish;
 mod review;
 mod write;
 
+use crate::brief::Kind;
 use crate::error::{Error, Result};
 use crate::journal::StepName;
 use crate::sitting::Sitting;
@@ -19,6 +20,13 @@ impl Sitting<'_> {
         if self.run.read(|state| state.rounds.is_empty()) {
             self.clarify()?;
             self.plan()?;
+        }
+        if self.run.brief.kind == Kind::AgentSearch {
+            self.split(1)?;
+            self.investigate(1, &[StepName::Investigate])?;
+            self.take_answer()?;
+            self.publish_round(1)?;
+            return self.audit(1);
         }
         let mut round = self.run.read(|state| state.rounds.len().max(1));
         loop {

@@ -8,10 +8,10 @@ use std::path::PathBuf;
 use fathom_evidence::{RenderOptions, Report, inert_line, inert_markdown, write_atomic};
 
 use crate::error::Result;
-use crate::folder;
 use crate::journal::{Outcome, StepName};
 use crate::sitting::Sitting;
 use crate::state::{AuditSummary, Progress, Published, RunState};
+use crate::{folder, text};
 
 const FINAL: &str = "report.md";
 /// The most of the audit's findings that are kept in the journal.
@@ -40,7 +40,7 @@ impl Sitting<'_> {
         let state = self.run.read(Clone::clone);
         let options = RenderOptions {
             language: self.run.brief.language,
-            fallback_title: &state.title,
+            fallback_title: &text::clip(&state.title, 120),
             max_chars: Some(self.settings.max_chars),
             judgements: verified.then_some(&state.work.judgements),
             notes: &self.notes(&state, rounds),
@@ -57,7 +57,7 @@ impl Sitting<'_> {
     fn notes(&self, state: &RunState, rounds: RangeInclusive<usize>) -> Vec<String> {
         let (language, last) = (self.run.brief.language, *rounds.end());
         let mut notes: Vec<String> = self.run.brief.notice.iter().cloned().collect();
-        if self.evidence(state, 1..=last).is_empty() {
+        if state.work.draft.is_empty() && self.evidence(state, 1..=last).is_empty() {
             notes.push(say!(
                 language,
                 "No evidence was found, so this report makes no claims.",
@@ -150,7 +150,8 @@ impl Sitting<'_> {
                 (inert_line(&assignment.question), inert_markdown(&assignment.brief));
             let _ = write!(draft, "## {question}\n\n{}\n\n", brief.trim());
             for evidence in assignment.evidence.iter().filter_map(|&id| self.run.store.get(id)) {
-                let (quote, title) = (inert_line(&evidence.quote), inert_line(&evidence.title));
+                let (quote, title) =
+                    (inert_line(&self.quote(&evidence)), inert_line(&evidence.title));
                 let _ = write!(draft, "> {}: {quote} ({title})\n\n", evidence.id);
             }
         }

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::journal::{Outcome, Step, StepName};
 use crate::prompt::{self, Prompt, instructions};
 use crate::sitting::Sitting;
-use crate::state::{Conflict, RunState};
+use crate::state::{Assignment, Conflict, RunState};
 use crate::text;
 
 impl Sitting<'_> {
@@ -32,6 +32,18 @@ impl Sitting<'_> {
                     .block("briefs", self.briefs(&state, round, room / 2))
                     .block("earlier", self.forgotten_drafts(&state, room / 2))
             })
+        })
+    }
+
+    /// Makes the answer to an agent search its report.
+    pub(super) fn take_answer(&self) -> Result<()> {
+        self.step(StepName::Write.of(1), |_| {
+            let state = self.run.read(Clone::clone);
+            // What an agent had said when it was stopped is no answer.
+            let answer = state.assignments(1..=1).find(|a| a.cut.is_none() && !a.brief.is_empty());
+            let drafted =
+                |a: &Assignment| Outcome::Drafted { markdown: a.brief.clone(), notes: Vec::new() };
+            Ok(answer.map_or_else(|| self.digest(&state, 1..=1), drafted))
         })
     }
 
@@ -107,6 +119,7 @@ impl Sitting<'_> {
     /// The report in a writer's answer, if it cites anything.
     pub(super) fn report_in(&self, answer: &str) -> Result<String, String> {
         let markdown = text::clip(answer.trim(), self.settings.max_chars * 2);
+        let markdown = self.run.read(|state| self.without_dropped(state, &markdown));
         let draft = Draft::parse(&markdown, &self.run.store);
         if draft.claims.iter().all(|claim| claim.evidence.is_empty()) {
             return Err("it cites no evidence; end factual sentences with ids such as [E1]".into());

@@ -125,6 +125,20 @@ fn a_curated_source_reaches_no_writer() {
 }
 
 #[test]
+fn a_writer_cannot_bring_a_curated_source_back() {
+    let cite = |_: &script::Turn| Ok("# Tides\n\nIt is high. [E1] It is wet. [E2]".into());
+    let script = Script::default()
+        .on("curate", |_| Ok(r#"{"drop": [{"source": "S1"}]}"#.into()))
+        .on("gaps", |_| Ok(r#"{"gaps": []}"#.into()))
+        .on("synthesise", cite)
+        .on("revise", cite);
+    let run =
+        Lab::with(json!({"deepsearchSubagents": 1})).finish(deep_research(json!({})), &script);
+    assert_lacks!(run.report(), run.state.rounds[0].dropped[0].url);
+    assert_eq!((run.tally().entailed, run.tally().bad_citations), (1, 1));
+}
+
+#[test]
 fn a_failed_claim_gets_one_backfill_and_one_revision() {
     let script = Script::default()
         .on("write", |turn| {

@@ -105,6 +105,12 @@ proptest! {
         let run = run.finished();
         prop_assert!(run.state.usage.counted() <= budget, "{:?}", run.state.usage);
         prop_assert!(run.state.rounds.len() <= run.state.round_cap && run.state.stop.is_some());
+        let reader = fathom_research::Reader::open(run.folder.clone()).unwrap();
+        let html = reader.export(fathom_research::export::Format::Html, None).unwrap().text;
+        prop_assert!(["<script", "<img", "<!--", "<b>"].iter().all(|tag| !html.contains(tag)), "{html}");
+        let view = reader.report(None).unwrap();
+        let numbers: Vec<_> = view.citations.iter().map(|citation| citation.number).collect();
+        prop_assert_eq!(reader::cited_in(&view.body), numbers.into_iter().collect());
         prop_assert!(!run.report().contains("made-up.example"), "{}", run.report());
     }
 }

@@ -233,6 +233,10 @@ impl Turn<'_> {
             "plan" => json!({"title": "Tides", "questions": questions(1)}),
             "split" => json!({"questions": questions(self.block("asked").len() + 1)}),
             "investigate" | "backfill" => return self.research(&self.question()),
+            "answer" => {
+                let brief = self.research(self.block("topic")[0].as_str().unwrap())?;
+                return Ok(format!("# The answer\n\n{}", brief.replace("Recorded as E1.", "[E1]")));
+            }
             "read" => {
                 let passage = &self.block("passages")[0];
                 let line = passage["text"].as_str().unwrap().trim_end().lines().last().unwrap();

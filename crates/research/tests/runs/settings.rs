@@ -94,12 +94,34 @@ fn unusable_arguments_are_named() {
         (json!({"topic": "x".repeat(5000)}), "at most 4000 characters"),
         (json!({"topic": "Tides", "questions": many}), "at most 24 questions"),
         (json!({"topic": "Tides", "reference_paths": ["nowhere.md"]}), "nowhere.md"),
+        (
+            json!({"topic": "Tides", "reference_paths": vec!["."; 201]}),
+            "at most 200 reference paths",
+        ),
     ] {
         let call = ToolCall { arguments, cwd: Some(lab.dir.path().into()), ..ToolCall::default() };
         assert_has!(
             call.brief(Kind::DeepResearch, &lab.settings).unwrap_err().to_string(),
             complaint
         );
+    }
+}
+
+#[test]
+fn every_setting_of_dsh_deepsearch_keeps_its_name_and_default() {
+    let old = json!({
+        "workspaceId": "", "maxToolCalls": 8, "panelAgentTimeoutSec": 180, "searchReasoningEffort": "low",
+        "historyLimit": 20, "sidebarEntry": true, "reportDir": "", "deepsearchTimeoutSec": 1200,
+        "deepsearchReasoningEffort": "low", "deepsearchToolCalls": 24, "deepsearchMaxChars": 20000,
+        "deepsearchSummaryChars": 4000, "noTimeout": false, "deepsearchSubagents": 3,
+        "deepsearchBriefWords": 900, "deepsearchPtc": false, "deepsearchCompress": false,
+        "methodBundled": true, "deepsearchEnabled": true, "deepsearchWorkspaceToolEnabled": false,
+        "deepsearchWorkspaceUnlimited": false, "referencePaths": "", "referenceEnabled": true,
+        "deepsearchRounds": 1, "debug": false, "dataRoot": "",
+    });
+    for (key, default) in old.as_object().unwrap() {
+        let setting = TABLE.iter().find(|setting| setting.key == key).expect(key);
+        assert_eq!(&json!(setting)["default"], default, "{key}");
     }
 }
 

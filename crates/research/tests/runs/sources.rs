@@ -157,3 +157,26 @@ fn an_abstract_is_a_source_and_its_search_counts_as_a_call() {
     });
     assert_has!(lab.finish(deepsearch(1), &script).report(), "arxiv.org/abs/2401.00001");
 }
+
+#[test]
+fn a_reference_file_is_cited_by_the_same_line_however_it_was_saved() {
+    let lab = Lab::with(json!({"deepsearchSubagents": 1}));
+    let notes = "# Ours\n\nOur own gauge showed four metres.\n";
+    let saved = [
+        notes.into(),
+        notes.replace('\n', "\r"),
+        format!("\u{feff}{}", notes.replace('\n', "\r\n")),
+    ];
+    let path = lab.dir.path().join("潮 notes.TXT");
+    let request = |quotes: [char; 2]| {
+        let named = format!(" {}{}{}", quotes[0], path.display(), quotes[1]);
+        json!({"kind": "deepsearch", "topic": "ＧＡＵＧＥ", "referencePaths": [named, ""]})
+    };
+    for (text, quotes) in saved.iter().zip([['"', '"'], ['\'', '\''], ['“', '”']]) {
+        fs::write(&path, text).unwrap();
+        assert_has!(lab.finish(request(quotes), &Script::default()).report(), "潮 notes.TXT:3");
+    }
+    fs::write(&path, notes.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap();
+    let run = lab.finish(request(['"', '"']), &Script::default());
+    assert_has!(run.state.warnings[0], "潮 notes.TXT: not UTF-8 text");
+}

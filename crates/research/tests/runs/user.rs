@@ -103,3 +103,30 @@ fn a_note_steers_the_next_step_and_earns_a_round() {
     assert_eq!((run.state.rounds.len(), run.state.stop), (2, Some(Stop::NoGaps)));
     assert_has!(run.folder.steer("Late").unwrap_err().to_string(), "one more round");
 }
+
+#[test]
+fn a_typed_line_is_an_option_the_users_own_words_or_nothing() {
+    let question =
+        json!({"id": "q", "question": "When?", "options": [{"label": "2"}, {"label": "Soon"}]});
+    let mut question: fathom_research::host::Question = from_value(question).unwrap();
+    let read = |question: &fathom_research::host::Question, typed| {
+        let Answer { selected, custom, .. } = question.answered_by(typed);
+        (selected.concat(), custom.unwrap_or_default())
+    };
+    for (typed, selected, custom) in
+        [("２.\r", "Soon", ""), ("2", "2", ""), (" soon", "Soon", ""), ("3", "", "3"), ("", "", "")]
+    {
+        assert_eq!(read(&question, typed), (selected.into(), custom.into()), "{typed:?}");
+    }
+    question.approve = Some("Soon".into());
+    assert_eq!([read(&question, "").0, read(&question, "Yes").0], ["Soon", "Soon"]);
+}
+
+#[test]
+fn notes_past_the_limit_are_refused() {
+    let lab = Lab::new();
+    let run = lab.create(deepsearch(1));
+    assert_has!(run.folder().steer(&"潮".repeat(4001)).unwrap_err(), "at most 4000 characters");
+    (0..100).for_each(|_| run.folder().steer("More").unwrap());
+    assert_has!(run.folder().steer("More").unwrap_err(), "at most 100 notes");
+}

@@ -1,0 +1,93 @@
+//! What to look at when research does not work.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::error::{Error, Result};
+use crate::host::{Host, ModelInfo, Withdrawn};
+use crate::library::{Filter, Library};
+use crate::models::Models;
+use crate::settings::{Paths, Settings};
+use crate::{methods, text};
+
+/// The most failed runs that are listed.
+const MAX_FAILURES: usize = 10;
+
+/// How research is set up.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(rename = "ResearchDiagnostics")]
+pub struct Diagnostics {
+    /// The engine's version.
+    pub version: &'static str,
+    /// Where things are kept.
+    pub paths: Paths,
+    /// Every folder whose runs are in the history.
+    pub report_dirs: Vec<PathBuf>,
+    /// How many runs they hold.
+    pub runs: usize,
+    /// The models that a run would use now.
+    pub models: Option<Models>,
+    /// All that the host has.
+    pub catalogue: Vec<ModelInfo>,
+    /// What would hinder a run, each as a sentence.
+    pub problems: Vec<String>,
+    /// The latest runs that failed, each with its folder and reason.
+    pub failures: Vec<String>,
+}
+
+impl Diagnostics {
+    /// Tries what a run would do before its first step.
+    pub fn new(
+        library: &Library,
+        host: &dyn Host,
+        settings: &Settings,
+        withdrawn: Withdrawn,
+    ) -> Self {
+        let paths = &settings.paths;
+        let catalogue = host.catalogue(withdrawn).map_err(Error::Host);
+        let chosen = catalogue.as_ref().map_err(ToString::to_string).and_then(|catalogue| {
+            Models::choose(catalogue, settings).map_err(|error| error.to_string())
+        });
+        let (models, mut problems) = match chosen {
+            Ok((models, warnings)) => (Some(models), warnings),
+            Err(problem) => (None, vec![problem]),
+        };
+        let checks = [
+            library.adopt(paths),
+            try_writing(&paths.report_dir),
+            try_writing(&paths.workspace_dir),
+            methods::load(&paths.methods_file).map(drop),
+        ];
+        problems.extend(checks.iter().filter_map(|check| Some(check.as_ref().err()?.to_string())));
+        for named in settings.reference_paths.iter().filter(|_| settings.references) {
+            let path = text::path(named);
+            if !path.is_absolute() || !path.exists() {
+                problems
+                    .push(format!("referencePaths: {named} is not the absolute path of anything"));
+            }
+        }
+        let history = library.history(paths, &Filter::default(), usize::MAX);
+        problems.extend(history.unreadable);
+        let failed = history.runs.iter().filter_map(|run| Some((&run.dir, run.error.as_ref()?)));
+        let failures = failed.map(|(dir, error)| format!("{}: {error}", dir.display()));
+        Self {
+            version: env!("CARGO_PKG_VERSION"),
+            paths: paths.clone(),
+            report_dirs: library.report_dirs(paths),
+            runs: history.total,
+            models,
+            catalogue: catalogue.map(|catalogue| catalogue.models).unwrap_or_default(),
+            problems,
+            failures: failures.take(MAX_FAILURES).collect(),
+        }
+    }
+}
+
+fn try_writing(dir: &Path) -> Result<()> {
+    let written = fs::create_dir_all(dir).and_then(|()| tempfile::tempfile_in(dir));
+    written.map(drop).map_err(Error::io(dir))
+}

@@ -1,0 +1,234 @@
+//! One HTML file that needs nothing else. It has no script and its policy allows none, nor any
+//! request: a citation is a link to its reference, which shows its surroundings when it is the target.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+
+use fathom_evidence::{Language, Quality, SourceKind};
+
+use super::privacy::Privacy;
+use crate::error::Result;
+use crate::reader::{CitationView, Node, Reader, ReportView, readable};
+
+const STYLE: &str = include_str!("report.css");
+const POLICY: &str =
+    "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
+/// The bytes of a page that are shown on each side of a passage.
+const CONTEXT_BYTES: usize = 500;
+
+pub(super) fn write(
+    reader: &Reader,
+    title: &str,
+    reports: &[ReportView],
+    privacy: &Privacy,
+) -> Result<String> {
+    let language = say!(reader.state.brief.language, "en", "zh");
+    let mut html = format!(
+        "<!doctype html>\n<html lang=\"{language}\">\n<meta charset=\"utf-8\">\n\
+         <meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">\n\
+         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+         <meta name=\"referrer\" content=\"no-referrer\">\n\
+         <title>{}</title>\n<style>\n{STYLE}</style>\n",
+        escape(&privacy.hide(title))
+    );
+    for (report, place) in reports.iter().zip(1..) {
+        let prefix = format!("r{place}");
+        let mut article =
+            Article { report, privacy, prefix, cited: HashSet::new(), html: &mut html };
+        article.write(reader)?;
+    }
+    Ok(html + "</html>\n")
+}
+
+struct Article<'a> {
+    report: &'a ReportView,
+    privacy: &'a Privacy,
+    /// Keeps the ids of several reports apart.
+    prefix: String,
+    /// The numbers that have been cited so far. A reference links back to its first use.
+    cited: HashSet<usize>,
+    html: &'a mut String,
+}
+
+macro_rules! put {
+    ($article:expr, $($format:tt)*) => {{
+        let piece = format!($($format)*);
+        $article.html.push_str(&piece);
+    }};
+}
+
+impl Article<'_> {
+    fn write(&mut self, reader: &Reader) -> Result<()> {
+        let (report, language) = (self.report, self.report.language);
+        put!(self, "<article>\n<h1>{}</h1>\n", self.text(&report.title));
+        if report.outline.len() > 2 {
+            put!(self, "<nav><ul>");
+            for heading in &report.outline {
+                let (level, id, text) = (heading.level, &heading.id, self.text(&heading.text));
+                put!(
+                    self,
+                    "<li class=\"h{level}\"><a href=\"#{}-{id}\">{text}</a></li>",
+                    self.prefix
+                );
+            }
+            put!(self, "</ul></nav>\n");
+        }
+        for node in &report.body {
+            self.node(node);
+            put!(self, "\n");
+        }
+        put!(
+            self,
+            "<h2>{}</h2>\n<ul class=\"notes\">\n",
+            say!(language, "About this report", "关于本报告")
+        );
+        for note in &report.notes {
+            put!(self, "<li>{}</li>\n", self.text(note));
+        }
+        let (proved, faults) = (report.audit.citations, report.audit.findings.len());
+        match faults {
+            0 => put!(
+                self,
+                "<li>{}</li>\n",
+                say!(
+                    language,
+                    "At export, the audit matched every citation of the run ({proved}) to its stored source.",
+                    "导出时，审计已将本次调研的全部 {proved} 条引用与保存的来源逐一核对。"
+                )
+            ),
+            _ => put!(
+                self,
+                "<li class=\"warning\">{}</li>\n",
+                say!(
+                    language,
+                    "At export, the run failed its audit. Faults found: {faults}.",
+                    "导出时，本次调研未通过审计，发现 {faults} 处问题。"
+                )
+            ),
+        }
+        put!(self, "</ul>\n");
+        if !report.citations.is_empty() {
+            put!(self, "<h2>{}</h2>\n", say!(language, "References", "参考文献"));
+        }
+        report.citations.iter().try_for_each(|citation| self.reference(reader, citation))?;
+        put!(self, "</article>\n");
+        Ok(())
+    }
+
+    fn node(&mut self, node: &Node) {
+        let (open, children, close) = match node {
+            Node::Text { text } => return put!(self, "{}", self.text(text)),
+            Node::Mark { text } => {
+                return put!(self, "<span class=\"verdict\">{}</span>", self.text(text));
+            }
+            Node::Citation { number } => return self.citation(*number),
+            Node::Claim { index, children } => {
+                let claim = &self.report.claims[*index];
+                let open = match claim.unverified {
+                    true => format!(
+                        "span class=\"unverified\" title=\"{}\"",
+                        self.text(&claim.claim.reason)
+                    ),
+                    false => "span".into(),
+                };
+                (open, children, "span".into())
+            }
+            Node::Element { tag, id, start, children } => {
+                let name = format!("{tag:?}").to_lowercase();
+                let mut open = name.clone();
+                open.extend(id.iter().map(|id| format!(" id=\"{}-{id}\"", self.prefix)));
+                open.extend(start.map(|start| format!(" start=\"{start}\"")));
+                (open, children, name)
+            }
+        };
+        put!(self, "<{open}>");
+        children.iter().for_each(|child| self.node(child));
+        put!(self, "</{close}>");
+    }
+
+    fn citation(&mut self, number: usize) {
+        let cited = self.report.citations.iter().find(|citation| citation.number == number);
+        let quote = self.text(cited.map_or("", |citation| &citation.quote));
+        let target = format!("{}-{number}", self.prefix);
+        let id =
+            if self.cited.insert(number) { format!(" id=\"{target}-use\"") } else { String::new() };
+        put!(self, "<a class=\"cite\"{id} href=\"#{target}\" title=\"{quote}\">[{number}]</a>");
+    }
+
+    fn reference(&mut self, reader: &Reader, citation: &CitationView) -> Result<()> {
+        let (number, language) = (citation.number, self.report.language);
+        let (evidence, stored) = reader.cited(citation.evidence)?;
+        let (page, mut around) = (&stored.text, [String::new(), String::new()]);
+        if stored.kind != SourceKind::File {
+            let from = page.floor_char_boundary(evidence.start.saturating_sub(CONTEXT_BYTES));
+            let to = page.floor_char_boundary(evidence.end + CONTEXT_BYTES);
+            let cut = |is_cut: bool| if is_cut { "…" } else { "" };
+            around = [
+                format!("{}{}", cut(from > 0), readable(&stored, &page[from..evidence.start])),
+                format!("{}{}", readable(&stored, &page[evidence.end..to]), cut(to < page.len())),
+            ];
+        }
+        let [before, after] = around.map(|text| escape(&text));
+        let (id, quote) = (format!("{}-{number}", self.prefix), self.text(&citation.quote));
+        put!(
+            self,
+            "<div class=\"reference\" id=\"{id}\"><blockquote>[{number}] <span class=\"context\">{before}</span>\
+             <mark>“{quote}”</mark><span class=\"context\">{after}</span></blockquote>\n\
+             <p class=\"facts\">{} <a class=\"back\" href=\"#{id}-use\">{}</a></p></div>\n",
+            self.facts(citation, language),
+            say!(language, "Back to the text", "返回正文")
+        );
+        Ok(())
+    }
+
+    fn facts(&self, citation: &CitationView, language: Language) -> String {
+        let source = &self.report.sources[citation.source];
+        let (title, anchor) = (self.text(&source.title), self.text(&citation.anchor));
+        let mut facts = match &source.link {
+            Some(link) => {
+                format!("<a href=\"{}\" rel=\"noreferrer\">{title}</a> {anchor}", escape(link))
+            }
+            None => anchor,
+        };
+        let grade = match source.quality {
+            _ if source.kind == SourceKind::File => say!(language, "local file", "本地文件"),
+            Quality::High => say!(language, "grade: high", "等级：高"),
+            Quality::Medium => say!(language, "grade: medium", "等级：中"),
+            Quality::Low => say!(language, "grade: low", "等级：低"),
+            Quality::Snippet => say!(language, "snippet only", "仅有搜索摘要"),
+        };
+        let work = &source.work;
+        let more = [
+            work.authors.first().map(|first| {
+                format!("{first}{}", if work.authors.len() > 1 { " et al." } else { "" })
+            }),
+            work.venue.clone(),
+            work.year.map(|year| year.to_string()),
+            Some(grade),
+            source
+                .same_work_as
+                .map(|first| say!(language, "same work as [{first}]", "同一来源，见 [{first}]")),
+            source.retrieved.get(..10).map(String::from),
+        ];
+        for fact in more.into_iter().flatten() {
+            let _ = write!(facts, " · {}", escape(&fact));
+        }
+        let warnings = [
+            work.retracted.then(|| say!(language, "RETRACTED", "已撤稿")),
+            work.concern.then(|| say!(language, "expression of concern", "期刊已发关注声明")),
+        ];
+        for warning in warnings.into_iter().flatten() {
+            let _ = write!(facts, " · <span class=\"warning\">{warning}</span>");
+        }
+        facts
+    }
+
+    fn text(&self, text: &str) -> String {
+        escape(&self.privacy.hide(text))
+    }
+}
+
+/// Text for an element, or for an attribute in double quotes.
+fn escape(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}

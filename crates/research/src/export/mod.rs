@@ -1,0 +1,111 @@
+//! Reports in forms that can be passed on. Of a local file they carry its name and the quoted
+//! passages, and nothing of where it is or what else it says.
+
+mod bibtex;
+mod html;
+mod privacy;
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use self::privacy::Privacy;
+use crate::error::{Error, Result};
+use crate::folder::{self, slug};
+use crate::reader::Reader;
+use crate::state::Published;
+use crate::tools::REVIEW;
+
+/// What to export as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(rename = "ExportFormat")]
+pub enum Format {
+    /// The report's own text.
+    Markdown,
+    /// An entry for each work that it cites.
+    Bibtex,
+    /// One page that needs nothing else, in which citations open their passages.
+    Html,
+}
+
+/// A file to be saved.
+#[derive(Clone, Debug, Serialize, TS)]
+#[ts(rename = "ExportedFile")]
+pub struct Export {
+    /// A name that is safe on every system.
+    pub name: String,
+    /// Its media type.
+    pub mime: &'static str,
+    /// Its content.
+    pub text: String,
+}
+
+impl Reader {
+    /// Exports the report called `file`. Without one, it is the final report or, since rounds add
+    /// to each other, those of all rounds.
+    pub fn export(&self, format: Format, file: Option<&str>) -> Result<Export> {
+        let named = self.published(file)?;
+        let (title, chosen): (_, Vec<&Published>) = match self.state.rounds.len() {
+            2.. if file.is_none() && self.state.report.is_none() => {
+                (&self.state.title, self.state.round_reports().collect())
+            }
+            _ => (&named.title, vec![named]),
+        };
+        let privacy = Privacy::new(self)?;
+        let views = || {
+            let audit = self.audit()?;
+            chosen.iter().map(|report| self.view(report, audit.clone())).collect::<Result<Vec<_>>>()
+        };
+        let (extension, mime, text) = match format {
+            Format::Markdown => {
+                let texts = chosen.iter().map(|report| self.markdown(&report.file, &privacy));
+                ("md", "text/markdown", texts.collect::<Result<Vec<_>>>()?.join("\n---\n\n"))
+            }
+            Format::Bibtex => ("bib", "application/x-bibtex", bibtex::write(&views()?)),
+            Format::Html => ("html", "text/html", html::write(self, title, &views()?, &privacy)?),
+        };
+        Ok(Export { name: format!("{}.{extension}", slug(&privacy.hide(title))), mime, text })
+    }
+
+    /// Saves the reports as Markdown in `dir`: as one file, or as a folder if there are several.
+    /// Nothing is overwritten. Returns that file or folder.
+    pub fn save(&self, dir: &Path) -> Result<PathBuf> {
+        let (main, privacy) = (self.published(None)?, Privacy::new(self)?);
+        let files = self.state.reports().map(|report| report.file.as_str());
+        let files = files.chain(self.state.reviewed.then_some(REVIEW));
+        let texts = files.map(|file| Ok((file, self.markdown(file, &privacy)?)));
+        let texts = texts.collect::<Result<Vec<_>>>()?;
+        fs::create_dir_all(dir).map_err(Error::io(dir))?;
+        if let [(_, text)] = texts.as_slice() {
+            return folder::claim(dir, &slug(&main.title), ".md", |path| write_new(path, text));
+        }
+        let own = folder::claim(dir, &slug(&self.state.title), "", |path| fs::create_dir(path))?;
+        for (file, text) in texts {
+            write_new(&own.join(file), &text).map_err(Error::io(&own)).inspect_err(|_| {
+                // The folder is ours, and part of a run would pass for all of it.
+                let _ = fs::remove_dir_all(&own);
+            })?;
+        }
+        Ok(own)
+    }
+
+    fn markdown(&self, file: &str, privacy: &Privacy) -> Result<String> {
+        // The name comes from the journal, and a run's folder may come from anyone.
+        let path = self.folder.path().join(file);
+        if Path::new(file).file_name() != Some(file.as_ref()) || path.is_symlink() {
+            return Err(Error::Damaged(format!("{file} is not a file in the run's folder")));
+        }
+        Ok(privacy.hide(&fs::read_to_string(&path).map_err(Error::io(&path))?))
+    }
+}
+
+/// Writes a file that did not exist, whole or not at all.
+fn write_new(path: &Path, text: &str) -> std::io::Result<()> {
+    File::create_new(path)?.write_all(text.as_bytes()).inspect_err(|_| {
+        let _ = fs::remove_file(path);
+    })
+}

@@ -1,0 +1,49 @@
+//! Taking the folders of the user's files out of text that is to leave the machine.
+
+use std::path::{MAIN_SEPARATOR, Path};
+
+use fathom_evidence::{SourceKind, inert_line};
+
+use crate::error::Result;
+use crate::reader::Reader;
+use crate::text;
+
+/// Each spelling of a path and what stands in for it, longest first.
+pub(super) struct Privacy(Vec<(String, String)>);
+
+impl Privacy {
+    pub fn new(reader: &Reader) -> Result<Self> {
+        let sources = reader.store()?.sources();
+        let files = sources.iter().filter(|source| source.kind == SourceKind::File);
+        let named = reader.state.brief.references.iter().filter_map(|path| path.to_str());
+        let mut paths = Vec::new();
+        for path in files.map(|file| file.url.as_str()).chain(named) {
+            // The run may have been made on another system.
+            let Some((folder, name)) = path.rsplit_once(['/', '\\']) else { continue };
+            paths.push((path.to_owned(), name.to_owned()));
+            // A model that was shown one file may have named its neighbours.
+            if Path::new(folder).parent().is_some() {
+                paths.push((format!("{folder}{MAIN_SEPARATOR}"), String::new()));
+            }
+        }
+        let spellings: [fn(&str) -> String; 3] =
+            [str::to_owned, inert_line, |path| text::one_line(path).replace('`', "'")];
+        let spelled = |(path, name): &(String, String)| spellings.map(|s| (s(path), s(name)));
+        let mut paths: Vec<_> = paths.iter().flat_map(spelled).filter(|p| p.0.len() > 1).collect();
+        paths.sort_by(|a, b| (b.0.len(), b).cmp(&(a.0.len(), a)));
+        paths.dedup();
+        Ok(Self(paths))
+    }
+
+    /// `text` with file names in place of paths. The end of a web address is not a path.
+    pub fn hide(&self, text: &str) -> String {
+        self.0.iter().fold(text.to_owned(), |text, (path, name)| {
+            let mut pieces = text.split(path.as_str());
+            let first = pieces.next().unwrap_or_default().to_owned();
+            pieces.fold(first, |hidden, piece| {
+                let goes_on = hidden.ends_with(|c: char| c.is_ascii_alphanumeric());
+                hidden + if goes_on { path } else { name } + piece
+            })
+        })
+    }
+}

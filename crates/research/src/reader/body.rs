@@ -1,0 +1,241 @@
+//! A report's text as a tree that can be drawn without parsing Markdown or trusting it.
+//!
+//! The tree has no links, images or raw HTML, whatever the file holds: all else becomes text.
+
+use std::ops::Range;
+
+use fathom_evidence::{Report, ReportClaim};
+use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag as Markdown};
+use serde::Serialize;
+use ts_rs::TS;
+
+/// Deeper elements are flattened. No report that the engine writes comes near it.
+const MAX_DEPTH: usize = 64;
+/// How the marks that the engine puts after a claim begin. Each ends at the next `)`.
+const MARKS: [&str; 2] = ["⚠️ UNVERIFIED (", "(model_knowledge"];
+
+/// A piece of a report.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase")]
+#[ts(rename = "ReportNode")]
+pub enum Node {
+    /// Plain text.
+    Text {
+        /// The text.
+        text: String,
+    },
+    /// A citation such as `[3]`.
+    Citation {
+        /// Its number, from 1.
+        number: usize,
+    },
+    /// The engine's words on the claim that holds them, such as "⚠️ UNVERIFIED (…)".
+    Mark {
+        /// The words.
+        text: String,
+    },
+    /// A claim, or the part of it that is in one cell of a table.
+    Claim {
+        /// Its place among the report's claims.
+        index: usize,
+        /// Its text, citations and mark.
+        children: Vec<Node>,
+    },
+    /// An HTML element.
+    Element {
+        /// Its name.
+        tag: Tag,
+        /// A heading's id in the outline.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        id: Option<String>,
+        /// The first number of a numbered list.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        start: Option<u64>,
+        /// What it holds.
+        children: Vec<Node>,
+    },
+}
+
+/// The elements of a report. A table holds its rows directly, the first with `th` cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "lowercase")]
+#[ts(rename = "ReportTag")]
+#[allow(missing_docs, reason = "they are HTML's")]
+#[rustfmt::skip]
+pub enum Tag { H2, H3, H4, P, Ul, Ol, Li, Table, Tr, Th, Td, Pre, Code, Em, Strong, Span }
+
+/// An entry of the outline.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[ts(rename = "ReportHeading")]
+pub struct Heading {
+    /// Its element's id.
+    pub id: String,
+    /// From 2 to 4.
+    pub level: u8,
+    /// Its words.
+    pub text: String,
+}
+
+/// The text under the report's title, and its outline.
+pub(super) fn body(report: &Report) -> (Vec<Node>, Vec<Heading>) {
+    let source = report.markdown.get(..report.body_end).unwrap_or(&report.markdown);
+    let mut nodes = Builder::build(source, &report.claims);
+    nodes.drain(..usize::from(source.starts_with("# ")));
+    let mut outline = Vec::new();
+    for node in &mut nodes {
+        if let Node::Element { tag: tag @ (Tag::H2 | Tag::H3 | Tag::H4), id, children, .. } = node {
+            let (own, level) = (format!("section-{}", outline.len() + 1), *tag as u8 + 2);
+            outline.push(Heading { id: id.insert(own).clone(), level, text: plain(children) });
+        }
+    }
+    (nodes, outline)
+}
+
+/// The items of the list that closes the report, on how it came about.
+pub(super) fn notes(report: &Report) -> Vec<String> {
+    let rest = report.markdown.get(report.body_end..).unwrap_or_default();
+    let items = rest.lines().filter_map(|line| line.strip_prefix("- "));
+    items.map(|item| plain(&Builder::build(item, &[]))).collect()
+}
+
+fn plain(nodes: &[Node]) -> String {
+    let words = |node: &Node| match node {
+        Node::Text { text } | Node::Mark { text } => text.clone(),
+        Node::Citation { number } => format!("[{number}]"),
+        Node::Claim { children, .. } | Node::Element { children, .. } => plain(children),
+    };
+    nodes.iter().map(words).collect()
+}
+
+struct Builder<'a> {
+    source: &'a str,
+    claims: &'a [ReportClaim],
+    /// Where each claim's mark is.
+    marks: Vec<Range<usize>>,
+    /// The elements that are open, under one that holds them all.
+    open: Vec<(Tag, Option<u64>, Vec<Node>)>,
+    /// The end of the last citation, whose characters the parser gives one by one.
+    cited_until: usize,
+}
+
+impl<'a> Builder<'a> {
+    fn build(source: &'a str, claims: &'a [ReportClaim]) -> Vec<Node> {
+        let mark = |claim: &ReportClaim| {
+            let text = source.get(claim.start..claim.end)?;
+            let start = MARKS.iter().find_map(|mark| text.rfind(mark))?;
+            Some(claim.start + start..claim.start + start + text[start..].find(')')? + 1)
+        };
+        let marks = claims.iter().map(|claim| mark(claim).unwrap_or_default()).collect();
+        let open = vec![(Tag::Span, None, Vec::new())];
+        let mut builder = Self { source, claims, marks, open, cited_until: 0 };
+        let (mut in_head, mut too_deep) = (false, 0);
+        for (event, range) in Parser::new_ext(source, Options::ENABLE_TABLES).into_offset_iter() {
+            match event {
+                Event::Start(_) if builder.open.len() > MAX_DEPTH => too_deep += 1,
+                Event::End(_) if too_deep > 0 => too_deep -= 1,
+                Event::Start(markdown) => {
+                    if matches!(markdown, Markdown::TableHead | Markdown::TableRow) {
+                        in_head = markdown == Markdown::TableHead;
+                    }
+                    let start = if let Markdown::List(start) = markdown { start } else { None };
+                    builder.open.push((tag(&markdown, in_head), start, Vec::new()));
+                }
+                Event::End(_) => {
+                    let (tag, start, children) = builder.open.pop().expect("it was opened");
+                    builder.push(Node::Element { tag, id: None, start, children }, range.start);
+                }
+                Event::Code(text) => {
+                    let children = vec![Node::Text { text: text.into_string() }];
+                    let code = Node::Element { tag: Tag::Code, id: None, start: None, children };
+                    builder.push(code, range.start);
+                }
+                Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
+                    builder.text(&text, range);
+                }
+                _ => builder.text(" ", range),
+            }
+        }
+        builder.open.swap_remove(0).2
+    }
+
+    fn text(&mut self, text: &str, range: Range<usize>) {
+        let is_verbatim = self.source.get(range.clone()) == Some(text);
+        let is_code = self.open.last().is_some_and(|open| open.0 == Tag::Pre);
+        for (at, c) in text.char_indices() {
+            let at = range.start + if is_verbatim { at } else { 0 };
+            if at < self.cited_until {
+                continue;
+            }
+            // A bracket that is only text has its partner escaped, so it is not read as a number.
+            let cited = self.source[at..].strip_prefix('[').filter(|_| !is_code).and_then(|rest| {
+                let digits = rest.find(|c: char| !c.is_ascii_digit())?;
+                let number = rest[..digits].parse().ok()?;
+                rest[digits..].starts_with(']').then_some((number, at + digits + 2))
+            });
+            let node = match cited {
+                Some((number, end)) => {
+                    self.cited_until = end;
+                    Node::Citation { number }
+                }
+                None if self.claim_at(at).is_some_and(|claim| self.marks[claim].contains(&at)) => {
+                    Node::Mark { text: c.into() }
+                }
+                None => Node::Text { text: c.into() },
+            };
+            self.push(node, at);
+        }
+    }
+
+    fn claim_at(&self, at: usize) -> Option<usize> {
+        let index = self.claims.partition_point(|claim| claim.end <= at);
+        self.claims.get(index).filter(|claim| claim.start <= at).map(|_| index)
+    }
+
+    /// Adds `node`, which starts at `at`, to the open element, inside its claim if it has one.
+    fn push(&mut self, node: Node, at: usize) {
+        let is_inline = |tag| matches!(tag, Tag::Em | Tag::Strong | Tag::Code);
+        let is_block = matches!(node, Node::Element { tag, .. } if !is_inline(tag));
+        let claim = self.claim_at(at);
+        let (parent, _, siblings) = self.open.last_mut().expect("the root is never closed");
+        match claim.filter(|_| !is_block && !is_inline(*parent)) {
+            Some(index) => append(siblings, Node::Claim { index, children: vec![node] }),
+            None => append(siblings, node),
+        }
+    }
+}
+
+/// Adds `node` to `siblings`, joined to the last if it goes on from it.
+fn append(siblings: &mut Vec<Node>, node: Node) {
+    match (siblings.last_mut(), node) {
+        (Some(Node::Text { text }), Node::Text { text: more })
+        | (Some(Node::Mark { text }), Node::Mark { text: more }) => *text += &more,
+        (Some(Node::Claim { index, children }), Node::Claim { index: same, children: more })
+            if *index == same =>
+        {
+            more.into_iter().for_each(|node| append(children, node));
+        }
+        (_, node) => siblings.push(node),
+    }
+}
+
+fn tag(markdown: &Markdown, in_head: bool) -> Tag {
+    match markdown {
+        Markdown::Heading { level: HeadingLevel::H1 | HeadingLevel::H2, .. } => Tag::H2,
+        Markdown::Heading { level: HeadingLevel::H3, .. } => Tag::H3,
+        Markdown::Heading { .. } => Tag::H4,
+        Markdown::Paragraph => Tag::P,
+        Markdown::List(None) => Tag::Ul,
+        Markdown::List(Some(_)) => Tag::Ol,
+        Markdown::Item => Tag::Li,
+        Markdown::Table(_) => Tag::Table,
+        Markdown::TableHead | Markdown::TableRow => Tag::Tr,
+        Markdown::TableCell if in_head => Tag::Th,
+        Markdown::TableCell => Tag::Td,
+        Markdown::CodeBlock(_) => Tag::Pre,
+        Markdown::Emphasis => Tag::Em,
+        Markdown::Strong => Tag::Strong,
+        _ => Tag::Span,
+    }
+}

@@ -1,0 +1,266 @@
+//! A run's reports as a reader checks them: each claim with its verdict, each citation with its
+//! quote, and each quote in its stored page. It only reads, so the run may be going on.
+
+mod body;
+
+use std::fs;
+
+use fathom_evidence::{
+    Audit, Evidence, EvidenceId, Language, Quality, Report, ReportClaim, Source, SourceKind, Store,
+    Tally, Work,
+};
+use serde::Serialize;
+use ts_rs::TS;
+
+pub use self::body::{Heading, Node, Tag};
+use crate::error::{Error, Result};
+use crate::folder::Folder;
+use crate::state::{Published, RunState};
+use crate::tools::REVIEW;
+
+/// A run, open for reading.
+pub struct Reader {
+    pub(crate) folder: Folder,
+    pub(crate) state: RunState,
+    /// A run that was tampered with has none, and its reports are still shown, with the audit.
+    store: Result<Store, String>,
+}
+
+/// One report, ready to be drawn.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ReportView {
+    /// Its name in the run's folder.
+    pub file: String,
+    /// Its title.
+    pub title: String,
+    /// The language of the engine's words in it.
+    pub language: Language,
+    /// All of the run's reports: the rounds', and then the final one.
+    pub reports: Vec<Published>,
+    /// Its headings.
+    pub outline: Vec<Heading>,
+    /// Its text, under the title.
+    pub body: Vec<Node>,
+    /// Its claims, in order.
+    pub claims: Vec<ClaimView>,
+    /// Its citations, by number. It is empty if the run's evidence is damaged.
+    pub citations: Vec<CitationView>,
+    /// What they cite, in order of first use.
+    pub sources: Vec<SourceView>,
+    /// How the claims fared.
+    pub tally: Tally,
+    /// How the report came about: what was checked, assumed and left open.
+    pub notes: Vec<String>,
+    /// `review.md`, as Markdown without links or HTML.
+    pub review: Option<String>,
+    /// An audit of the whole run, made just now. It passed if it has no findings.
+    pub audit: Audit,
+}
+
+/// A claim and its verdict.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct ClaimView {
+    /// As the report's record has it.
+    #[serde(flatten)]
+    pub claim: ReportClaim,
+    /// Whether it is marked ⚠️ UNVERIFIED.
+    pub unverified: bool,
+}
+
+/// What a number such as `[3]` stands for.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct CitationView {
+    /// The number.
+    pub number: usize,
+    /// The evidence, which opens its page.
+    pub evidence: EvidenceId,
+    /// The source's own words, as plain text.
+    pub quote: String,
+    /// Where they stand: `¶3`, or `path:12` in a file.
+    pub anchor: String,
+    /// Its place among the report's sources.
+    pub source: usize,
+}
+
+/// A stored source, without its text.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct SourceView {
+    /// Its title.
+    pub title: String,
+    /// Its address, or a file's path.
+    pub url: String,
+    /// Its address, if that is one on the web.
+    pub link: Option<String>,
+    /// Where it came from.
+    pub kind: SourceKind,
+    /// Its grade.
+    pub quality: Quality,
+    /// When it was received, in RFC 3339.
+    pub retrieved: String,
+    /// What is known of it as a publication.
+    pub work: Work,
+    /// The numbers that cite it.
+    pub citations: Vec<usize>,
+    /// An earlier number that cites a reprint or mirror of the same work.
+    pub same_work_as: Option<usize>,
+}
+
+/// A stored page, and a passage in it.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct PageView {
+    /// What it is.
+    pub source: SourceView,
+    /// Where the passage stands.
+    pub anchor: String,
+    /// The page as plain text, with its line breaks.
+    pub text: String,
+    /// Where the passage starts in `text`, in UTF-16 units.
+    pub start: usize,
+    /// Where it ends.
+    pub end: usize,
+}
+
+impl Reader {
+    /// Reads the run in `folder`.
+    pub fn open(folder: Folder) -> Result<Self> {
+        // The state comes first, so the store has all that its reports cite.
+        let state = folder.state()?;
+        let store = Store::read(folder.path()).map_err(|error| error.to_string());
+        Ok(Self { folder, state, store })
+    }
+
+    /// The report called `file`, or else the one to read.
+    pub fn report(&self, file: Option<&str>) -> Result<ReportView> {
+        self.view(self.published(file)?, self.audit()?)
+    }
+
+    /// Proves the run's citations again.
+    pub fn audit(&self) -> Result<Audit> {
+        Ok(fathom_evidence::audit(self.folder.path())?)
+    }
+
+    /// The stored page that `evidence` is from.
+    pub fn page(&self, evidence: EvidenceId) -> Result<PageView> {
+        let (evidence, source) = self.cited(evidence)?;
+        let [before, passage, after] = parts(&source, &evidence);
+        let start = before.encode_utf16().count();
+        Ok(PageView {
+            source: SourceView::new(&source),
+            anchor: evidence.anchor,
+            start,
+            end: start + passage.encode_utf16().count(),
+            text: before + &passage + &after,
+        })
+    }
+
+    pub(crate) fn published(&self, file: Option<&str>) -> Result<&Published> {
+        let found = self.state.reports().filter(|r| file.is_none_or(|file| r.file == file)).last();
+        let files: Vec<_> = self.state.reports().map(|report| report.file.as_str()).collect();
+        found.ok_or_else(|| {
+            Error::Invalid(match file.filter(|_| !files.is_empty()) {
+                Some(file) => format!("the run has no report {file}, only {}", files.join(", ")),
+                None => "the run has no report yet".into(),
+            })
+        })
+    }
+
+    pub(crate) fn view(&self, published: &Published, audit: Audit) -> Result<ReportView> {
+        let dir = self.folder.path();
+        let report = Report::load(dir, &published.file)?;
+        let (mut citations, mut sources) = (Vec::new(), Vec::<SourceView>::new());
+        for citation in &report.citations {
+            let Ok((evidence, source)) = self.cited(citation.evidence) else { continue };
+            let known = sources
+                .iter()
+                .position(|known| known.url == source.url && known.kind == source.kind);
+            let place = known.unwrap_or_else(|| {
+                let mut new = SourceView::new(&source);
+                new.same_work_as = Some(citation.work).filter(|&first| first != citation.number);
+                new.work.retracted |= is_flagged(&report, citation.number);
+                sources.push(new);
+                sources.len() - 1
+            });
+            sources[place].citations.push(citation.number);
+            citations.push(CitationView {
+                number: citation.number,
+                evidence: evidence.id,
+                quote: source.shown(&evidence.quote),
+                anchor: evidence.anchor,
+                source: place,
+            });
+        }
+        let ((body, outline), notes) = (body::body(&report), body::notes(&report));
+        let review = fs::read_to_string(dir.join(REVIEW)).ok();
+        let claim =
+            |claim: ReportClaim| ClaimView { unverified: claim.status.is_unverified(), claim };
+        Ok(ReportView {
+            file: published.file.clone(),
+            title: report.title,
+            language: report.language,
+            reports: self.state.reports().cloned().collect(),
+            outline,
+            body,
+            claims: report.claims.into_iter().map(claim).collect(),
+            citations,
+            sources,
+            tally: report.tally,
+            notes,
+            review: review.map(|review| fathom_evidence::inert_markdown(&review)),
+            audit,
+        })
+    }
+
+    pub(crate) fn store(&self) -> Result<&Store> {
+        self.store.as_ref().map_err(|reason| Error::Damaged(reason.clone()))
+    }
+
+    pub(crate) fn cited(&self, id: EvidenceId) -> Result<(Evidence, std::sync::Arc<Source>)> {
+        let store = self.store()?;
+        let cited = store.get(id).and_then(|found| Some((store.source(&found.source)?, found)));
+        let cited = cited.ok_or_else(|| Error::Invalid(format!("the run has no evidence {id}")))?;
+        Ok((cited.1, cited.0))
+    }
+}
+
+impl SourceView {
+    fn new(source: &Source) -> Self {
+        let is_web = ["http://", "https://"].iter().any(|web| source.url.starts_with(web));
+        Self {
+            title: source.title.clone(),
+            url: source.url.clone(),
+            link: is_web.then(|| source.url.clone()),
+            kind: source.kind,
+            quality: source.quality,
+            retrieved: source.retrieved.clone(),
+            work: source.work.clone(),
+            citations: Vec::new(),
+            same_work_as: None,
+        }
+    }
+}
+
+/// Whether the reference list says that `number` is retracted, which it may know from another
+/// record of the same work. In a quote or a title the asterisks would be escaped.
+fn is_flagged(report: &Report, number: usize) -> bool {
+    let (opening, references) = (format!("[{number}] "), report.markdown.get(report.body_end..));
+    let mut lines = references.unwrap_or_default().lines();
+    lines.any(|line| line.starts_with(&opening) && line.contains("RETRACTED**"))
+}
+
+/// The text before the evidence, the evidence, and the text after it, as they read on a screen.
+fn parts(source: &Source, evidence: &Evidence) -> [String; 3] {
+    let (text, Evidence { start, end, .. }) = (&source.text, evidence);
+    [&text[..*start], &text[*start..*end], &text[*end..]].map(|part| readable(source, part))
+}
+
+/// A piece of a source without its markup, but with its line breaks and the spaces at its ends.
+pub(crate) fn readable(source: &Source, piece: &str) -> String {
+    if source.kind == SourceKind::File {
+        return piece.to_owned();
+    }
+    let lines: Vec<String> = piece.split('\n').map(|line| source.shown(line)).collect();
+    let space = |is_there: bool| if is_there { " " } else { "" };
+    [space(piece.starts_with(' ')), &lines.join("\n"), space(piece.ends_with(' '))].concat()
+}
