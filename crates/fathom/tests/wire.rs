@@ -58,6 +58,19 @@ fn search_types_are_current() {
 #[derive(Default)]
 struct Closure(BTreeMap<String, String>);
 
+impl Closure {
+    /// Takes in a method's types, and returns its name and its line in a TypeScript interface.
+    fn method<P: TS + 'static, R: TS + 'static>(
+        &mut self,
+        name: &'static str,
+    ) -> (&'static str, String) {
+        self.visit::<P>();
+        self.visit::<R>();
+        let [params, result] = [P::ident, R::ident].map(|ident| ident(&Config::new()));
+        (name, format!("  {name}: {{ params: {params}; result: {result} }}\n"))
+    }
+}
+
 impl TypeVisitor for Closure {
     fn visit<T: TS + 'static + ?Sized>(&mut self) {
         if T::output_path().is_none() {
@@ -73,8 +86,10 @@ impl TypeVisitor for Closure {
 
 #[test]
 fn research_types_are_current() {
+    use fathom::research::page::*;
     use fathom_research::host::*;
-    use fathom_research::{settings, tools};
+    use fathom_research::reader::{PageView, ReportView};
+    use fathom_research::{Diagnostics, History, Request, RunView, export, settings, tools};
     let mut types = Closure::default();
     types.visit::<Catalogue>();
     types.visit::<LeadRequest>();
@@ -86,11 +101,37 @@ fn research_types_are_current() {
     types.visit::<Answer>();
     types.visit::<tools::ToolCall>();
     types.visit::<tools::ToolValue>();
+    let methods = [
+        types.method::<Request, RunView>("start"),
+        types.method::<RunParams, RunView>("resume"),
+        types.method::<NoteParams, RunView>("extend"),
+        types.method::<RunParams, RunView>("state"),
+        types.method::<AnswerParams, Nothing>("answer"),
+        types.method::<ApproveParams, Nothing>("approve"),
+        types.method::<NoteParams, Nothing>("steer"),
+        types.method::<RunParams, Nothing>("abort"),
+        types.method::<RunParams, Nothing>("delete"),
+        types.method::<HistoryParams, History>("history"),
+        types.method::<ReportParams, ReportView>("report"),
+        types.method::<PageParams, PageView>("page"),
+        types.method::<ExportParams, export::Export>("export"),
+        types.method::<RunParams, Saved>("save"),
+        types.method::<Nothing, MethodNotes>("methods"),
+        types.method::<MethodsParams, MethodNotes>("saveMethods"),
+        types.method::<Nothing, MethodNotes>("restoreMethods"),
+        types.method::<Nothing, Diagnostics>("diagnostics"),
+    ];
+    let (names, members): (Vec<_>, String) = methods.into_iter().unzip();
+    let methods = format!(
+        "/** The page's methods. Each is `research/<name>`, and also takes `settings`. */\n\
+         export interface ResearchMethods {{\n{members}}}\n"
+    );
     let tables = [
+        ("researchMethods", serde_json::to_string(&names)),
         ("researchSettings", serde_json::to_string_pretty(settings::TABLE)),
         ("researchTools", serde_json::to_string_pretty(&tools::definitions())),
     ];
     let tables =
         tables.map(|(name, json)| format!("export const {name} = {} as const\n", json.unwrap()));
-    check("research.ts", &types.0.into_values().chain(tables).collect::<Vec<_>>());
+    check("research.ts", &types.0.into_values().chain([methods]).chain(tables).collect::<Vec<_>>());
 }

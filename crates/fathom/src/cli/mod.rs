@@ -2,6 +2,7 @@
 
 mod audit;
 mod doctor;
+mod export;
 mod index;
 mod read;
 mod research;
@@ -41,6 +42,8 @@ enum Command {
     Research(Box<research::Args>),
     /// Prove a research run's citations again, offline and without a model
     Audit(audit::Args),
+    /// Export a research run's report as Markdown, BibTeX or one HTML file
+    Export(export::Args),
     /// Show versions, paths, the index's state and unreadable logs
     Doctor,
     /// Speak the plugin's protocol on standard input and output
@@ -139,6 +142,7 @@ pub fn main() -> ExitCode {
         Command::Index(args) => index::run(&global, &args),
         Command::Audit(args) => audit::run(&global, &args),
         Command::Research(args) => research::run(&global, *args),
+        Command::Export(args) => export::run(&global, &args),
         Command::Doctor => doctor::run(&global),
         Command::Serve(args) => crate::serve::run(&global, &args),
         Command::Completions { shell } => completions(shell),

@@ -4,6 +4,7 @@
 
 mod host;
 pub mod job;
+pub mod page;
 mod runs;
 
 use std::collections::HashMap;
@@ -71,7 +72,7 @@ impl Research {
             "research/job" => {
                 call.answer(|WithSettings { settings, params }| self.job(params, &settings, call))
             }
-            _ => return None,
+            _ => return self.page(call),
         })
     }
 

@@ -1,0 +1,71 @@
+//! `fathom export`: a run's report in a form that can be passed on.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+use fathom_research::export::Format;
+use fathom_research::{Folder, Reader};
+
+use super::{Global, terminal};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The run's folder
+    #[arg(value_name = "RUN_DIR")]
+    dir: PathBuf,
+    /// The format [default: by the ending of --output, else markdown]
+    #[arg(long, short, ignore_case = true)]
+    format: Option<FormatArg>,
+    /// The report, by its file name [default: the final one, or else those of all rounds]
+    #[arg(long, value_name = "NAME")]
+    report: Option<String>,
+    /// A new file to write, in place of standard output
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Overwrite that file if it exists
+    #[arg(long, requires = "output")]
+    force: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum FormatArg {
+    /// The report's own text
+    #[value(alias = "md")]
+    Markdown,
+    /// An entry for each work that it cites
+    #[value(alias = "bib")]
+    Bibtex,
+    /// One page that needs nothing else, in which citations open their passages
+    #[value(alias = "htm")]
+    Html,
+}
+
+pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
+    let by_ending = || FormatArg::from_str(args.output.as_ref()?.extension()?.to_str()?, true).ok();
+    let format = match args.format.or_else(by_ending).unwrap_or(FormatArg::Markdown) {
+        FormatArg::Markdown => Format::Markdown,
+        FormatArg::Bibtex => Format::Bibtex,
+        FormatArg::Html => Format::Html,
+    };
+    let reader = Reader::open(Folder::open(&args.dir)?)?;
+    let export = reader.export(format, args.report.as_deref())?;
+    if let Some(finding) = reader.audit()?.findings.first() {
+        terminal::warn(format_args!("the run fails its audit: {finding}"));
+    }
+    match &args.output {
+        Some(path) => {
+            let file = if args.force { File::create(path) } else { File::create_new(path) };
+            let written = file.and_then(|mut file| file.write_all(export.text.as_bytes()));
+            let advice = if path.is_file() && !args.force { " without --force" } else { "" };
+            written.with_context(|| format!("cannot write {}{advice}", path.display()))?;
+        }
+        None if global.json => terminal::print_json(&export)?,
+        None if io::stdout().is_terminal() => terminal::print(&terminal::block(&export.text))?,
+        None => io::stdout().write_all(export.text.as_bytes())?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,170 @@
+//! The plugin's side of the protocol, scripted, in front of a real `fathom serve`.
+
+use std::io::BufReader;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, Weak};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use fathom::rpc::{Call, Error, Peer};
+use serde_json::{Value, json};
+
+pub struct Plugin {
+    engine: Mutex<Child>,
+    pub settings: Value,
+    pub script: Arc<Script>,
+    peer: Arc<Peer>,
+}
+
+pub struct Script {
+    /// While this is set, researchers wait until they are withdrawn.
+    pub stalled: AtomicBool,
+    /// The method and parameters of all that the engine has sent.
+    heard: Mutex<Vec<(String, Value)>>,
+    peer: Weak<Peer>,
+}
+
+pub fn fathom(home: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_fathom"));
+    command.arg("--home").arg(home).env("HOME", home).env_remove("XDG_CONFIG_HOME");
+    command
+}
+
+pub fn wait_for<T>(mut ready: impl FnMut() -> Option<T>) -> T {
+    let began = Instant::now();
+    loop {
+        if let Some(value) = ready() {
+            return value;
+        }
+        assert!(began.elapsed() < Duration::from_secs(60), "it never happened");
+        thread::sleep(Duration::from_millis(10));
+    }
+}
+
+impl Plugin {
+    pub fn start(home: &Path) -> Self {
+        let mut command = fathom(home);
+        command.args(["serve", "--no-index"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut engine = command.spawn().unwrap();
+        let (peer, output) =
+            (Peer::new(engine.stdin.take().unwrap()), engine.stdout.take().unwrap());
+        let script =
+            Script { stalled: false.into(), heard: Mutex::default(), peer: Arc::downgrade(&peer) };
+        let (script, settings) = (Arc::new(script), json!({"scholarEnabled": false}));
+        let (server, player) = (peer.clone(), script.clone());
+        thread::spawn(move || {
+            server.serve(BufReader::new(output), Duration::ZERO, move |call| {
+                call.answer(|params| player.play(call, params))
+            })
+        });
+        Self { engine: engine.into(), settings, script, peer }
+    }
+
+    pub fn request(
+        &self,
+        method: &str,
+        mut params: Value,
+        cancelled: &dyn Fn() -> bool,
+    ) -> Result<Value, Error> {
+        params["settings"] = self.settings.clone();
+        self.peer.request(method, params, cancelled)
+    }
+
+    /// Calls one of the page's methods.
+    pub fn try_call(&self, name: &str, params: Value) -> Result<Value, Error> {
+        self.request(&format!("research/{name}"), params, &|| false)
+    }
+
+    #[track_caller]
+    pub fn call(&self, name: &str, params: Value) -> Value {
+        self.try_call(name, params).unwrap()
+    }
+
+    /// Waits until the run's card has `value` under `key`.
+    pub fn until(&self, run: &Value, key: &str, value: impl Into<Value>) -> Value {
+        let value = value.into();
+        wait_for(|| Some(self.call("state", run.clone())).filter(|view| view["card"][key] == value))
+    }
+
+    pub fn kill(&self) {
+        let mut engine = self.engine.lock().unwrap();
+        engine.kill().and_then(|()| engine.wait()).unwrap();
+    }
+
+    pub fn heard(&self, method: &str) -> Vec<Value> {
+        let heard = self.script.heard.lock().unwrap();
+        heard.iter().filter(|call| call.0 == method).map(|call| call.1.clone()).collect()
+    }
+
+    /// The prompts of the tasks of `step`.
+    pub fn prompts(&self, step: &str) -> Vec<String> {
+        let prompts = self
+            .heard("host/run")
+            .into_iter()
+            .map(|task| task["prompt"].as_str().unwrap().to_owned());
+        prompts.filter(|prompt| prompt.starts_with(&format!("Fathom step: {step}\n"))).collect()
+    }
+}
+
+impl Drop for Plugin {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+impl Script {
+    fn play(&self, call: &Call, params: Value) -> Result<Value, Error> {
+        self.heard.lock().unwrap().push((call.method.clone(), params.clone()));
+        Ok(match call.method.as_str() {
+            "host/models" => {
+                let model = json!({"provider": "scripted", "model": "one"});
+                json!({"default": model, "models": [model]})
+            }
+            "host/openLead" => {
+                json!({"sessionId": "lead", "resumed": params["sessionId"].is_string()})
+            }
+            "host/ask" => json!({"answers": [{"id": "q1", "selected": ["North"]}]}),
+            "host/run" => json!({"text": self.reply(call, &params)?}),
+            _ => json!({}),
+        })
+    }
+
+    fn reply(&self, call: &Call, task: &Value) -> Result<String, Error> {
+        let prompt = task["prompt"].as_str().unwrap();
+        let json = match prompt.lines().next().unwrap().trim_start_matches("Fathom step: ") {
+            "clarify" => {
+                json!({"questions": [{"question": "Which bay?", "options": ["North"], "assumption": "Any."}]})
+            }
+            "plan" | "split" => json!({"questions": ["How high?"]}),
+            "investigate" | "answer" => return self.research(call, task["id"].as_str().unwrap()),
+            "write" | "synthesise" => return Ok("# Tides\n\nThe tide is high. [E1]".into()),
+            _ => json!({"drop": [], "gaps": [], "verdicts": [{"claim": 1, "verdict": "entailed"}]}),
+        };
+        Ok(json.to_string())
+    }
+
+    fn research(&self, call: &Call, task: &str) -> Result<String, Error> {
+        let (peer, url) = (self.peer.upgrade().unwrap(), "https://gauge.example/log");
+        let quote = "The spring tide reached nine metres.";
+        let fetch = json!({"task": task, "type": "call", "call": "c", "tool": "web_fetch", "arguments": {"url": url}});
+        peer.notify("task/event", fetch);
+        while self.stalled.load(Ordering::SeqCst) {
+            if call.cancelled.load(Ordering::SeqCst) {
+                self.heard.lock().unwrap().push(("withdrawn".into(), task.into()));
+                return Err(Error::new("CANCELLED", "withdrawn"));
+            }
+            thread::sleep(Duration::from_millis(5));
+        }
+        peer.notify(
+            "task/event",
+            json!({"task": task, "type": "page", "call": "c", "url": url, "text": quote}),
+        );
+        peer.notify("task/event", json!({"task": task, "type": "usage", "input": 70, "output": 7}));
+        let record = json!({"task": task, "name": "record_evidence", "arguments": {"url": url, "quote": quote}});
+        let recorded: Value = peer.request("task/tool", record, &|| false)?;
+        assert_eq!(recorded, json!({"text": "Recorded as E1.", "isError": false}));
+        Ok("The tide is high. [E1]".into())
+    }
+}
