@@ -2,6 +2,7 @@
 
 mod audit;
 mod dialog;
+mod research;
 mod search;
 
 use anyhow::Result;
@@ -21,6 +22,8 @@ enum Benchmark {
     Search(search::Home),
     /// `fathom audit` on a run of 500 citations.
     Audit,
+    /// A round with eight researchers against a round with one, with a scripted model.
+    Research,
     /// The search dialog in Chromium, from a keystroke to its results on the screen.
     Dialog(search::Home),
 }
@@ -29,6 +32,7 @@ pub fn run(args: Args) -> Result<()> {
     match args.benchmark.unwrap_or(Benchmark::Search(args.home)) {
         Benchmark::Search(home) => search::run(&home),
         Benchmark::Audit => audit::run(),
+        Benchmark::Research => research::run(),
         Benchmark::Dialog(home) => dialog::run(&home),
     }
 }
