@@ -147,9 +147,9 @@ fn join(blocks: &[Block], kind: &str) -> String {
 }
 
 #[derive(Deserialize)]
-struct Envelope {
+pub struct Envelope {
     #[serde(rename = "type")]
-    kind: String,
+    pub kind: String,
     seq: Option<u32>,
 }
 
@@ -229,7 +229,7 @@ struct RequestHeader {
 
 /// A JSON string that may hold an unpaired surrogate, which `String` would reject.
 #[derive(Default)]
-struct Text(String);
+pub struct Text(pub String);
 
 impl<'de> Deserialize<'de> for Text {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {

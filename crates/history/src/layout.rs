@@ -161,6 +161,19 @@ pub fn newest_log(root: &Path, folder: &str) -> io::Result<Option<LogFile>> {
     find().or_else(|error| if is_gone(&error) { Ok(None) } else { Err(error) })
 }
 
+/// The log of the session with this id. `near` is a log that is likely to be in the same project.
+pub fn find_log(root: &Path, id: &str, near: Option<&LogFile>) -> Option<LogFile> {
+    let escape = |unit: u16| match char::from_u32(unit.into()) {
+        Some(c @ ('A'..='Z' | 'a'..='z' | '0'..='9' | '.' | '_' | '-')) => c.to_string(),
+        _ => format!("~{unit:04X}"),
+    };
+    let name: String = id.encode_utf16().map(escape).collect();
+    let look_in = |project: &str| newest_log(root, &[project, "/", &name].concat()).ok().flatten();
+    near.and_then(|log| look_in(log.folder.split('/').next()?)).or_else(|| {
+        subfolders(root, &mut Vec::new()).iter().find_map(|(project, _)| look_in(project))
+    })
+}
+
 fn subfolders(path: &Path, failures: &mut Vec<(PathBuf, io::Error)>) -> Vec<(String, DirEntry)> {
     let mut names = Vec::new();
     let mut list = || {

@@ -11,14 +11,16 @@ mod layout;
 mod lines;
 mod log;
 mod message;
+mod transcript;
 mod window;
 mod workspaces;
 
 pub use damage::Damage;
 pub use event::Header;
-pub use layout::{Listing, LogFile, Stamp, list_logs, newest_log, relist_logs};
+pub use layout::{Listing, LogFile, Stamp, find_log, list_logs, newest_log, relist_logs};
 pub use log::{LogReader, LogState, OpenLog};
 pub use message::{Include, Message, Role};
+pub use transcript::{Ending, Transcript, Turn};
 pub use workspaces::Workspaces;
 
 /// The newest log format that this crate was written against.

@@ -97,6 +97,20 @@ impl OpenLog<'_> {
         go_on: &dyn Fn(Option<&Header>) -> bool,
         visit: &mut dyn FnMut(Message),
     ) -> LogState {
+        self.read_with(include, go_on, Visitor::Messages(visit))
+    }
+
+    /// Hands each line after the header to `visit`. Of the state, only the damage is to be relied on.
+    pub(crate) fn read_lines(self, visit: &mut dyn FnMut(&[u8])) -> LogState {
+        self.read_with(Include::Messages, &|_| true, Visitor::Lines(visit))
+    }
+
+    fn read_with<'a>(
+        self,
+        include: Include,
+        go_on: &'a dyn Fn(Option<&Header>) -> bool,
+        visit: Visitor<'a>,
+    ) -> LogState {
         let state = self.resumed.unwrap_or_default();
         let start = state.checkpoint.map_or(0, |checkpoint| checkpoint.offset);
         let events = Events { state, include, visit };
@@ -191,7 +205,12 @@ impl Sink for LogSink<'_> {
 struct Events<'a> {
     state: LogState,
     include: Include,
-    visit: &'a mut dyn FnMut(Message),
+    visit: Visitor<'a>,
+}
+
+enum Visitor<'a> {
+    Messages(&'a mut dyn FnMut(Message)),
+    Lines(&'a mut dyn FnMut(&[u8])),
 }
 
 impl Events<'_> {
@@ -205,6 +224,9 @@ impl Events<'_> {
             let skipped =
                 event::sniff(line.bytes).filter(|(kind, _)| !event::is_wanted(kind, self.include));
             skipped.map(|(_, seq)| (seq, Event::Other)).ok_or(Damage::HugeLine(last_seq))
+        } else if let (Visitor::Lines(visit), Some(_)) = (&mut self.visit, &self.state.header) {
+            visit(line.bytes);
+            Ok((event::sniff(line.bytes).and_then(|(_, seq)| seq), Event::Other))
         } else {
             event::parse(line.bytes, self.include).map_err(|_| Damage::BadLine(last_seq))
         };
@@ -246,10 +268,12 @@ impl Events<'_> {
             }
             Event::Texts { time, id, texts } => {
                 for (role, text) in texts {
-                    if (self.include == Include::All || role.is_conversation()) && !text.is_empty()
+                    if (self.include == Include::All || role.is_conversation())
+                        && !text.is_empty()
+                        && let Visitor::Messages(visit) = &mut self.visit
                     {
                         let turn = self.state.turn;
-                        (self.visit)(Message { role, seq, turn, time, id: id.clone(), text });
+                        visit(Message { role, seq, turn, time, id: id.clone(), text });
                     }
                 }
             }

@@ -1,0 +1,122 @@
+//! A tree, or one path through it, as Markdown.
+
+use std::collections::HashMap;
+
+use crate::policy::{one_line, quoted};
+use crate::reading::label;
+use crate::{Error, ExportRequest, Status, Tree, Turn};
+
+struct Words {
+    untitled: &'static str,
+    main: &'static str,
+    branch: &'static str,
+    start: &'static str,
+    from: fn(u32, &str, &str) -> String,
+    turn: fn(u32) -> String,
+    missing: &'static str,
+    unfinished: &'static str,
+    failed: &'static str,
+}
+
+const ENGLISH: Words = Words {
+    untitled: "Untitled conversation",
+    main: "Main conversation",
+    branch: "Branch",
+    start: "From the start of the conversation.",
+    from: |turn, line, question| format!("From {line}, turn {turn}: “{question}”"),
+    turn: |turn| format!("Turn {turn}"),
+    missing: "The log of this session is gone. Only what its branches inherited is left.",
+    unfinished: "This answer is unfinished.",
+    failed: "Failed:",
+};
+
+const CHINESE: Words = Words {
+    untitled: "未命名对话",
+    main: "主对话",
+    branch: "分支",
+    start: "从对话开头分出。",
+    from: |turn, line, question| format!("分自{line}，第 {turn} 轮：“{question}”"),
+    turn: |turn| format!("第 {turn} 轮"),
+    missing: "此会话的日志已不存在，只保留了其分支继承的内容。",
+    unfinished: "此回答未完成。",
+    failed: "失败：",
+};
+
+impl Tree {
+    /// Questions are block quotes. In a whole tree each line is a section that names its origin.
+    pub fn markdown(&self, request: &ExportRequest) -> Result<String, Error> {
+        let words = if request.language.starts_with("zh") { &CHINESE } else { &ENGLISH };
+        let title = inline(self.title.as_deref().unwrap_or(words.untitled));
+        let mut blocks = vec![format!("# {title}")];
+        if request.path {
+            let turns = self.path(&request.session)?;
+            blocks.extend(turns.into_iter().flat_map(|turn| turn_blocks(turn, "##", words)));
+        } else {
+            self.sections(words, &mut blocks)?;
+        }
+        Ok(blocks.join("\n\n") + "\n")
+    }
+
+    fn sections(&self, words: &Words, blocks: &mut Vec<String>) -> Result<(), Error> {
+        let mut names = HashMap::new();
+        for (number, line) in self.in_reading_order().into_iter().enumerate() {
+            let name = format!("{} {number}", words.branch);
+            if let Some(from) = &line.from {
+                blocks.push(format!("## {name}: {}", inline(&line.label)));
+                let turns = &self.line(&from.session)?.turns;
+                let question = turns.iter().find(|turn| turn.turn == from.turn);
+                let question = inline(&question.map_or(String::new(), |it| label(&it.question)));
+                let parent = names.get(&from.session).map_or(words.main, String::as_str);
+                let origin = (words.from)(from.turn, parent, &question);
+                blocks.push(if from.turn == 0 { words.start.to_owned() } else { origin });
+                names.insert(&line.session, name);
+            } else {
+                blocks.push(format!("## {}", words.main));
+            }
+            blocks.extend(line.missing.then(|| format!("*{}*", words.missing)));
+            blocks.extend(line.turns.iter().flat_map(|turn| turn_blocks(turn, "###", words)));
+        }
+        Ok(())
+    }
+}
+
+/// Some turns as a model is shown them.
+pub fn transcript(turns: &[Turn]) -> String {
+    turns.iter().flat_map(|turn| turn_blocks(turn, "##", &ENGLISH)).collect::<Vec<_>>().join("\n\n")
+}
+
+fn turn_blocks(turn: &Turn, level: &str, words: &Words) -> impl Iterator<Item = String> + use<> {
+    let note = match &turn.error {
+        Some(error) => format!("*{} {}*", words.failed, inline(error)),
+        None if turn.status != Status::Completed => format!("*{}*", words.unfinished),
+        None => String::new(),
+    };
+    let heading = format!("{level} {}", (words.turn)(turn.turn));
+    let blocks = [heading, quoted(&turn.question), closed(turn.answer.trim_end()), note];
+    blocks.into_iter().filter(|block| !block.is_empty())
+}
+
+/// `text` with its last code fence closed. A stopped answer's would swallow all that follows.
+fn closed(text: &str) -> String {
+    let mut open: Option<(&str, &str)> = None;
+    for line in text.lines() {
+        let body = line.trim_start_matches(' ');
+        let Some(mark @ ('`' | '~')) = body.chars().next() else { continue };
+        let rest = body.trim_start_matches(mark);
+        let fence = &body[..body.len() - rest.len()];
+        open = match open {
+            None if fence.len() >= 3 && !(mark == '`' && rest.contains('`')) => {
+                Some((&line[..line.len() - body.len()], fence))
+            }
+            Some((_, opening)) if fence.starts_with(opening) && rest.trim().is_empty() => None,
+            unchanged => unchanged,
+        };
+    }
+    open.map_or_else(|| text.to_owned(), |(indent, fence)| format!("{text}\n{indent}{fence}"))
+}
+
+/// `text` on one line, with nothing in it that Markdown would act on.
+fn inline(text: &str) -> String {
+    let escape = |c| r"\`*_[]<>#&~$".contains(c).then_some('\\').into_iter().chain([c]);
+    one_line(text).chars().flat_map(escape).collect()
+}

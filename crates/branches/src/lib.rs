@@ -1,0 +1,26 @@
+//! Side questions on a tree.
+//!
+//! A *branch* is a session of the host that was forked after one turn of another. A conversation
+//! and its branches are the *lines* of a tree. What was said stays in the host's logs; this crate
+//! stores only the shape, in a journal. Places are turn numbers, since a fork counts on from its
+//! parent and an upgrade of a log keeps them, unlike `seq`.
+
+mod adopt;
+mod api;
+mod branches;
+mod error;
+mod export;
+mod forest;
+mod host;
+mod journal;
+mod policy;
+mod reading;
+mod tree;
+mod views;
+
+pub use api::*;
+pub use branches::Branches;
+pub use error::Error;
+pub use forest::{Branch, Forest, Sight, Visible};
+pub use host::*;
+pub use journal::Journal;

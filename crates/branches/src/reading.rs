@@ -1,0 +1,187 @@
+//! Joins the shape of a tree to what its logs say.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use fathom_history::{Ending, LogReader, Transcript, find_log};
+use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::policy::one_line;
+use crate::{Forest, Line, Place, Size, Status, Tree, Turn};
+
+const LABEL_CHARS: usize = 80;
+
+/// The logs of one tree, as far as they have been read.
+#[derive(Default)]
+pub struct Logs {
+    by_session: HashMap<String, Transcript>,
+    /// For a line whose log is gone, the descendant whose log holds the most of it.
+    stand_ins: HashMap<String, String>,
+}
+
+impl Logs {
+    /// The tree as it is on disk. `running` are the sessions that the host is answering in.
+    pub fn tree(&mut self, folder: &Path, forest: &Forest, root: &str, running: &[String]) -> Tree {
+        let branches = forest.branches_of(root).map(|branch| {
+            let from = Place { session: forest.parent_of(branch).to_owned(), turn: branch.turn };
+            Line::new(&branch.id, Some(from), branch.name.clone())
+        });
+        let mut lines: Vec<_> = [Line::new(root, None, None)].into_iter().chain(branches).collect();
+        self.update(folder, &lines);
+
+        let mut warnings = Vec::new();
+        for line in &mut lines {
+            let transcript = self.by_session.get(&line.session);
+            line.missing = transcript.is_none();
+            let Some((transcript, log)) = transcript.and_then(|it| Some((it, it.log()?))) else {
+                continue;
+            };
+            let is_running = running.contains(&line.session);
+            line.turns = turns(transcript, is_running);
+            line.revision = format!("{:x}", xxh3_64(format!("{log:?}{is_running}").as_bytes()));
+            let path = log.path(folder);
+            warnings.extend(transcript.damage().map(|fault| format!("{}: {fault}", path.display())));
+        }
+        self.recover(folder, &mut lines);
+        let title = lines.iter().find_map(|line| self.by_session.get(&line.session)?.title());
+        Tree::new(title.map(str::to_owned), lines, warnings)
+    }
+
+    /// The session whose log holds the turns of this line.
+    pub fn source_of<'a>(&'a self, session: &'a str) -> &'a str {
+        self.stand_ins.get(session).map_or(session, String::as_str)
+    }
+
+    fn update(&mut self, folder: &Path, lines: &[Line]) {
+        let near = lines.iter().find_map(|line| find_log(folder, &line.session, None));
+        let earlier = |line: &Line| self.by_session.remove(&line.session);
+        let known: Vec<_> = lines.iter().map(earlier).collect();
+        let read = |reader: &mut LogReader, (line, known): (&Line, Option<Transcript>)| {
+            let log = find_log(folder, &line.session, near.as_ref())?;
+            let mut transcript = known.unwrap_or_else(|| Transcript::after(line.start()));
+            transcript.update(reader, folder, log);
+            Some((line.session.clone(), transcript))
+        };
+        let jobs = lines.par_iter().zip(known);
+        self.by_session = jobs.map_init(LogReader::default, read).flatten().collect();
+    }
+
+    /// Fills each line whose log is gone from the copy that one of its branches inherited.
+    fn recover(&mut self, folder: &Path, lines: &mut [Line]) {
+        self.stand_ins.clear();
+        for at in (0..lines.len()).rev() {
+            let (line, later) = lines[at..].split_first_mut().expect("the index is in range");
+            if !line.missing {
+                continue;
+            }
+            let copies = later.iter().filter_map(|child| {
+                let from = child.from.as_ref().filter(|from| from.session == line.session)?;
+                let source = self.source_of(&child.session);
+                Some((from.turn, source, self.by_session.get(source)?.log()?))
+            });
+            let Some((last, source, log)) = copies.max_by_key(|copy| copy.0) else { continue };
+            let mut copy = Transcript::after(line.start());
+            copy.update(&mut LogReader::default(), folder, log.clone());
+            line.turns = turns(&copy, false);
+            line.turns.retain(|turn| turn.turn <= last);
+            line.revision = format!("{source}:{last}");
+            self.stand_ins.insert(line.session.clone(), source.to_owned());
+        }
+    }
+}
+
+fn turns(transcript: &Transcript, is_running: bool) -> Vec<Turn> {
+    let last = transcript.turns().last().map(|turn| turn.number);
+    let describe = |turn: &fathom_history::Turn| {
+        let (status, error) = match &turn.ending {
+            None if is_running && Some(turn.number) == last => (Status::Running, None),
+            None | Some(Ending::Interrupted) => (Status::Interrupted, None),
+            Some(Ending::Completed) => (Status::Completed, None),
+            Some(Ending::Stopped) => (Status::Stopped, None),
+            Some(Ending::Failed(reason)) => (Status::Failed, Some(reason.clone())),
+        };
+        Turn {
+            turn: turn.number,
+            time: turn.time,
+            question: turn.question.clone(),
+            answer: turn.answer.clone(),
+            answer_id: turn.answer_id.clone(),
+            status,
+            error,
+            tools: turn.tools.clone(),
+            input_tokens: turn.input_tokens,
+            cached_tokens: turn.cached_tokens,
+            cache_may_miss: turn.prefix_changed,
+        }
+    };
+    transcript.turns().iter().map(describe).collect()
+}
+
+impl Line {
+    fn new(session: &str, from: Option<Place>, name: Option<String>) -> Self {
+        Self {
+            session: session.to_owned(),
+            from,
+            name,
+            label: String::new(),
+            revision: String::new(),
+            turns: Vec::new(),
+            missing: false,
+            can_continue: false,
+            can_retry: false,
+            size: Size::default(),
+            running: false,
+            failed: false,
+        }
+    }
+
+    /// Sets all that follows from its own turns.
+    fn sum_up(&mut self) {
+        let last = self.turns.last().map(|turn| turn.status);
+        let is_open = self.from.is_some() && !self.missing;
+        self.running = last == Some(Status::Running);
+        self.failed = matches!(last, Some(Status::Failed | Status::Interrupted));
+        self.can_continue = is_open && matches!(last, Some(Status::Completed | Status::Stopped));
+        self.can_retry = is_open && (self.failed || last == Some(Status::Stopped));
+        let messages = self.turns.iter().map(|turn| {
+            let has_answer = !turn.answer.is_empty() || turn.status == Status::Running;
+            usize::from(!turn.question.is_empty()) + usize::from(has_answer)
+        });
+        self.size = Size { branches: usize::from(self.from.is_some()), messages: messages.sum() };
+        let question = self.turns.first().map_or("", |turn| &turn.question);
+        self.label = self.name.clone().unwrap_or_else(|| label(question));
+    }
+}
+
+/// The start of a question, after the passage that it quotes.
+pub fn label(question: &str) -> String {
+    let mut lines = question.lines().filter(|line| !line.trim().is_empty());
+    let line = lines.clone().find(|line| !line.starts_with('>')).or_else(|| lines.next());
+    let mut label = one_line(line.unwrap_or_default());
+    if let Some((end, _)) = label.char_indices().nth(LABEL_CHARS) {
+        label.replace_range(end.., "…");
+    }
+    label
+}
+
+impl Tree {
+    fn new(title: Option<String>, mut lines: Vec<Line>, warnings: Vec<String>) -> Self {
+        // A kill between creating a branch and asking in it leaves one in which nothing was said.
+        let is_unused = |line: &Line| line.from.is_some() && !line.missing && line.turns.is_empty();
+        let parents = lines.iter().filter_map(|line| Some(line.from.as_ref()?.session.clone()));
+        let parents: std::collections::HashSet<_> = parents.collect();
+        lines.retain(|line| !is_unused(line) || parents.contains(&line.session));
+        lines.iter_mut().for_each(Line::sum_up);
+        let mut tree = Self { title, lines, warnings };
+        for (at, parent) in tree.parents().into_iter().enumerate().rev() {
+            let Line { size, running, failed, .. } = tree.lines[at];
+            let Some(parent) = parent.map(|parent| &mut tree.lines[parent]) else { continue };
+            parent.size.branches += size.branches;
+            parent.size.messages += size.messages;
+            parent.running |= running;
+            parent.failed |= failed;
+        }
+        tree
+    }
+}
