@@ -1,9 +1,9 @@
 //! Takes over the branches of dsh-nested-followups, whose own store is only read.
 
 use std::collections::HashMap;
+use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::Path;
-use std::fs;
 
 use fathom_history::{Include, LogReader, find_log};
 use serde::Deserialize;
@@ -44,19 +44,23 @@ struct OldBranch {
 /// Records each of that plugin's branches that has a log and is not in the journal yet.
 pub fn adopt(home: &Path, sessions: &Path, journal: &Journal) -> Result<(), Error> {
     let path = home.join("storages").join("nested_followups.json");
-    let parse = |text: String| io::Result::Ok(serde_json::from_str(text.trim_start_matches('\u{feff}'))?);
+    let parse =
+        |text: String| io::Result::Ok(serde_json::from_str(text.trim_start_matches('\u{feff}'))?);
     let Tables { trees, branches } = match fs::read_to_string(&path).and_then(parse) {
         Ok(Store { tables }) => tables,
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
         Err(error) => return Err(Error::Store(path, error)),
     };
     let forest = journal.forest();
-    let mut new: Vec<_> = branches.into_values().filter(|old| !forest.knows(&old.session_id)).collect();
+    let mut new: Vec<_> =
+        branches.into_values().filter(|old| !forest.knows(&old.session_id)).collect();
     new.sort_by_key(|old| old.created_at);
     let (mut reader, mut changes) = (LogReader::default(), Vec::new());
     for old in new {
         let tree = trees.values().find(|tree| tree.tree_id == old.tree_id);
-        let Some((tree, turn)) = tree.zip(anchor_turn(&mut reader, sessions, &old)) else { continue };
+        let Some((tree, turn)) = tree.zip(anchor_turn(&mut reader, sessions, &old)) else {
+            continue;
+        };
         let (id, root) = (old.session_id, tree.root_session_id.clone());
         changes.push(Change::Created { id: id.clone(), root, parent: old.parent_session_id, turn });
         changes.extend((old.status == "deleted").then_some(Change::Deleted { id }));

@@ -119,7 +119,8 @@ impl Branches {
             }
             Ok((export::transcript(turns), logs.source_of(session).to_owned()))
         })?;
-        let completion = Completion { session: &source, system: include_str!("summary.md"), prompt };
+        let completion =
+            Completion { session: &source, system: include_str!("summary.md"), prompt };
         Ok(host.complete(&completion)?.trim().to_owned())
     }
 

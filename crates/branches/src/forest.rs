@@ -9,12 +9,25 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "change", rename_all = "camelCase")]
 pub enum Change {
-    Created { id: String, root: String, parent: String, turn: u32 },
-    Named { id: String, name: Option<String> },
+    Created {
+        id: String,
+        root: String,
+        parent: String,
+        turn: u32,
+    },
+    Named {
+        id: String,
+        name: Option<String>,
+    },
     /// The branch goes on in a new session, which lacks its last turn.
-    Replaced { id: String, by: String },
+    Replaced {
+        id: String,
+        by: String,
+    },
     /// With all that descends from it.
-    Deleted { id: String },
+    Deleted {
+        id: String,
+    },
 }
 
 /// A session that was forked for a side question.
@@ -116,7 +129,8 @@ impl Forest {
 
     fn subtree_indices(&self, session: &str) -> Vec<usize> {
         let mut found = Vec::from_iter(self.index.get(session).copied());
-        let later = self.branches.iter().enumerate().skip(found.first().map_or(usize::MAX, |at| at + 1));
+        let later =
+            self.branches.iter().enumerate().skip(found.first().map_or(usize::MAX, |at| at + 1));
         for (at, branch) in later.filter(|(_, branch)| !branch.is_deleted) {
             if branch.parent.is_some_and(|parent| found.binary_search(&parent).is_ok()) {
                 found.push(at);
@@ -178,7 +192,8 @@ impl Sight<'_> {
         }
         // The host's own forks and subagents repeat what their parent said.
         let parent = header.and_then(|header| Some((header.parent.as_deref()?, header.subagent)));
-        let Some((parent, is_subagent)) = parent.filter(|(parent, _)| self.is_in_tree(parent)) else {
+        let Some((parent, is_subagent)) = parent.filter(|(parent, _)| self.is_in_tree(parent))
+        else {
             return Some(Visible::ALL);
         };
         let inherited = self.limits.get(parent).copied().unwrap_or(0);

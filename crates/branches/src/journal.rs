@@ -17,7 +17,8 @@ use crate::forest::Change;
 use crate::{Error, Forest};
 
 const VERSION: u32 = 1;
-const NEWER: &str = "a newer Fathom has written to this file; upgrade to see and change all branches";
+const NEWER: &str =
+    "a newer Fathom has written to this file; upgrade to see and change all branches";
 
 /// The store of all trees. Any number of threads and processes may share its file.
 pub struct Journal {
@@ -127,7 +128,8 @@ fn replay(bytes: &[u8]) -> Replay {
     let mut replay = Replay { forest: Forest::default(), kept: bytes.len(), is_newer: false };
     for (index, whole) in bytes.split_inclusive(|&byte| byte == b'\n').enumerate() {
         let line = whole.strip_prefix("\u{feff}".as_bytes()).unwrap_or(whole).trim_ascii();
-        let is_newer = || serde_json::from_slice(line).is_ok_and(|v: Versioned| v.version > VERSION);
+        let is_newer =
+            || serde_json::from_slice(line).is_ok_and(|v: Versioned| v.version > VERSION);
         match serde_json::from_slice(line) {
             Ok(Entry { version: VERSION, change }) => replay.forest.apply(change),
             _ if line.is_empty() => {}
@@ -137,7 +139,8 @@ fn replay(bytes: &[u8]) -> Replay {
             }
             _ if !whole.ends_with(b"\n") => replay.kept -= whole.len(),
             _ => {
-                let problem = format!("line {} is damaged, so a change to a tree is lost", index + 1);
+                let problem =
+                    format!("line {} is damaged, so a change to a tree is lost", index + 1);
                 replay.forest.problem.get_or_insert(problem);
             }
         }

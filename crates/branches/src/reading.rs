@@ -41,7 +41,8 @@ impl Logs {
             line.turns = turns(transcript, is_running);
             line.revision = format!("{:x}", xxh3_64(format!("{log:?}{is_running}").as_bytes()));
             let path = log.path(folder);
-            warnings.extend(transcript.damage().map(|fault| format!("{}: {fault}", path.display())));
+            warnings
+                .extend(transcript.damage().map(|fault| format!("{}: {fault}", path.display())));
         }
         self.recover(folder, &mut lines);
         let title = lines.iter().find_map(|line| self.by_session.get(&line.session)?.title());

@@ -1,8 +1,8 @@
 //! `branches/views/`: how the user left each tree, a file for each. Losing one loses nothing else.
 
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::fs;
 
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;

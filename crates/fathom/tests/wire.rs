@@ -40,6 +40,7 @@ fn search_types_are_current() {
         SearchRequest,
         SearchReply,
         SessionInfo,
+        BranchInfo,
         SessionResult,
         Hit,
         Utf16Range,
@@ -134,4 +135,30 @@ fn research_types_are_current() {
     let tables =
         tables.map(|(name, json)| format!("export const {name} = {} as const\n", json.unwrap()));
     check("research.ts", &types.0.into_values().chain([methods]).chain(tables).collect::<Vec<_>>());
+}
+
+#[test]
+fn branch_types_are_current() {
+    use fathom_branches::*;
+    let types = declarations![
+        TreeRequest,
+        Tree,
+        Line,
+        Place,
+        Size,
+        Turn,
+        Status,
+        AskRequest,
+        Action,
+        RenameRequest,
+        DeleteRequest,
+        FindRequest,
+        Found,
+        ExportRequest,
+        View,
+        Fork,
+        Question,
+        Completion,
+    ];
+    check("branches.ts", &types);
 }

@@ -134,7 +134,8 @@ impl Turns {
             b"session/title" => self.title = Some(row()?.data.title.0),
             b"request/header" => {
                 let tools = row()?.data.header.tools;
-                let checksum = crc32fast::hash(tools.as_deref().map_or("", RawValue::get).as_bytes());
+                let checksum =
+                    crc32fast::hash(tools.as_deref().map_or("", RawValue::get).as_bytes());
                 let before = self.tools_checksum.replace(checksum)?;
                 self.list.last_mut()?.prefix_changed |= before != checksum;
             }
@@ -179,7 +180,8 @@ impl Turns {
 
     fn take_answer(&mut self, line: &[u8], usage: Usage) -> Option<()> {
         let turn = self.list.last_mut()?;
-        turn.input_tokens += usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens;
+        turn.input_tokens +=
+            usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens;
         turn.cached_tokens += usage.cache_read_tokens;
         (turn.answer_id, turn.answer) = text_of(line, Role::Assistant)?;
         Some(())

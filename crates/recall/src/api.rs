@@ -50,6 +50,9 @@ pub struct SearchRequest {
     /// Rank messages instead of sessions: return this many hits in all.
     #[serde(skip)]
     pub best_hits: Option<usize>,
+    /// The session for whose model this is. The rest of its tree of branches is left out.
+    #[serde(skip)]
+    pub viewer: Option<String>,
 }
 
 /// What a search found.
@@ -134,6 +137,10 @@ pub struct SessionInfo {
     pub subagent: bool,
     /// The session it was forked from or started by.
     pub parent_id: Option<String>,
+    /// Set if it is a branch: a side question of the user's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub branch: Option<BranchInfo>,
     /// The log's format. Below 4, the host shows other `seq` numbers than the log has.
     pub format: u32,
     /// Unix milliseconds.
@@ -143,6 +150,16 @@ pub struct SessionInfo {
     /// The log.
     #[serde(skip)]
     pub path: PathBuf,
+}
+
+/// Where a branch belongs.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct BranchInfo {
+    /// The conversation that its tree grows from.
+    pub root_id: String,
+    /// What the user called it.
+    pub name: Option<String>,
 }
 
 /// One session that matched.
@@ -220,6 +237,9 @@ pub struct ReadRequest {
     pub offset: Option<usize>,
     /// The most characters of text to return. No limit by default.
     pub max_chars: Option<usize>,
+    /// The session for whose model this is. The rest of its tree of branches is left out.
+    #[serde(skip)]
+    pub viewer: Option<String>,
 }
 
 /// A conversation, or the requested part of it.

@@ -6,6 +6,7 @@
 //! index or from a scan of the logs, so both ways share all the code that decides a result.
 
 mod api;
+mod branches;
 mod dates;
 mod entry;
 mod error;

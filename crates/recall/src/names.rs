@@ -60,6 +60,7 @@ impl Names {
             archived: self.workspaces.is_archived(entry.id()),
             subagent: entry.is_subagent(),
             parent_id: entry.state.header.as_ref().and_then(|header| header.parent.clone()),
+            branch: None,
             format: entry.log.format,
             created_at: entry.created_at(),
             updated_at: entry.updated_at(),

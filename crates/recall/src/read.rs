@@ -2,23 +2,34 @@
 
 use std::ops::Range;
 
+use fathom_branches::Forest;
 use fathom_history::Role;
 use fathom_search::{Folded, Query};
 
 use crate::names::{self, Names};
 use crate::view::Source;
-use crate::{Error, ReadCursor, ReadMessage, ReadReply, ReadRequest};
+use crate::{Error, ReadCursor, ReadMessage, ReadReply, ReadRequest, branches};
 
 const DEFAULT_CONTEXT: usize = 4;
 
-pub fn read(source: &dyn Source, names: &Names, request: &ReadRequest) -> Result<ReadReply, Error> {
+pub fn read(
+    source: &dyn Source,
+    names: &Names,
+    forest: &Forest,
+    request: &ReadRequest,
+) -> Result<ReadReply, Error> {
     let view = source.view();
     let session = names::resolve(&view.sessions, &request.session)?;
     let entry = &view.sessions[session];
+    let visible = branches::visible(&forest.sight(request.viewer.as_deref()), entry)
+        .ok_or_else(|| Error::SessionNotFound(request.session.clone()))?;
     let query = Query::exact(request.query.as_deref().unwrap_or_default())?;
     let tag = |doc: u32| view.docs[doc as usize].tag;
-    let docs: Vec<u32> =
-        view.groups[session].clone().filter(|&doc| tag(doc).role != Role::Title).collect();
+    let is_shown = |&doc: &u32| {
+        let tag = tag(doc);
+        tag.role != Role::Title && visible.admits(tag.turn, tag.seq < entry.state.cut)
+    };
+    let docs: Vec<u32> = view.groups[session].clone().filter(is_shown).collect();
     let seqs: Vec<u32> = docs.iter().map(|&doc| tag(doc).seq).collect();
     let mut window = window(&seqs, request);
     if let (Some(seq), Some(budget)) = (request.around, request.max_chars) {
@@ -57,8 +68,10 @@ pub fn read(source: &dyn Source, names: &Names, request: &ReadRequest) -> Result
     let following = seqs.get(window.end).map(|&from| {
         if from == page.position.from { page.position } else { ReadCursor { from, offset: 0 } }
     });
+    let mut info = names.describe(entry, &view.root);
+    branches::mark(forest, &mut info);
     Ok(ReadReply {
-        session: names.describe(entry, &view.root),
+        session: info,
         messages,
         earlier: shown.start,
         later: docs.len() - shown.end,

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use fathom_branches::Journal;
 use fathom_history::{Header, Include, Role};
 use fathom_search::Query;
 use parking_lot::Mutex;
@@ -15,8 +16,8 @@ use crate::scan::Plan;
 use crate::scope::Filter;
 use crate::view::Source;
 use crate::{
-    Error, Progress, ReadReply, ReadRequest, SearchReply, SearchRequest, WorkspaceInfo, read,
-    search,
+    Error, Progress, ReadReply, ReadRequest, SearchReply, SearchRequest, WorkspaceInfo, branches,
+    read, search,
 };
 
 /// How many bad segments one request has rebuilt before it turns to the logs.
@@ -74,6 +75,7 @@ pub struct Recall {
     paths: Paths,
     live: Option<Live>,
     names: Mutex<Arc<Names>>,
+    journal: Journal,
 }
 
 impl Recall {
@@ -81,7 +83,7 @@ impl Recall {
     pub fn open(paths: Paths, mode: Mode, observer: impl Fn(Event) + Send + 'static) -> Self {
         let live =
             (mode != Mode::NoIndex).then(|| Live::start(paths.clone(), mode, Box::new(observer)));
-        Self { paths, live, names: Mutex::default() }
+        Self { journal: Journal::new(&paths.data), paths, live, names: Mutex::default() }
     }
 
     /// Makes the next request look at every log first, instead of trusting the watcher.
@@ -95,8 +97,8 @@ impl Recall {
         request: &SearchRequest,
         cancelled: Cancelled,
     ) -> Result<SearchReply, Error> {
-        let names = self.names();
-        let filter = Filter::new(request, &names)?;
+        let (names, forest) = (self.names(), self.journal.forest());
+        let filter = Filter::new(request, &names, &forest)?;
         let parse = if request.exact || self.live.is_none() { Query::exact } else { Query::ranked };
         let query = parse(&request.query)?;
         let needs_logs = request.include == Include::All
@@ -108,10 +110,10 @@ impl Recall {
         let plan =
             Plan { root: &self.paths.sessions, include, query: &query, admits: &admits, cancelled };
         self.answer(plan, request.accept_incomplete, |source, indexing| {
-            Ok(SearchReply {
-                indexing,
-                ..search::search(source, &names, request, &filter, &query)?
-            })
+            let mut reply = search::search(source, &names, request, &filter, &query)?;
+            reply.results.iter_mut().for_each(|found| branches::mark(&forest, &mut found.session));
+            reply.warnings.extend(branches::warning(&self.journal, &forest));
+            Ok(SearchReply { indexing, ..reply })
         })
     }
 
@@ -127,7 +129,7 @@ impl Recall {
             cancelled,
         };
         self.answer(plan, true, |source, indexing| match indexing {
-            None => read::read(source, &names, request),
+            None => read::read(source, &names, &self.journal.forest(), request),
             // One log is quicker to read than the rest are to wait for.
             Some(_) => Err(Error::IndexStopped),
         })

@@ -2,18 +2,20 @@
 
 use std::ops::Range;
 
+use fathom_branches::Forest;
 use fathom_history::Role;
 use fathom_search::Candidate;
 
 use crate::names::{self, Names};
 use crate::view::View;
-use crate::{Error, SearchRequest, dates};
+use crate::{Error, SearchRequest, branches, dates};
 
 type WorkspaceTest = Box<dyn Fn(&str) -> bool + Sync>;
 
 /// A request's filters, checked.
 pub struct Filter<'a> {
     request: &'a SearchRequest,
+    forest: &'a Forest,
     session: Option<&'a str>,
     workspace: Option<WorkspaceTest>,
     time: Range<i64>,
@@ -28,13 +30,18 @@ pub struct Scope {
 }
 
 impl<'a> Filter<'a> {
-    pub fn new(request: &'a SearchRequest, names: &Names) -> Result<Self, Error> {
+    pub fn new(
+        request: &'a SearchRequest,
+        names: &Names,
+        forest: &'a Forest,
+    ) -> Result<Self, Error> {
         let given =
             |text: &'a Option<String>| text.as_deref().filter(|text| !text.trim().is_empty());
         let workspace = given(&request.workspace)
             .map(|typed| Box::new(names.workspace_test(typed)) as WorkspaceTest);
         Ok(Self {
             request,
+            forest,
             session: given(&request.session),
             workspace,
             time: dates::span(request)?,
@@ -45,24 +52,28 @@ impl<'a> Filter<'a> {
     pub fn admits(&self, id: &str, cwd: Option<&str>, subagent: bool) -> bool {
         let is_wanted = match self.session {
             Some(typed) => names::starts_id(typed, id),
-            None => self.request.subagents || !subagent,
+            None => self.request.subagents || !subagent || self.forest.knows(id),
         };
         is_wanted && self.workspace.as_ref().is_none_or(|test| cwd.is_some_and(test))
     }
 
     pub fn apply(&self, view: &View) -> Result<Scope, Error> {
         let named = self.session.map(|typed| names::resolve(&view.sessions, typed)).transpose()?;
+        let sight = self.forest.sight(self.request.viewer.as_deref());
         let roles = &self.request.roles;
         let mut scope =
             Scope { docs: Vec::with_capacity(view.docs.len()), sessions: 0, messages: 0 };
         let is_message = |role: Role| role.is_conversation() && role != Role::Title;
         for (session, (entry, group)) in view.sessions.iter().zip(&view.groups).enumerate() {
-            if named.is_some_and(|named| named != session)
-                || !self.admits(entry.id(), entry.cwd(), entry.is_subagent())
-            {
+            let is_admitted = named.is_none_or(|named| named == session)
+                && self.admits(entry.id(), entry.cwd(), entry.is_subagent());
+            let Some(visible) = is_admitted.then(|| branches::visible(&sight, entry)).flatten()
+            else {
                 scope.docs.resize(group.end as usize, None);
                 continue;
-            }
+            };
+            // A branch has the title that its conversation had when it was forked.
+            let has_title = !(entry.is_subagent() && self.forest.knows(entry.id()));
             scope.sessions += 1;
             let is_asking =
                 self.request.asking_session.as_deref().is_some_and(|id| id == entry.id());
@@ -72,6 +83,8 @@ impl<'a> Filter<'a> {
                     let tag = &doc.tag;
                     let passes = self.time.contains(&tag.time)
                         && Some(tag.turn) != hidden_turn
+                        && visible.admits(tag.turn, tag.seq < entry.state.cut)
+                        && (has_title || tag.role != Role::Title)
                         && (roles.is_empty() || roles.contains(&tag.role));
                     scope.messages += usize::from(passes && is_message(tag.role));
                     let is_title = tag.role == Role::Title;

@@ -11,7 +11,13 @@ export type Dispose = () => void
 
 export interface Session {
   id: string
-  header: { cwd?: string; origin?: string; agentPreset?: string }
+  header: {
+    cwd?: string
+    origin?: string
+    agentPreset?: string
+    parentSession?: string
+    delegationDepth?: number
+  }
 }
 
 export interface Agent {
@@ -41,7 +47,7 @@ export interface Services {
   tools: Tools
   loader: { await(): Promise<void> }
   profileContext: { name: string; home: string }
-  sessions: { flush(session: Session): Promise<unknown> }
+  sessions: { get(id: string): Session | undefined; flush(session: Session): Promise<unknown> }
   /** Only the store of JSONL logs has a `root`. */
   sessionPersistence: { root?: string }
   /** Web profile only. */

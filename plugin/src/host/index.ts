@@ -1,5 +1,6 @@
 /** The plugin's server half: one engine, and the features that adapt it to the host. */
 
+import { branches } from './branches/index.ts'
 import { launchFor } from './engine/launch.ts'
 import { Engine } from './engine/supervisor.ts'
 import { EventStream } from './events.ts'
@@ -24,6 +25,7 @@ const features: Record<string, Feature> = {
   superSearchRoutes,
   searchRoutes,
   research,
+  branches,
 }
 
 export function apply(ctx: PluginContext, settings: Settings): void {

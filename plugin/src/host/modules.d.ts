@@ -7,6 +7,11 @@ declare module '@deepseek-ai/dsh-llm' {
   }): import('./agents/dsh.ts').Message
 }
 
+declare module '@deepseek-ai/dsh-session' {
+  /** The events up to and including `boundary`, marked as inherited. */
+  export function buildForkSeed<Event>(events: readonly Event[], boundary: number): Event[]
+}
+
 declare module '@deepseek-ai/dsh-subprocess' {
   /** The host's environment without credentials, and with its proxy settings. */
   export function scrubbedParentEnv(): Record<string, string>

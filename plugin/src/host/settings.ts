@@ -1,6 +1,7 @@
 /** All settings, gathered from the features. They are flat, and each can change while we run. */
 
 import z from '@deepseek-ai/schemastery'
+import { branchSettings } from './branches/settings.ts'
 import { engineSettings } from './engine/settings.ts'
 import { researchSettings } from './research/settings.ts'
 import { searchSettings } from './search/settings.ts'
@@ -9,6 +10,7 @@ export const Config = z.object({
   ...engineSettings,
   ...searchSettings,
   ...researchSettings,
+  ...branchSettings,
 })
 
 /** Read a setting with `.get()` each time it is needed. */

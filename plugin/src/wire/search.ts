@@ -145,6 +145,10 @@ subagent: boolean,
  */
 parentId: string | null,
 /**
+ * Set if it is a branch: a side question of the user's.
+ */
+branch?: BranchInfo,
+/**
  * The log's format. Below 4, the host shows other `seq` numbers than the log has.
  */
 format: number,
@@ -156,6 +160,19 @@ createdAt: number,
  * The time of the last message, in Unix milliseconds.
  */
 updatedAt: number, };
+
+/**
+ * Where a branch belongs.
+ */
+export type BranchInfo = {
+/**
+ * The conversation that its tree grows from.
+ */
+rootId: string,
+/**
+ * What the user called it.
+ */
+name: string | null, };
 
 /**
  * One session that matched.
@@ -209,6 +226,10 @@ subagent: boolean,
  * The session it was forked from or started by.
  */
 parentId: string | null,
+/**
+ * Set if it is a branch: a side question of the user's.
+ */
+branch?: BranchInfo,
 /**
  * The log's format. Below 4, the host shows other `seq` numbers than the log has.
  */
@@ -387,6 +408,10 @@ subagent: boolean,
  * The session it was forked from or started by.
  */
 parentId: string | null,
+/**
+ * Set if it is a branch: a side question of the user's.
+ */
+branch?: BranchInfo,
 /**
  * The log's format. Below 4, the host shows other `seq` numbers than the log has.
  */

@@ -36,6 +36,8 @@ enum Command {
     Search(search::Args),
     /// Print one conversation
     Read(read::Args),
+    /// Print a conversation and its branches as Markdown
+    Tree(crate::branches::command::Args),
     /// Bring the index up to date (search does this by itself)
     Index(index::Args),
     /// Research a topic through dsh, or follow, steer, abort or resume a run
@@ -97,7 +99,7 @@ impl Global {
     }
 
     /// Like [`Self::paths`], but a mistyped folder is an error instead of an empty history.
-    fn history(&self) -> Result<Paths> {
+    pub(crate) fn history(&self) -> Result<Paths> {
         let paths = self.paths()?;
         if self.sessions_dir.is_some() {
             ensure!(
@@ -139,6 +141,7 @@ pub fn main() -> ExitCode {
     let outcome = match command {
         Command::Search(args) => search::run(&global, &args),
         Command::Read(args) => read::run(&global, args),
+        Command::Tree(args) => crate::branches::command::run(&global, args),
         Command::Index(args) => index::run(&global, &args),
         Command::Audit(args) => audit::run(&global, &args),
         Command::Research(args) => research::run(&global, *args),

@@ -47,6 +47,7 @@ pub fn run(global: &Global, args: Args) -> Result<ExitCode> {
         from,
         offset,
         max_chars,
+        viewer: None,
     };
     let reply = Recall::open(global.history()?, Mode::NoIndex, drop).read(&request, &|| false)?;
     if global.json {

@@ -85,6 +85,7 @@ fn session(result: &SessionResult, columns: usize) -> Result<String> {
     let remarks = [
         (more > 0).then(|| format!("{more} more")),
         info.archived.then(|| "archived".to_owned()),
+        info.branch.as_ref().map(|_| "branch".to_owned()),
         info.subagent.then(|| "subagent".to_owned()),
     ];
     let footer: Vec<String> = [terminal::line(&info.session_id)]

@@ -12,6 +12,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use self::search::Search;
+use crate::branches::Trees;
 use crate::cli::Global;
 use crate::research::Research;
 use crate::rpc::{Error, NoParams, Peer};
@@ -34,6 +35,7 @@ pub struct Args {
 /// Serves until standard input ends.
 pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
     let peer = Peer::new(io::stdout());
+    let trees = Trees::start(&global.paths()?, peer.clone());
     let search = Arc::new(Search::start(global.paths()?, args.no_index, peer.clone()));
     let research = Research::new(&global.paths()?.data, peer.clone());
     let served = peer.serve(io::stdin().lock(), GRACE, {
@@ -43,6 +45,7 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
             "initialize" => call.answer(|_: NoParams| {
                 Ok::<_, Error>(json!({"version": VERSION, "protocol": PROTOCOL}))
             }),
+            method if method.starts_with("tree/") => trees.handle(call),
             _ => research.handle(call).unwrap_or_else(|| search.handle(call)),
         }
     });

@@ -93,6 +93,11 @@ export interface AgentSetup {
   setup(ctx: Agent['ctx'], agent: Agent): Promise<void>
 }
 
+export interface OwnedAgent {
+  agent: Agent
+  dispose(): Promise<void>
+}
+
 type Next<T> = () => Promise<T>
 type StepDecision = { kind: 'reject' } | { kind: 'enter'; messages: Message[] }
 
@@ -122,9 +127,14 @@ declare module '../dsh.ts' {
       get(id: string): Agent | undefined
       list(): Agent[]
       create(
-        options: AgentSetup & { sessionId: string; meta: { cwd: string; agentPreset?: string } },
-      ): Promise<{ agent: Agent }>
-      resume(options: AgentSetup & { resumeSessionId: string }): Promise<{ agent: Agent }>
+        options: AgentSetup & {
+          sessionId: string
+          meta: Session['header'] & { isSeeded?: boolean }
+          seed?: unknown[]
+          inheritedEventCount?: number
+        },
+      ): Promise<OwnedAgent>
+      resume(options: AgentSetup & { resumeSessionId: string }): Promise<OwnedAgent>
     }
     agentDefaultModel: { currentSelection(): Route }
     /** Web profile only. */

@@ -1,8 +1,8 @@
 /** The history tools. The engine does all their work, the wording of replies included. */
 
 import { defineTool } from '@deepseek-ai/dsh-tools'
-import type { Tool } from '../dsh.ts'
-import type { Fathom } from '../feature.ts'
+import type { Session, Tool } from '../dsh.ts'
+import type { Fathom, PluginContext } from '../feature.ts'
 import { offerTool } from '../tools.ts'
 import { query } from './query.ts'
 import { sessionRead, sessionSearch, superSearch, type ToolSchema } from './schemas.ts'
@@ -33,10 +33,18 @@ function define({ ctx, engine, settings }: Fathom, schema: ToolSchema): Tool {
       const params = {
         arguments: args,
         sessionId: agent?.id,
+        onBehalfOf: agent && employerOf(ctx, agent.session).id,
         cwd: agent?.session.header.cwd,
         maxResults: settings.maxResults.get(),
       }
       return (await query<{ value: Value }>(engine, `tool/${schema.name}`, params, signal)).value
     },
   })
+}
+
+/** The conversation that a subagent works for. What is hidden from that one is hidden from it. */
+function employerOf(ctx: PluginContext, session: Session): Session {
+  const { delegationDepth, parentSession } = session.header
+  const parent = delegationDepth && parentSession ? ctx.sessions.get(parentSession) : undefined
+  return parent ? employerOf(ctx, parent) : session
 }

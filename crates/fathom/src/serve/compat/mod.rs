@@ -39,6 +39,8 @@ pub struct ToolCall<A> {
     /// The calling session, and its directory.
     session_id: Option<String>,
     cwd: Option<String>,
+    /// For a subagent, the conversation that it works for.
+    on_behalf_of: Option<String>,
     /// The plugin's setting.
     max_results: Option<f64>,
 }

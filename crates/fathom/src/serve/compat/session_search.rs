@@ -49,6 +49,7 @@ pub fn search_tool(history: &History, call: ToolCall<SearchArguments>) -> Result
         subagents: arguments.include_subagents.unwrap_or(false),
         limit: Some(clamp(arguments.limit, 10, 1, 50)),
         per_session: Some(clamp(arguments.per_session, 2, 1, 5)),
+        viewer: call.on_behalf_of.or(call.session_id.clone()),
         asking_session: call.session_id,
         ..SearchRequest::default()
     };
@@ -82,6 +83,7 @@ pub fn read_tool(history: &History, call: ToolCall<ReadArguments>) -> Result<Too
         context,
         from,
         offset,
+        viewer: call.on_behalf_of.or(call.session_id),
     };
     let reply = history.read(&request)?;
     let turns = reply.messages.iter().map(|message| {

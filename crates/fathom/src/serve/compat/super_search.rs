@@ -37,6 +37,7 @@ pub fn tool(history: &History, call: ToolCall<Arguments>) -> Result<ToolReply, E
         query: shortened(&required(call.arguments.query.as_deref(), "query")?),
         workspace: narrowing(given(call.arguments.workspace.as_deref()).or(call.cwd)),
         best_hits: Some(clamp(call.max_results, DEFAULT_HITS, 1, MAX_HITS)),
+        viewer: call.on_behalf_of.or(call.session_id.clone()),
         asking_session: call.session_id,
         ..SearchRequest::default()
     };

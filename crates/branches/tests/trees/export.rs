@@ -1,0 +1,66 @@
+use fathom_branches::ExportRequest;
+use serde_json::json;
+
+use crate::Home;
+
+#[test]
+fn a_tree_is_a_section_for_each_line() {
+    let home = Home::new(&["one\n# two"]);
+    let branch = home.follow_up("main", 1, "side");
+    home.rename(&branch, "[x](y)").unwrap();
+    home.end_turns(Some(json!({"kind": "aborted"})));
+    home.follow_up(&branch, 2, "````rs\n```");
+    let markdown = |language: &str| {
+        let request = ExportRequest { language: language.to_owned(), ..Default::default() };
+        home.tree().markdown(&request).unwrap()
+    };
+    assert_eq!(
+        markdown("en"),
+        r"# A \<b\>title
+
+## Main conversation
+
+### Turn 1
+
+> one
+> # two
+
+ONE
+# TWO
+
+## Branch 1: \[x\](y)
+
+From Main conversation, turn 1: “one”
+
+### Turn 2
+
+> side
+
+SIDE
+
+## Branch 2: \`\`\`\`rs
+
+From Branch 1, turn 2: “side”
+
+### Turn 3
+
+> ````rs
+> ```
+
+````RS
+```
+````
+
+*This answer is unfinished.*
+"
+    );
+    assert!(markdown("zh-CN").contains("分自分支 1，第 2 轮：“side”"));
+}
+
+#[test]
+fn a_summary_is_made_from_the_branch_alone() {
+    let home = Home::new(&["one"]);
+    let branch = home.follow_up("main", 1, "side");
+    home.follow_up(&branch, 2, "deeper");
+    assert_eq!(home.branches.summarize(&home, &branch).unwrap(), "## Turn 2\n\n> side\n\nSIDE");
+}

@@ -1,0 +1,106 @@
+use std::{fs, thread};
+
+use fathom_branches::*;
+use serde_json::json;
+
+use crate::Home;
+
+fn two_branches() -> (Home, String) {
+    let home = Home::new(&["one"]);
+    let first = home.follow_up("main", 1, "first");
+    home.follow_up(&first, 2, "second");
+    let journal = fs::read_to_string(home.journal().path()).unwrap();
+    (home, journal)
+}
+
+#[test]
+fn a_journal_cut_at_any_byte_keeps_its_whole_changes_and_takes_more() {
+    let (home, journal) = two_branches();
+    for length in 0..=journal.len() {
+        fs::write(home.journal().path(), &journal[..length]).unwrap();
+        home.follow_up("main", 1, "third");
+        let whole = journal[..length].matches('}').count();
+        assert_eq!(home.labels(), [&["first", "second"][..whole], &["third"]].concat());
+        assert_eq!(home.tree().warnings, [""; 0]);
+    }
+}
+
+#[test]
+fn a_journal_that_an_editor_saved_reads_the_same() {
+    let (home, journal) = two_branches();
+    let before = home.tree();
+    fs::write(home.journal().path(), format!("\u{feff}{}", journal.replace('\n', "\r\n\r\n")))
+        .unwrap();
+    assert_eq!(home.tree(), before);
+}
+
+#[test]
+fn a_damaged_line_is_reported_and_costs_no_other_branch() {
+    let (home, journal) = two_branches();
+    fs::write(home.journal().path(), journal.replacen('{', "?", 1)).unwrap();
+    let tree = home.tree();
+    assert!(tree.warnings[0].ends_with("line 1 is damaged, so a change to a tree is lost"));
+    assert_eq!(tree.lines[1].turns.last().unwrap().question, "second");
+}
+
+#[test]
+fn a_newer_journal_is_read_as_far_as_possible_and_left_alone() {
+    let (home, journal) = two_branches();
+    let newer = journal + "{\"version\":2,\"change\":\"grafted\"}\n";
+    fs::write(home.journal().path(), &newer).unwrap();
+    assert_eq!(home.labels(), ["first", "second"]);
+    assert!(home.rename("b1", "x").unwrap_err().to_string().contains("a newer Fathom"));
+    assert_eq!(fs::read_to_string(home.journal().path()).unwrap(), newer);
+}
+
+#[test]
+fn engines_that_share_a_journal_lose_none_of_each_others_changes() {
+    let home = Home::new(&["one"]);
+    let request = json!({"session": "main", "turn": 1, "action": "followUp", "question": "q"});
+    let request: AskRequest = serde_json::from_value(request).unwrap();
+    thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| {
+                let engine =
+                    Branches::new(&home.folder.path().join("sessions"), home.folder.path());
+                (0..5).for_each(|_| drop(engine.ask(&home, &request).unwrap()));
+            });
+        }
+    });
+    assert_eq!(home.labels().len(), 20);
+}
+
+#[test]
+fn a_view_is_kept_for_its_whole_tree() {
+    let (home, _) = two_branches();
+    let view = View { open: vec!["b1".to_owned()], selected: None, x: -4.5, y: 9.0, zoom: 0.5 };
+    home.branches.save_view("b2", &view).unwrap();
+    assert_eq!((home.branches.view("main"), home.branches.view("other")), (Some(view), None));
+}
+
+#[test]
+fn the_branches_of_dsh_nested_followups_are_taken_over_once() {
+    let (home, _) = two_branches();
+    home.follow_up("main", 1, "unwanted");
+    let old = |id: &str, parent: &str, anchor: &str, status: &str| {
+        json!({"treeId": "t", "sessionId": id, "parentSessionId": parent, "anchorMessageId": anchor,
+            "createdAt": id.as_bytes()[1], "status": status})
+    };
+    let store = json!({"tables": {
+        "trees": {"main": {"treeId": "t", "rootSessionId": "main"}},
+        "branches": {"x": old("b2", "b1", "b1/2", "ready"), "y": old("b1", "main", "main/1", "ready"),
+            "z": old("b3", "main", "main/1", "deleted"), "w": old("b9", "main", "main/1", "missing")},
+    }});
+    home.delete("b3");
+    let before = home.tree();
+    fs::remove_file(home.journal().path()).unwrap();
+    fs::create_dir(home.folder.path().join("storages")).unwrap();
+    fs::write(home.folder.path().join("storages/nested_followups.json"), store.to_string())
+        .unwrap();
+
+    home.branches.adopt(home.folder.path()).unwrap();
+    assert_eq!(home.tree(), before);
+    home.delete("b2");
+    home.branches.adopt(home.folder.path()).unwrap();
+    assert_eq!(home.labels(), ["first"]);
+}

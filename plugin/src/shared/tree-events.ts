@@ -1,0 +1,7 @@
+/** What `/api/fathom/tree/events` tells a page about the tree that it shows. */
+
+export type TreeEvent =
+  /** Ask for the tree again. Sent first on each connection. */
+  | { type: 'changed' }
+  /** More of the answer that is being written or, if `fresh`, all of it so far. */
+  | { type: 'text'; session: string; turn: number; text: string; fresh: boolean }
