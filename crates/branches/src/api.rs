@@ -216,7 +216,9 @@ pub struct View {
     pub open: Vec<String>,
     /// The selected card.
     pub selected: Option<String>,
-    /// Where the tree's origin is on the screen.
+    /// The card that the position is of. Cards differ in height from one window to another.
+    pub anchor: String,
+    /// Where that card is on the screen.
     pub x: f64,
     /// Likewise.
     pub y: f64,

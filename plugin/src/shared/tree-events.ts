@@ -1,4 +1,4 @@
-/** What `/api/fathom/tree/events` tells a page about the tree that it shows. */
+/** What the event stream's topic `tree:<id of the main conversation>` tells a page. */
 
 export type TreeEvent =
   /** Ask for the tree again. Sent first on each connection. */

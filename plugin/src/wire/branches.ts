@@ -283,7 +283,11 @@ open: Array<string>,
  */
 selected: string | null,
 /**
- * Where the tree's origin is on the screen.
+ * The card that the position is of. Cards differ in height from one window to another.
+ */
+anchor: string,
+/**
+ * Where that card is on the screen.
  */
 x: number,
 /**

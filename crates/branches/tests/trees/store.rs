@@ -73,7 +73,14 @@ fn engines_that_share_a_journal_lose_none_of_each_others_changes() {
 #[test]
 fn a_view_is_kept_for_its_whole_tree() {
     let (home, _) = two_branches();
-    let view = View { open: vec!["b1".to_owned()], selected: None, x: -4.5, y: 9.0, zoom: 0.5 };
+    let view = View {
+        open: vec!["b1".to_owned()],
+        selected: None,
+        anchor: "b1".to_owned(),
+        x: -4.5,
+        y: 9.0,
+        zoom: 0.5,
+    };
     home.branches.save_view("b2", &view).unwrap();
     assert_eq!((home.branches.view("main"), home.branches.view("other")), (Some(view), None));
 }

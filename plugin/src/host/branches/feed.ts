@@ -1,26 +1,21 @@
 /** Tells each open Tree View when its tree changes, and passes on answers as they are written. */
 
 import type { TreeEvent } from '../../shared/tree-events.ts'
-import type { Scope } from '../dsh.ts'
+import type { Fathom } from '../feature.ts'
 
 /** The events after which a card looks different. */
 const SHOWN = ['user/message', 'assistant/message', 'tool/call', 'turn/end']
 
-interface Reader {
-  root: string
-  send(event: TreeEvent): void
-  close(): void
-}
-
 export class Feed {
-  private readonly readers = new Set<Reader>()
+  private readonly readers = new Set<{ root: string; send(event: TreeEvent): void }>()
   /** The text so far of each answer that is being written, which no log has yet. */
   private readonly drafts = new Map<string, { turn: number; text: string }>()
 
   constructor(
-    ctx: Scope,
+    { ctx, events }: Fathom,
     private readonly rootOf: (session: string) => string,
   ) {
+    events.offer('tree', (send, root) => this.admit(root, send))
     const changed = (session: string): void => this.tell(session, { type: 'changed' })
     ctx.on('session/event', ({ id }, { type }) => {
       if (SHOWN.includes(type)) changed(id)
@@ -37,9 +32,6 @@ export class Feed {
       this.tell(session, { type: 'text', session, turn: draft.turn, text, fresh: !draft.text })
       draft.text += text
     })
-    ctx.effect(() => () => {
-      for (const reader of this.readers) reader.close()
-    })
   }
 
   /** For a change that no session shows. A reader whose tree is not concerned finds nothing new. */
@@ -47,33 +39,14 @@ export class Feed {
     for (const reader of this.readers) reader.send({ type: 'changed' })
   }
 
-  /** The stream of server-sent events for one tree. */
-  open(root: string, gone: AbortSignal): Response {
-    const start = (stream: ReadableStreamDefaultController<Uint8Array>): void => {
-      const attempt = (write: () => void): void => {
-        try {
-          write()
-        } catch {
-          // The page has gone, and the stream with it.
-          this.readers.delete(reader)
-        }
-      }
-      const reader: Reader = {
-        root,
-        send: (event) =>
-          attempt(() => stream.enqueue(Buffer.from(`data: ${JSON.stringify(event)}\n\n`))),
-        close: () => attempt(() => this.readers.delete(reader) && stream.close()),
-      }
-      this.readers.add(reader)
-      gone.addEventListener('abort', reader.close)
-      reader.send({ type: 'changed' })
-      for (const [session, draft] of this.drafts) {
-        if (this.rootOf(session) === root)
-          reader.send({ type: 'text', session, ...draft, fresh: true })
-      }
+  private admit(root: string, send: (event: TreeEvent) => void): () => void {
+    const reader = { root, send }
+    this.readers.add(reader)
+    send({ type: 'changed' })
+    for (const [session, draft] of this.drafts) {
+      if (this.rootOf(session) === root) send({ type: 'text', session, ...draft, fresh: true })
     }
-    const headers = { 'content-type': 'text/event-stream', 'cache-control': 'no-store' }
-    return new Response(new ReadableStream({ start }), { headers })
+    return () => this.readers.delete(reader)
   }
 
   private tell(session: string, event: TreeEvent): void {

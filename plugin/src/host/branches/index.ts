@@ -12,7 +12,7 @@ type Sessions = { sessions: string[] }
 export function branches(fathom: Fathom): void {
   const { ctx, engine, settings } = fathom
   const sessions = new BranchSessions(ctx)
-  const feed = new Feed(ctx, (id) => sessions.rootOf(id))
+  const feed = new Feed(fathom, (id) => sessions.rootOf(id))
 
   engine.onRequest('branch/running', (some: Sessions) => sessions.running(some.sessions))
   engine.onRequest('branch/fork', (fork: Fork) => sessions.fork(fork))
@@ -33,16 +33,4 @@ export function branches(fathom: Fathom): void {
   for (const name of ['rename', 'delete']) post(name, (params) => change(name, params))
   post('ask', (params: AskRequest) => change('ask', { ...params, web: settings.branchWeb.get() }))
   post('stop', ({ session }: { session: string }) => sessions.cancel(session))
-
-  ctx.inject(['connection'], (web) =>
-    web.effect(() =>
-      web.connection.fetch.register({
-        path: '/api/fathom/tree/events',
-        methods: ['GET'],
-        requestBody: 'buffered',
-        fetch: async ({ url, signal }) =>
-          feed.open(new URL(url).searchParams.get('session') ?? '', signal),
-      }),
-    ),
-  )
 }
