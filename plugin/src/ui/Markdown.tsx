@@ -36,7 +36,14 @@ const LABELS = {
 const CODE_OR_IMAGE =
   /(^ *(`{3,}|~{3,})[^`\n]*\n[\s\S]*?(?:^ *\2|(?![\s\S]))|`[^`\n]+`)|!+(\[[^[\]]*\]\()|!\[/gm
 
-export function Markdown({ text, language }: { text: string; language: string }): ReactElement {
+interface Props {
+  text: string
+  language: string
+  /** While text is only added, the host parses just the new part. */
+  streaming?: boolean
+}
+
+export function Markdown({ text, language, streaming = false }: Props): ReactElement {
   const withoutImages = useMemo(
     // A word joiner, which is invisible, keeps `!` and `[` from opening an image.
     () => text.replace(CODE_OR_IMAGE, (_all, code, _fence, link) => code ?? link ?? '!\u2060['),
@@ -46,6 +53,7 @@ export function Markdown({ text, language }: { text: string; language: string })
     <div className="fathom-markdown">
       <MarkdownText
         text={withoutImages}
+        streaming={streaming}
         labels={language.startsWith('zh') ? LABELS.zh : LABELS.en}
       />
     </div>

@@ -53,12 +53,21 @@ export interface SettingsForm<Values>
   set<K extends keyof Values>(field: K, value: Values[K]): Promise<boolean>
 }
 
+export interface SlotAddress {
+  name: string
+  id?: string
+  key?: string
+  order?: number
+  /** For a slot that the host lists by name, such as a tab. */
+  label?(): string
+}
+
 export interface Services {
   loader: { await(): Promise<void> }
   slots: {
     inject(slot: string, register: () => Dispose): Dispose
     register<Props>(
-      address: { name: string; id?: string; key?: string; locale?: string },
+      address: SlotAddress & { locale?: string },
       component: ComponentType<Props>,
     ): Dispose
   }

@@ -27,6 +27,7 @@ declare module '@deepseek-ai/dsh-client-ui-primitives' {
   }>
   export const MarkdownText: ComponentType<{
     text: string
+    streaming?: boolean
     labels: {
       code: {
         copyLabel: string

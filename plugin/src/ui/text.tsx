@@ -1,7 +1,7 @@
 /** Words in the user's language, for components and for the host's own lists. */
 
 import { type ComponentType, createContext, useContext, useMemo } from 'react'
-import type { Context } from './dsh.ts'
+import type { Context, SlotAddress } from './dsh.ts'
 
 export type Translate<Key> = (key: Key, values?: Record<string, string | number>) => string
 
@@ -17,7 +17,7 @@ export interface Dictionary<Key> {
   /** Fills one of the host's slots with a component in which {@link useText} works. */
   fill<Props extends object>(
     ctx: Context<'slots' | 'locale'>,
-    address: { name: string; id?: string; key?: string },
+    address: SlotAddress,
     Component: ComponentType<Props>,
   ): void
   useText(): Text<Key>
