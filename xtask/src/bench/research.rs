@@ -1,9 +1,9 @@
-//! Builds and starts the benchmark of parallel researchers, which lives with the research crate.
+//! Builds and starts the benchmarks of researchers and the reader, which live with the research crate.
 
 use anyhow::Result;
 
 use crate::shell;
 
 pub fn run() -> Result<()> {
-    shell::run(&mut shell::example("fathom-research", "bench_researchers"))
+    shell::run(&mut shell::example("fathom-research", "bench_research"))
 }
