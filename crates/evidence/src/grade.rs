@@ -87,8 +87,10 @@ pub(crate) fn grade(capture: &Capture) -> Result<Quality, Rejection> {
     if !capture.text.contains(char::is_alphanumeric) {
         return Err(Rejection::Empty);
     }
-    if capture.kind == SourceKind::File {
-        return Ok(Quality::Medium);
+    match capture.kind {
+        SourceKind::File => return Ok(Quality::Medium),
+        SourceKind::Conversation => return Ok(Quality::Low),
+        _ => {}
     }
     let url = address::parse(&capture.url).ok_or(Rejection::BadUrl)?;
     if capture.kind != SourceKind::Abstract {

@@ -31,6 +31,15 @@ pub enum SourceKind {
     Abstract,
     /// A local reference file.
     File,
+    /// A passage from one of the user's conversations.
+    Conversation,
+}
+
+impl SourceKind {
+    /// Whether it is the user's own, and not from the web.
+    pub fn is_private(self) -> bool {
+        matches!(self, SourceKind::File | SourceKind::Conversation)
+    }
 }
 
 /// Something a tool returned, offered as a source.
@@ -110,7 +119,7 @@ impl Source {
         }
         let quality = grade(&capture)?;
         let Capture { kind, url, title, text, work, .. } = capture;
-        let parsed = address::parse(&url).filter(|_| kind != SourceKind::File);
+        let parsed = address::parse(&url).filter(|_| !kind.is_private());
         let title = match (one_line(&title), &parsed) {
             (title, _) if !title.is_empty() => clip(&title, MAX_TITLE_CHARS),
             (_, Some(url)) => url.host_str().unwrap_or("").trim_start_matches("www.").to_owned(),
@@ -149,6 +158,11 @@ impl Source {
         disk::write_atomic(&Source::path(run_dir, &self.hash), self.file_text().as_bytes())
     }
 
+    /// Whether saving it would write the file that its hash names.
+    pub(crate) fn is_intact(&self) -> bool {
+        disk::sha256(&self.file_text()) == self.hash
+    }
+
     /// Names the place of a span: `path:12` in a file, elsewhere `¶3`, counting blocks between empty lines.
     pub(crate) fn anchor(&self, span: &Range<usize>) -> String {
         let before = &self.text[..span.start];
@@ -164,7 +178,7 @@ impl Source {
     /// A piece of this source as its reader saw it. Files are not Markdown, so nothing in them is taken for markup.
     pub fn shown(&self, piece: &str) -> String {
         match self.kind {
-            SourceKind::File | SourceKind::Abstract => one_line(piece),
+            SourceKind::File | SourceKind::Conversation | SourceKind::Abstract => one_line(piece),
             SourceKind::Page | SourceKind::Snippet => shown(piece),
         }
     }

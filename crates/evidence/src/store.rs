@@ -132,6 +132,23 @@ impl Store {
         Ok(Ok(source))
     }
 
+    /// Copies in another run's snapshot, with its date and hash, and says whether it did. It does not if the snapshot was
+    /// changed since it was read, or if this run has read that page for itself.
+    pub fn adopt(&self, source: &Arc<Source>) -> Result<bool, Error> {
+        if !source.is_intact() {
+            return Ok(false);
+        }
+        let mut state = self.state();
+        let read = state.received(&source.url).versions;
+        if let Some(own) = read.iter().find(|own| own.kind != SourceKind::Snippet) {
+            return Ok(own.hash == source.hash);
+        }
+        source.save(&self.dir)?;
+        state.stored(source.clone());
+        state.page(&source.url).versions.insert(0, source.clone());
+        Ok(true)
+    }
+
     /// Notes that `url` could not be fetched, which makes its search snippet citable.
     pub fn fetch_failed(&self, url: &str) {
         self.state().page(url).failure.get_or_insert(Refusal::FetchFailed);

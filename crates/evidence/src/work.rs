@@ -8,7 +8,7 @@ use ts_rs::TS;
 
 use crate::address::work_key;
 use crate::fold::shown;
-use crate::source::{Source, SourceKind};
+use crate::source::Source;
 use crate::text::weight;
 
 /// Shorter paragraphs are menus, captions and buttons, which different pages of one site share.
@@ -59,8 +59,7 @@ impl Work {
 
 /// The identifiers of a source's work, and the one its address implies.
 pub(crate) fn keys(source: &Source) -> impl Iterator<Item = String> {
-    let own =
-        if source.kind == SourceKind::File { source.url.clone() } else { work_key(&source.url) };
+    let own = if source.kind.is_private() { source.url.clone() } else { work_key(&source.url) };
     source.work.keys().chain([own])
 }
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::error::{Error, Result};
+use crate::memory::{self, Conversations, Excerpt, Place};
 use crate::settings::Settings;
 use crate::text;
 
@@ -15,7 +16,8 @@ use crate::text;
 pub(crate) const MAX_TEXT: usize = 4000;
 /// The most questions that a user may give.
 pub(crate) const MAX_QUESTIONS: usize = 24;
-
+/// The characters of a conversation's question that become a topic, which every researcher sees.
+const MAX_BORROWED_TOPIC: usize = 300;
 /// The most reference paths in one request.
 const MAX_PATHS: usize = 200;
 
@@ -24,7 +26,7 @@ const MAX_PATHS: usize = 200;
 #[serde(rename_all = "snake_case")]
 #[ts(rename = "RunKind")]
 pub enum Kind {
-    /// A set number of rounds, each with its own verified report, and no questions asked.
+    /// A set number of rounds, each with its own verified report.
     Deepsearch,
     /// As many rounds as are useful, then one report on them all.
     #[default]
@@ -57,14 +59,18 @@ pub struct Request {
     pub verify: Option<bool>,
     /// Write `review.md`. Off by default.
     pub review: Option<bool>,
-    /// Deep research: ask clarifying questions. On by default.
+    /// Ask clarifying questions. On by default for deep research, and off for a deep search.
     pub clarify: Option<bool>,
-    /// Deep research: offer the plan for approval. Off by default.
+    /// Offer the plan for approval. Off by default.
     pub plan_review: Option<bool>,
     /// Read the reference files that the settings name.
     pub use_context: Option<bool>,
     /// More files and folders to read.
     pub reference_paths: Option<Vec<String>>,
+    /// The answer or branch that this is about. With it, an empty topic is its last question.
+    pub context: Option<Place>,
+    /// Draw on earlier runs and past conversations, as far as the settings allow. On by default.
+    pub remember: Option<bool>,
     /// What relative reference paths start from.
     pub cwd: Option<PathBuf>,
     /// A sentence for every report, such as that the run is a demonstration.
@@ -130,6 +136,12 @@ pub struct Brief {
     pub plan_review: bool,
     /// The reference files and folders.
     pub references: Vec<PathBuf>,
+    /// The end of the conversation that it started from.
+    #[serde(default)]
+    pub context: Vec<Excerpt>,
+    /// Whether it may draw on earlier runs and past conversations.
+    #[serde(default)]
+    pub remember: bool,
     /// A sentence for every report.
     pub notice: Option<String>,
 }
@@ -201,11 +213,33 @@ impl Brief {
             synthesize: adaptive && request.synthesize.unwrap_or(true),
             verify: !quick && request.verify.unwrap_or(adaptive || settings.verify),
             review: !quick && request.review.unwrap_or(false),
-            clarify: adaptive && request.clarify.unwrap_or(true),
-            plan_review: adaptive && request.plan_review.unwrap_or(false),
+            clarify: !quick && request.clarify.unwrap_or(adaptive),
+            plan_review: !quick && request.plan_review.unwrap_or(false),
             references: if quick { Vec::new() } else { references },
+            context: Vec::new(),
+            remember: !quick && request.remember.unwrap_or(true),
             notice: checked("notice", request.notice.as_deref().unwrap_or_default())?,
         })
+    }
+
+    /// The same, for a request that may name a `context` among `conversations`.
+    pub fn in_context(
+        mut request: Request,
+        settings: &Settings,
+        conversations: &dyn Conversations,
+    ) -> Result<Self> {
+        let Some(place) = &request.context else { return Self::new(&request, settings) };
+        if request.kind == Kind::AgentSearch {
+            let advice = "an agent search has the web, so it is given no conversation; \
+                          start a deep search instead";
+            return Err(Error::Invalid(advice.into()));
+        }
+        let context = memory::context(conversations, place)?;
+        let question = context.iter().rfind(|message| message.by_user);
+        if let Some(question) = question.filter(|_| text::trim(&request.topic).is_empty()) {
+            request.topic = text::clip(&text::one_line(&question.text), MAX_BORROWED_TOPIC);
+        }
+        Ok(Self { context, ..Self::new(&request, settings)? })
     }
 }
 

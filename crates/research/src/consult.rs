@@ -95,7 +95,8 @@ impl Sitting<'_> {
     }
 
     /// The task for `message`, and the tokens that it is expected to cost. Every prompt holds all
-    /// that it needs, so a single call can stand in for a lead that is too full or too dear.
+    /// that it needs, so a single call can stand in for a lead that is too full or too dear, or
+    /// that must not see the message.
     fn prepare(&self, step: Step, adviser: Adviser, message: &Prompt) -> (Task, u64) {
         let cost = |task: &Task| {
             let read = text::tokens(&task.prompt) + task.system.as_deref().map_or(0, text::tokens);
@@ -107,7 +108,8 @@ impl Sitting<'_> {
             Adviser::Clerk => (&self.models.fast, instructions!("judge").to_owned()),
         };
         let memory = lock(&self.lead_memory);
-        if adviser == Adviser::Lead && !memory.full {
+        if adviser == Adviser::Lead && !memory.full && !(message.is_private && self.lead_has_web())
+        {
             let prompt = message.finish((!memory.briefed).then_some(&system));
             let task = self.task(step, Agent::Lead, model, None, prompt);
             // Its context is paid for again if the provider's cache has let go of it.

@@ -15,6 +15,7 @@ use crate::brief::{Brief, Origin};
 use crate::budget::Limits;
 use crate::error::{Error, Result};
 use crate::host::{Question, Usage};
+use crate::memory::Known;
 use crate::models::Models;
 use crate::state::{
     Activity, AuditSummary, Clarification, Conflict, Cut, Dropped, Gap, Published, Status, Stop,
@@ -55,6 +56,11 @@ pub enum Event {
     Resumed,
     /// The finished run was given one more round.
     Extended,
+    /// That round is to dig further into a claim.
+    Focused {
+        /// Its words.
+        claim: String,
+    },
     /// The host is ready.
     Opened {
         /// The lead's session.
@@ -90,6 +96,9 @@ pub enum Event {
         /// The evidence.
         #[ts(type = "string")]
         evidence: EvidenceId,
+        /// Whether its page was copied from an earlier run.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        reused: bool,
     },
     /// The run is waiting for the user.
     Asked {
@@ -161,6 +170,8 @@ pub struct Step {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum StepName {
+    /// The engine looks up what is already known.
+    Recall,
     /// The lead thinks of clarifying questions.
     Clarify,
     /// The user answers them.
@@ -226,6 +237,8 @@ impl StepName {
 pub enum Outcome {
     /// No change.
     Nothing,
+    /// What is already known.
+    Recalled(Known),
     /// The clarifying questions, with any answers.
     Clarified(Vec<Clarification>),
     /// A plan.
@@ -367,6 +380,7 @@ impl Journal {
             event,
             Event::Created { .. }
                 | Event::Extended
+                | Event::Focused { .. }
                 | Event::Finished { .. }
                 | Event::Note { .. }
                 | Event::Ended { .. }

@@ -26,6 +26,7 @@ pub mod host;
 mod journal;
 mod library;
 mod list;
+pub mod memory;
 pub mod methods;
 mod models;
 mod prompt;

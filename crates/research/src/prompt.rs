@@ -26,11 +26,17 @@ pub(crate) use instructions;
 pub(crate) struct Prompt {
     step: &'static str,
     body: String,
+    /// Whether it holds text from the user's conversations, which no agent with the web may see.
+    pub is_private: bool,
 }
 
 impl Prompt {
     pub fn new(step: &'static str, instructions: &str) -> Self {
-        Self { step, body: String::new() }.text(instructions)
+        Self { step, body: String::new(), is_private: false }.text(instructions)
+    }
+
+    pub fn private(self) -> Self {
+        Self { is_private: true, ..self }
     }
 
     /// Adds more of our own words.

@@ -1,14 +1,17 @@
-//! The user's reference files. Only the engine reads them: an agent is shown the passages that
-//! match its words, and a file enters the run's folder only when an agent quotes from it.
+//! The user's reference files, and any passages of past conversations. Only the engine reads them:
+//! an agent is shown the passages that match its words, and a file enters the run's folder only when
+//! an agent quotes from it.
 
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
-use fathom_evidence::{Capture, SourceKind};
+use fathom_evidence::{Capture, Language, SourceKind};
 use serde::Serialize;
 use walkdir::{DirEntry, WalkDir};
 
+use crate::memory::Excerpt;
 use crate::settings::Settings;
 use crate::text;
 
@@ -24,10 +27,14 @@ const MAX_NAMED: usize = 5;
 #[derive(Default)]
 pub(crate) struct References {
     files: Vec<File>,
+    conversations: OnceLock<Vec<File>>,
 }
 
 struct File {
+    kind: SourceKind,
+    /// For a conversation, `conversation:<session>#<turn>.<count>`.
     path: String,
+    name: String,
     text: String,
 }
 
@@ -35,6 +42,7 @@ struct File {
 #[derive(Clone, Serialize)]
 pub(crate) struct Passage<'a> {
     url: &'a str,
+    name: &'a str,
     lines: String,
     text: &'a str,
 }
@@ -79,7 +87,13 @@ impl References {
                     match read(entry.path()) {
                         Ok(text) => {
                             bytes += text.len();
-                            references.files.push(File { path, text });
+                            let name = entry.file_name().to_string_lossy().into_owned();
+                            references.files.push(File {
+                                kind: SourceKind::File,
+                                path,
+                                name,
+                                text,
+                            });
                         }
                         Err(reason) => skipped.push(format!("{path}: {reason}")),
                     }
@@ -96,19 +110,39 @@ impl References {
         references
     }
 
+    /// Makes these quotable too. Each is named by its day, since a title may say more than the quote.
+    pub fn add_conversations(&self, passages: &[Excerpt], language: Language) {
+        let file = |(said, count): (&Excerpt, usize)| {
+            let day = said.day();
+            File {
+                kind: SourceKind::Conversation,
+                path: format!("conversation:{}#{}.{count}", said.session_id, said.turn),
+                name: match said.by_user {
+                    true => say!(language, "The user, on {day}", "用户，{day}"),
+                    false => say!(language, "An assistant's answer, on {day}", "助手的回答，{day}"),
+                },
+                text: said.text.clone(),
+            }
+        };
+        self.conversations.get_or_init(|| passages.iter().zip(1..).map(file).collect());
+    }
+
+    fn all(&self) -> impl Iterator<Item = &File> {
+        self.files.iter().chain(self.conversations.get().into_iter().flatten())
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.files.is_empty()
+        self.all().next().is_none()
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &str> {
-        self.files.iter().map(|file| file.path.as_str())
+        self.all().map(|file| file.path.as_str())
     }
 
     /// The file at `path`, for the evidence store.
     pub fn capture(&self, path: &str) -> Option<Capture> {
-        let file = self.files.iter().find(|file| file.path == path)?;
-        let name = Path::new(path).file_name()?.to_string_lossy();
-        Some(Capture::new(SourceKind::File, path, name, &file.text))
+        let file = self.all().find(|file| file.path == path)?;
+        Some(Capture::new(file.kind, path, &file.name, &file.text))
     }
 
     /// The passages that have any of the words of `queries`, best first. A word counts for more
@@ -118,8 +152,7 @@ impl References {
         let (mut found, mut having, mut all) = (Vec::new(), vec![0u32; terms.len()], 0u32);
         for passage in self.passages() {
             all += 1;
-            let name = Path::new(passage.url).file_name().unwrap_or_default().to_string_lossy();
-            let lowered = text::folded(&format!("{name} {}", passage.text));
+            let lowered = text::folded(&format!("{} {}", passage.name, passage.text));
             let has: Vec<usize> =
                 (0..terms.len()).filter(|&term| lowered.contains(&terms[term])).collect();
             has.iter().for_each(|&term| having[term] += 1);
@@ -133,17 +166,24 @@ impl References {
 
     /// Every passage, in order.
     pub fn passages(&self) -> impl Iterator<Item = Passage<'_>> {
-        self.files.iter().flat_map(|file| {
-            let (mut rest, mut line) = (file.text.as_str(), 1);
-            std::iter::from_fn(move || {
-                let text;
-                (text, rest) = rest.split_at(passage_end(rest));
+        self.all().flat_map(|file| {
+            let mut line = 1;
+            split(&file.text).map(move |text| {
                 let lines = format!("{line}-{}", line + text.trim_end().matches('\n').count());
                 line += text.matches('\n').count();
-                (!text.is_empty()).then_some(Passage { url: &file.path, lines, text })
+                Passage { url: &file.path, name: &file.name, lines, text }
             })
         })
     }
+}
+
+/// `text` in pieces of a few paragraphs.
+pub(crate) fn split(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let passage;
+        (passage, text) = text.split_at(passage_end(text));
+        Some(passage).filter(|passage| !passage.is_empty())
+    })
 }
 
 fn passage_end(text: &str) -> usize {

@@ -11,6 +11,8 @@ use crate::folder::{self, Folder};
 use crate::host::Host;
 use crate::journal::{self, Entry, Event, Journal, Outcome};
 use crate::lock;
+use crate::memory::Memory;
+use crate::reader::{ClaimPlace, Reader};
 use crate::settings::Settings;
 use crate::sitting::{Signals, Sitting};
 use crate::state::{RunState, Status};
@@ -37,6 +39,7 @@ pub struct Run {
     pub(crate) store: Store,
     pub(crate) brief: Brief,
     pub(crate) signals: Signals,
+    pub(crate) memory: Option<Memory>,
     _lock: File,
 }
 
@@ -69,6 +72,14 @@ impl Run {
         Ok(run)
     }
 
+    /// The same, for a round that digs further into a claim of one of its reports.
+    pub fn dig(folder: Folder, claim: &ClaimPlace, note: Option<&str>) -> Result<Self> {
+        let claim = Reader::open(folder.clone())?.public_claim(claim)?;
+        let run = Self::extend(folder, note)?;
+        run.record(Event::Focused { claim })?;
+        Ok(run)
+    }
+
     fn hold(folder: Folder, first: Option<Event>) -> Result<Self> {
         let held = folder.hold()?;
         let (mut journal, mut entries) = Journal::open(folder.path())?;
@@ -81,6 +92,7 @@ impl Run {
             ledger: Mutex::new((journal, state)),
             listener: None,
             signals: Signals::default(),
+            memory: None,
             _lock: held,
         })
     }
@@ -93,6 +105,11 @@ impl Run {
     /// Has `listener` hear each entry from now on, in order. It must not wait.
     pub fn listen(&mut self, listener: impl Fn(&Entry) + Send + Sync + 'static) {
         self.listener = Some(Box::new(listener));
+    }
+
+    /// Lets it look up what is already known, as far as its brief and the settings allow.
+    pub fn remember(&mut self, memory: Memory) {
+        self.memory = Some(memory);
     }
 
     /// Runs every step that is not yet finished, lets go of the run and says how it stands.

@@ -12,6 +12,8 @@ use crate::brief::Kind;
 use crate::error::{Error, Result};
 use crate::text;
 
+const SECONDS_A_DAY: u32 = 24 * 60 * 60;
+
 /// One key of the table.
 #[derive(Clone, Copy, Debug, Serialize, TS)]
 #[ts(rename = "ResearchSetting")]
@@ -70,6 +72,8 @@ pub enum Group {
     AgentSearch,
     /// Reference files and scholarly services.
     Sources,
+    /// Earlier runs and past conversations.
+    Memory,
     /// Who is offered the tools.
     Tools,
     /// Folders, the history and the page.
@@ -133,6 +137,9 @@ pub const TABLE: &[Setting] = &[
     Group::Sources.string("arxivBaseUrl", "Another address for the arXiv API."),
     Group::Sources.string("pubmedBaseUrl", "Another address for the PubMed E-utilities."),
     Group::Sources.string("semanticScholarBaseUrl", "Another address for the Semantic Scholar graph API."),
+    Group::Memory.switch("rememberResearch", true, "Look up earlier runs on the topic, and let their evidence be cited again."),
+    Group::Memory.number("rememberDays", [30, 0, 3650], "Days for which a page that an earlier run read can be cited. An older one is fetched again."),
+    Group::Memory.switch("rememberConversations", false, "Give research the passages of your past conversations that are on its topic. Their text then reaches the model, and may shape web queries."),
     Group::Tools.switch("deepsearchEnabled", true, "Offer the `deepsearch` tool in ordinary conversations."),
     Group::Tools.switch("deepResearchEnabled", true, "Offer the `deep_research` tool in ordinary conversations."),
     Group::Tools.switch("deepsearchWorkspaceToolEnabled", false, "Offer both tools inside the research workspace too. Runs may then start runs, at great cost."),
@@ -196,6 +203,9 @@ pub struct Settings {
     pub(crate) methods: bool,
     pub(crate) reference_paths: Vec<String>,
     pub(crate) references: bool,
+    pub(crate) remember_runs: bool,
+    pub(crate) remember_conversations: bool,
+    pub(crate) max_age: Duration,
     pub(crate) scholar: Option<fathom_scholar::Endpoints>,
     pub(crate) workspace_id: Option<String>,
     pub(crate) workspace_unlimited: bool,
@@ -250,6 +260,9 @@ impl Settings {
             methods: values.switch("methodBundled")?,
             reference_paths: text::lines(&values.string("referencePaths")?),
             references: values.switch("referenceEnabled")?,
+            remember_runs: values.switch("rememberResearch")?,
+            remember_conversations: values.switch("rememberConversations")?,
+            max_age: seconds("rememberDays")? * SECONDS_A_DAY,
             scholar: values.switch("scholarEnabled")?.then_some(scholar),
             workspace_id: values.given("workspaceId")?,
             workspace_unlimited: values.switch("deepsearchWorkspaceUnlimited")?,

@@ -2,9 +2,9 @@
 //! step needs, and runs a step so that it is journalled and never repeated.
 
 use std::fs;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Mutex, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -15,6 +15,7 @@ use crate::error::{Error, Result};
 use crate::folder::Message;
 use crate::host::{Answer, Ask, Host, LeadRequest, LeadWorkspace, Question};
 use crate::journal::{Event, Outcome, Step, StepName};
+use crate::memory::Remembered;
 use crate::models::Models;
 use crate::references::References;
 use crate::run::{Audience, Run};
@@ -97,6 +98,8 @@ pub(crate) struct Sitting<'a> {
     pub models: Models,
     pub budget: Budget,
     pub references: References,
+    /// The evidence of earlier runs, once it has been looked up.
+    pub remembered: OnceLock<Remembered>,
     /// The method notes, unless they are switched off.
     pub methods: Option<String>,
     pub lead: String,
@@ -173,6 +176,7 @@ impl<'a> Sitting<'a> {
             models,
             budget,
             references,
+            remembered: OnceLock::new(),
             methods: methods.filter(|notes| !notes.is_empty()),
             lead: lead.session_id,
             lead_memory: Mutex::default(),
@@ -213,6 +217,11 @@ impl<'a> Sitting<'a> {
                 Err(Error::Interrupted)
             }
         }
+    }
+
+    /// Whether the lead does the searching, for want of researchers.
+    pub fn lead_has_web(&self) -> bool {
+        self.settings.researchers == 0
     }
 
     pub fn is_done(&self, step: Step) -> bool {

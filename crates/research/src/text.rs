@@ -32,22 +32,27 @@ const FILLER: &[&str] = &[
     "has",
     "have",
     "how",
+    "i",
     "in",
     "is",
     "it",
     "its",
+    "my",
     "of",
     "on",
     "or",
+    "our",
     "precisely",
     "really",
     "s",
+    "should",
     "still",
     "that",
     "the",
     "there",
     "to",
     "was",
+    "we",
     "were",
     "what",
     "which",
@@ -102,6 +107,12 @@ pub fn clip(text: &str, max: usize) -> String {
     text.chars().take(max.saturating_sub(1)).chain(['…']).collect()
 }
 
+/// The beginning of `text` that fits in `room` tokens.
+pub fn within(text: &str, room: u64) -> String {
+    let end = text.floor_char_boundary(room.saturating_mul(3) as usize);
+    if end == text.len() { text.to_owned() } else { format!("{}…", &text[..end]) }
+}
+
 /// At most `max` words, each Chinese character counting as one. With 0, all of them.
 pub fn clip_words(text: &str, max: usize) -> String {
     let (mut words, mut in_word) = (0, false);
@@ -115,6 +126,11 @@ pub fn clip_words(text: &str, max: usize) -> String {
         in_word = !c.is_whitespace() && !is_ideograph(c) && (in_word || c.is_alphanumeric());
     }
     text.to_owned()
+}
+
+/// The day of a time in milliseconds since 1970, in UTC like the dates of sources.
+pub fn day(ms: i64) -> String {
+    jiff::Timestamp::from_millisecond(ms).unwrap_or_default().strftime("%Y-%m-%d").to_string()
 }
 
 /// A generous estimate of the tokens in `text`: one for a Chinese character or three letters.
@@ -142,6 +158,13 @@ pub fn terms(text: &str) -> HashSet<String> {
         terms.extend(run.windows(run.len().min(2)).map(String::from_iter));
     }
     terms
+}
+
+/// The words of `text` that are worth searching for, without its punctuation.
+pub fn keywords(text: &str) -> String {
+    let text = folded(text);
+    let words = text.split(|c: char| !c.is_alphanumeric());
+    words.filter(|word| !word.is_empty() && !FILLER.contains(word)).collect::<Vec<_>>().join(" ")
 }
 
 fn stem(word: &str) -> String {

@@ -117,12 +117,12 @@ impl ToolCall {
             synthesize: switch("synthesize"),
             verify: switch("verify"),
             review: switch("review"),
-            clarify: switch("clarify"),
-            plan_review: switch("planReview"),
+            clarify: switch("clarify").filter(|_| kind == Kind::DeepResearch),
+            plan_review: switch("planReview").filter(|_| kind == Kind::DeepResearch),
             use_context: switch("use_context"),
             reference_paths: list("reference_paths"),
             cwd: self.cwd.clone(),
-            notice: None,
+            ..Request::default()
         };
         let mut brief = Brief::new(&request, settings)?;
         if self.is_inside_workspace(settings) && !settings.workspace_unlimited {
@@ -228,6 +228,10 @@ impl ToolValue {
         }
         if let Some(path) = &self.review_path {
             let _ = writeln!(text, "Review: {}", path.display());
+        }
+        for run in &state.known.runs {
+            let (day, dir) = (run.day(), run.dir.display());
+            let _ = writeln!(text, "Earlier research on the topic, from {day}: {dir}");
         }
         if let Some(stop) = state.stop {
             let _ = writeln!(text, "{}", stop.explain(state.rounds.len(), state.brief.language));

@@ -206,6 +206,19 @@ anchor: string,
 source: number, };
 
 /**
+ * Names a claim.
+ */
+export type ClaimPlace = {
+/**
+ * Its report. By default the final one, or else the last round's.
+ */
+file?: string,
+/**
+ * Its place among that report's claims, from 0.
+ */
+index: number, };
+
+/**
  * What became of a claim.
  */
 export type ClaimStatus = "entailed" | "contradicted" | "baseless" | "numberMissing" | "badCitation" | "unchecked" | "skipped" | "modelKnowledge";
@@ -290,6 +303,44 @@ about: string,
 evidence: string[], };
 
 /**
+ * A message, or a part of one.
+ */
+export type ConversationExcerpt = {
+/**
+ * Its conversation.
+ */
+sessionId: string,
+/**
+ * The host's number of its turn.
+ */
+turn: number,
+/**
+ * Whether the user said it, and not a model.
+ */
+byUser: boolean,
+/**
+ * When, in milliseconds since 1970.
+ */
+time: number,
+/**
+ * What was said.
+ */
+text: string, };
+
+/**
+ * A point in a conversation or branch.
+ */
+export type ConversationPlace = {
+/**
+ * The conversation.
+ */
+sessionId: string,
+/**
+ * The host's number of the last turn to take, from 1. By default the latest.
+ */
+turn?: number, };
+
+/**
  * Why the engine stopped a researcher. What it had recorded is kept.
  */
 export type Cut = "tokens" | "time" | "stalled" | "looping";
@@ -306,6 +357,35 @@ url: string,
  * Why.
  */
 reason: string, };
+
+/**
+ * An earlier run on the topic.
+ */
+export type EarlierRun = {
+/**
+ * Its folder, which may since have gone.
+ */
+dir: string,
+/**
+ * What it is called.
+ */
+title: string,
+/**
+ * When it was created, in milliseconds since 1970.
+ */
+createdAt: number,
+/**
+ * The first claims of its report that rest on the web and are not marked unverified.
+ */
+findings: Array<string>,
+/**
+ * Its quotes that can be cited again.
+ */
+fresh: number,
+/**
+ * Those whose pages are too old for that, and must be fetched again.
+ */
+stale: number, };
 
 /**
  * Names a piece of evidence within its run. It is written `E7`.
@@ -423,6 +503,19 @@ message: string,
  * The provider's HTTP status.
  */
 status?: number, };
+
+/**
+ * What was already known when a run began.
+ */
+export type KnownBefore = {
+/**
+ * Earlier runs on the topic, the closest first.
+ */
+runs: Array<EarlierRun>,
+/**
+ * The passages of past conversations that the model is given.
+ */
+conversations: Array<ConversationExcerpt>, };
 
 /**
  * The language of the words that the engine adds to a report.
@@ -567,7 +660,11 @@ export type NoteParams = { dir: string,
 /**
  * Needed to steer.
  */
-note?: string, };
+note?: string,
+/**
+ * To extend: the claim that the round is to dig further into.
+ */
+claim?: ClaimPlace, };
 
 /**
  * No parameters, or no result.
@@ -985,6 +1082,14 @@ planReview: boolean,
  */
 references: Array<string>,
 /**
+ * The end of the conversation that it started from.
+ */
+context: Array<ConversationExcerpt>,
+/**
+ * Whether it may draw on earlier runs and past conversations.
+ */
+remember: boolean,
+/**
  * A sentence for every report.
  */
 notice: string | null, };
@@ -1201,11 +1306,11 @@ verify?: boolean,
  */
 review?: boolean,
 /**
- * Deep research: ask clarifying questions. On by default.
+ * Ask clarifying questions. On by default for deep research, and off for a deep search.
  */
 clarify?: boolean,
 /**
- * Deep research: offer the plan for approval. Off by default.
+ * Offer the plan for approval. Off by default.
  */
 planReview?: boolean,
 /**
@@ -1216,6 +1321,14 @@ useContext?: boolean,
  * More files and folders to read.
  */
 referencePaths?: Array<string>,
+/**
+ * The answer or branch that this is about. With it, an empty topic is its last question.
+ */
+context?: ConversationPlace,
+/**
+ * Draw on earlier runs and past conversations, as far as the settings allow. On by default.
+ */
+remember?: boolean,
 /**
  * What relative reference paths start from.
  */
@@ -1315,6 +1428,18 @@ lead: string | null,
  */
 models: RunModels | null,
 /**
+ * What was already known when it began.
+ */
+known: KnownBefore,
+/**
+ * The evidence whose pages were copied from earlier runs.
+ */
+reused: string[],
+/**
+ * The claim that the last round was added to dig into.
+ */
+claim: string | null,
+/**
  * The questions that await the user.
  */
 asking: Array<Question>,
@@ -1410,7 +1535,7 @@ path: string, };
 /**
  * Where a source's text came from.
  */
-export type SourceKind = "page" | "snippet" | "abstract" | "file";
+export type SourceKind = "page" | "snippet" | "abstract" | "file" | "conversation";
 
 /**
  * A stored source, without its text.
@@ -1421,7 +1546,7 @@ export type SourceView = {
  */
 title: string,
 /**
- * Its address, or a file's path.
+ * Its address, a file's path, or `conversation:<session>#<turn>.<count>`.
  */
 url: string,
 /**
@@ -1456,7 +1581,7 @@ sameWorkAs: number | null, };
 /**
  * The kinds of step, in the order in which they come.
  */
-export type StepName = "clarify" | "ask" | "plan" | "approve" | "split" | "investigate" | "read" | "curate" | "gaps" | "write" | "decide" | "synthesise" | "verify" | "triage" | "backfill" | "revise" | "recheck" | "publish" | "audit" | "review";
+export type StepName = "recall" | "clarify" | "ask" | "plan" | "approve" | "split" | "investigate" | "read" | "curate" | "gaps" | "write" | "decide" | "synthesise" | "verify" | "triage" | "backfill" | "revise" | "recheck" | "publish" | "audit" | "review";
 
 /**
  * How far a step is.
@@ -2039,6 +2164,29 @@ export const researchSettings = [
     "default": "",
     "choices": [],
     "description": "Another address for the Semantic Scholar graph API."
+  },
+  {
+    "key": "rememberResearch",
+    "group": "memory",
+    "type": "boolean",
+    "default": true,
+    "description": "Look up earlier runs on the topic, and let their evidence be cited again."
+  },
+  {
+    "key": "rememberDays",
+    "group": "memory",
+    "type": "number",
+    "default": 30,
+    "min": 0,
+    "max": 3650,
+    "description": "Days for which a page that an earlier run read can be cited. An older one is fetched again."
+  },
+  {
+    "key": "rememberConversations",
+    "group": "memory",
+    "type": "boolean",
+    "default": false,
+    "description": "Give research the passages of your past conversations that are on its topic. Their text then reaches the model, and may shape web queries."
   },
   {
     "key": "deepsearchEnabled",

@@ -73,6 +73,7 @@ pub(crate) fn quotation(number: usize, evidence: &Evidence, source: &Source) -> 
 pub(crate) fn place(evidence: &Evidence, source: &Source) -> String {
     match source.kind {
         SourceKind::File => format!("`{}`", one_line(&evidence.anchor).replace('`', "'")),
+        SourceKind::Conversation => format!("{} {}", inert_line(&source.title), evidence.anchor),
         _ => format!(
             "[{}]({}) {}",
             inert_line(&source.title),
@@ -99,6 +100,7 @@ fn publication(source: &Source) -> Option<String> {
 fn grade(source: &Source, words: &Words) -> &'static str {
     match source.quality {
         _ if source.kind == SourceKind::File => words.local_file,
+        _ if source.kind == SourceKind::Conversation => words.conversation,
         Quality::High => words.high,
         Quality::Medium => words.medium,
         Quality::Low => words.low,

@@ -1,7 +1,7 @@
 use std::fs;
 
 use fathom_evidence::{
-    Capture, Error, EvidenceId, Quality, Refusal, Rejection, SourceKind, Store, Work,
+    Capture, Error, EvidenceId, Quality, Refusal, Rejection, Source, SourceKind, Store, Work,
 };
 
 use crate::{Run, TIDES, TIDES_TEXT, WIND};
@@ -21,6 +21,19 @@ fn evidence_is_the_sources_own_span_and_keeps_its_id() {
     assert_eq!(again.quote, "The bay's tide rose **16.3 metres** in 2019");
     run.page(TIDES, &TIDES_TEXT.replace('\n', "\r\n"));
     assert_eq!(fs::read_dir(run.path().join("sources")).unwrap().count(), 2);
+}
+
+#[test]
+fn another_runs_snapshot_is_copied_in_unless_it_was_changed() {
+    let (earlier, run) = (Run::new(), Run::empty());
+    let snapshot = earlier.store.sources().into_iter().find(|source| source.url == TIDES).unwrap();
+    let redated = Source { retrieved: "2001-01-01T00:00:00Z".into(), ..(*snapshot).clone() };
+    assert!(!run.store.adopt(&redated.into()).unwrap());
+    assert_eq!(refusal(&run, TIDES, "It has 9,433 berths."), Refusal::NotFetched);
+
+    assert!(run.store.adopt(&snapshot).unwrap());
+    assert_eq!(run.record(TIDES, "It has 9,433 berths.").source, snapshot.hash);
+    assert_eq!(Store::read(run.path()).unwrap().sources(), [snapshot]);
 }
 
 #[test]

@@ -33,7 +33,7 @@ const ENDED: &str = "ended.json";
 #[serde(rename_all = "camelCase")]
 pub enum Work {
     /// A new run.
-    Start(Request),
+    Start(Box<Request>),
     /// A run that did not finish.
     Resume(PathBuf),
     /// One more round of a run, with a note.
@@ -135,7 +135,7 @@ impl Research {
         let run = match job.work {
             Work::Start(request) => {
                 let origin = Origin { via: Via::Terminal, ..Origin::default() };
-                let brief = Brief::new(&request, &settings)?;
+                let brief = Brief::in_context(*request, &settings, &*self.conversations)?;
                 Library::new(&job.data_dir).create(brief, origin, &settings)?
             }
             Work::Resume(dir) => Run::resume(Folder::open(&dir)?)?,

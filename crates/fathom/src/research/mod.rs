@@ -2,6 +2,7 @@
 //!
 //! Settings come with every request, because they live in the host and may change at any time.
 
+mod conversations;
 mod host;
 pub mod job;
 pub mod page;
@@ -12,10 +13,13 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex};
 
+use fathom_recall::Recall;
+use fathom_research::memory::Conversations;
 use fathom_research::{Folder, Kind, Library, Settings};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use self::conversations::History;
 use self::host::RpcHost;
 use crate::rpc::{Call, Error, Peer, Reply};
 
@@ -23,7 +27,8 @@ use crate::rpc::{Call, Error, Peer, Reply};
 pub struct Research {
     host: RpcHost,
     data_dir: PathBuf,
-    library: Library,
+    library: Arc<Library>,
+    conversations: Arc<dyn Conversations>,
     /// The runs that this engine holds.
     running: AtomicUsize,
     /// Their folders, by their leads' sessions.
@@ -46,11 +51,12 @@ impl From<fathom_research::Error> for Error {
 
 impl Research {
     /// A service that keeps its things under `data_dir`, unless the settings say otherwise.
-    pub fn new(data_dir: &Path, peer: Arc<Peer>) -> Arc<Self> {
+    pub fn new(data_dir: &Path, recall: Arc<Recall>, peer: Arc<Peer>) -> Arc<Self> {
         Arc::new(Self {
             host: RpcHost::new(peer),
             data_dir: data_dir.to_owned(),
-            library: Library::new(data_dir),
+            library: Arc::new(Library::new(data_dir)),
+            conversations: Arc::new(History(recall)),
             running: AtomicUsize::new(0),
             leads: Arc::default(),
         })

@@ -9,6 +9,7 @@ use std::time::Duration;
 use fathom_evidence::EvidenceId;
 use fathom_research::export::Format;
 use fathom_research::host::Answer;
+use fathom_research::reader::ClaimPlace;
 use fathom_research::{
     Audience, Brief, Change, Diagnostics, Error, Filter, Folder, Origin, Reader, Request, Result,
     Run, RunView, Settings, Watcher, methods,
@@ -43,6 +44,8 @@ pub struct NoteParams {
     dir: PathBuf,
     /// Needed to steer.
     note: Option<String>,
+    /// To extend: the claim that the round is to dig further into.
+    claim: Option<ClaimPlace>,
 }
 
 /// Answers to the questions in a run's `asking`. For one left out, its assumption stands.
@@ -131,7 +134,7 @@ impl Research {
         let done = |()| Nothing {};
         Some(match call.method.strip_prefix("research/")? {
             "start" => self.answer(call, |request: Request, settings| {
-                let brief = Brief::new(&request, &settings)?;
+                let brief = Brief::in_context(request, &settings, &*self.conversations)?;
                 self.launch(settings, |settings| {
                     self.library.create(brief, Origin::default(), settings)
                 })
@@ -139,9 +142,10 @@ impl Research {
             "resume" => self.answer(call, |RunParams { dir }, settings| {
                 self.launch(settings, |settings| Run::resume(find(settings, &dir)?))
             }),
-            "extend" => self.answer(call, |NoteParams { dir, note }, settings| {
-                self.launch(settings, |settings| {
-                    Run::extend(find(settings, &dir)?, note.as_deref())
+            "extend" => self.answer(call, |NoteParams { dir, note, claim }, settings| {
+                self.launch(settings, |settings| match &claim {
+                    Some(claim) => Run::dig(find(settings, &dir)?, claim, note.as_deref()),
+                    None => Run::extend(find(settings, &dir)?, note.as_deref()),
                 })
             }),
             "state" => self
@@ -157,7 +161,7 @@ impl Research {
                     find(&settings, &dir)?.approve(questions.as_deref(), feedback).map(done)
                 })
             }
-            "steer" => self.answer(call, |NoteParams { dir, note }, settings| {
+            "steer" => self.answer(call, |NoteParams { dir, note, .. }, settings| {
                 find(&settings, &dir)?.steer(&note.unwrap_or_default()).map(done)
             }),
             "abort" => self.answer(call, |RunParams { dir }, settings| {

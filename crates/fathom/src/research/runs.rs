@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use fathom_research::memory::Memory;
 use fathom_research::tools::{ToolCall, ToolValue};
 use fathom_research::{
     Audience, Error, Event, Filter, Folder, Kind, Origin, Result, Run, Settings, Status, Via,
@@ -105,6 +106,8 @@ impl Research {
                 peer.notify("research/log", json!({"text": text}));
             }
         });
+        let (library, conversations) = (self.library.clone(), self.conversations.clone());
+        run.remember(Memory { library, conversations });
         let halted = || if peer.is_connected() { stopped() } else { Some(Error::Interrupted) };
         let state = run.execute(&self.host, settings, audience, &halted);
         lock(&self.leads).retain(|_, led| *led != folder);

@@ -37,7 +37,7 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
     let peer = Peer::new(io::stdout());
     let trees = Trees::start(&global.paths()?, peer.clone());
     let search = Arc::new(Search::start(global.paths()?, args.no_index, peer.clone()));
-    let research = Research::new(&global.paths()?.data, peer.clone());
+    let research = Research::new(&global.paths()?.data, search.recall.clone(), peer.clone());
     let served = peer.serve(io::stdin().lock(), GRACE, {
         let search = search.clone();
         let research = research.clone();

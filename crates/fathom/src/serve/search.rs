@@ -13,7 +13,7 @@ use crate::rpc::{Call, Error, NoParams, Peer, Reply};
 const PROGRESS_STEPS: usize = 50;
 
 pub struct Search {
-    recall: Recall,
+    pub recall: Arc<Recall>,
 }
 
 impl From<fathom_recall::Error> for Error {
@@ -41,7 +41,7 @@ impl Search {
                     )),
                 }
             });
-        Self { recall }
+        Self { recall: Arc::new(recall) }
     }
 
     pub fn handle(&self, call: &Call) -> Reply {

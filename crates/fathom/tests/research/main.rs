@@ -2,6 +2,7 @@
 //! real host are tested in `e2e/`.
 
 mod commands;
+mod memory;
 mod page;
 mod plugin;
 mod tools;

@@ -108,6 +108,8 @@ impl TaskDesk<'_> {
         } else {
             return Ok(Err("Give the full http or https address of a page you fetched.".into()));
         };
+        let remembered = self.sitting.remembered.get().and_then(|known| known.snapshot(&address));
+        remembered.map(|snapshot| run.store.adopt(snapshot)).transpose()?;
         let evidence = match run.store.record(&address, quote)? {
             Ok(evidence) => evidence,
             Err(refusal) => return Ok(Err(refusal.to_string())),
@@ -117,7 +119,8 @@ impl TaskDesk<'_> {
             state.assignment(self.step).is_some_and(|own| own.evidence.contains(&evidence.id))
         };
         if !run.read(is_known) {
-            run.record(Event::Found { step: self.step, evidence: evidence.id })?;
+            let reused = remembered.is_some_and(|snapshot| snapshot.hash == evidence.source);
+            run.record(Event::Found { step: self.step, evidence: evidence.id, reused })?;
         }
         Ok(Ok(format!("Recorded as {}.", evidence.id)))
     }

@@ -44,6 +44,7 @@ fn entry(key: &str, source: &SourceView) -> String {
         (work.retracted, "Retracted"),
         (work.concern, "Expression of concern"),
         (source.kind == SourceKind::File, "Local file"),
+        (source.kind == SourceKind::Conversation, "Past conversation"),
         (source.kind == SourceKind::Snippet, "Only a search snippet was seen"),
     ];
     let notes: Vec<_> = notes.into_iter().filter(|note| note.0).map(|note| note.1).collect();

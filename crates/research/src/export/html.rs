@@ -1,20 +1,26 @@
 //! One HTML file that needs nothing else. It has no script and its policy allows none, nor any
-//! request: a citation is a link to its reference, which shows its surroundings when it is the target.
+//! request: a citation is a link to its reference, which as the target floats over the text and
+//! shows its surroundings. On paper it is a plain reference list.
 
-use std::collections::HashSet;
 use std::fmt::Write;
+use std::sync::LazyLock;
 
 use fathom_evidence::{Language, Quality, SourceKind};
+use regex::Regex;
 
 use super::privacy::Privacy;
 use crate::error::Result;
 use crate::reader::{CitationView, Node, Reader, ReportView, readable};
+use crate::text;
 
 const STYLE: &str = include_str!("report.css");
 const POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
 /// The bytes of a page that are shown on each side of a passage.
-const CONTEXT_BYTES: usize = 500;
+const CONTEXT_BYTES: usize = 400;
+/// Shown as a mark, since a page's menus would push the passage out of sight line by line.
+static BREAKS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\s*\n\s*\n\s*").expect("a valid pattern"));
 
 pub(super) fn write(
     reader: &Reader,
@@ -32,10 +38,7 @@ pub(super) fn write(
         escape(&privacy.hide(title))
     );
     for (report, place) in reports.iter().zip(1..) {
-        let prefix = format!("r{place}");
-        let mut article =
-            Article { report, privacy, prefix, cited: HashSet::new(), html: &mut html };
-        article.write(reader)?;
+        Article { report, privacy, prefix: format!("r{place}"), html: &mut html }.write(reader)?;
     }
     Ok(html + "</html>\n")
 }
@@ -45,8 +48,6 @@ struct Article<'a> {
     privacy: &'a Privacy,
     /// Keeps the ids of several reports apart.
     prefix: String,
-    /// The numbers that have been cited so far. A reference links back to its first use.
-    cited: HashSet<usize>,
     html: &'a mut String,
 }
 
@@ -60,7 +61,9 @@ macro_rules! put {
 impl Article<'_> {
     fn write(&mut self, reader: &Reader) -> Result<()> {
         let (report, language) = (self.report, self.report.language);
+        let notice = reader.state.brief.notice.as_ref();
         put!(self, "<article>\n<h1>{}</h1>\n", self.text(&report.title));
+        self.byline(reader);
         if report.outline.len() > 2 {
             put!(self, "<nav><ul>");
             for heading in &report.outline {
@@ -82,7 +85,7 @@ impl Article<'_> {
             "<h2>{}</h2>\n<ul class=\"notes\">\n",
             say!(language, "About this report", "关于本报告")
         );
-        for note in &report.notes {
+        for note in report.notes.iter().filter(|&note| Some(note) != notice) {
             put!(self, "<li>{}</li>\n", self.text(note));
         }
         let (proved, faults) = (report.audit.citations, report.audit.findings.len());
@@ -113,6 +116,29 @@ impl Article<'_> {
         report.citations.iter().try_for_each(|citation| self.reference(reader, citation))?;
         put!(self, "</article>\n");
         Ok(())
+    }
+
+    /// What a reader should know before the first sentence.
+    fn byline(&mut self, reader: &Reader) {
+        let (language, tally) = (self.report.language, self.report.tally);
+        let (sources, cited, entailed) = (tally.sources, tally.cited, tally.entailed);
+        let mut facts = vec![
+            text::day(reader.state.updated_at as i64),
+            say!(language, "Sources: {sources}", "{sources} 个来源"),
+        ];
+        facts.extend((tally.checked > 0).then(|| {
+            say!(
+                language,
+                "Cited claims judged supported: {entailed} of {cited}",
+                "{cited} 条有引用的论断中，{entailed} 条经核查有据"
+            )
+        }));
+        put!(self, "<p class=\"facts\">{}</p>\n", facts.join(" · "));
+        let failed = (!self.report.audit.passed())
+            .then(|| say!(language, "This run failed its audit.", "本次调研未通过审计。"));
+        for notice in reader.state.brief.notice.iter().chain(&failed) {
+            put!(self, "<p class=\"notice\">{}</p>\n", self.text(notice));
+        }
     }
 
     fn node(&mut self, node: &Node) {
@@ -150,16 +176,14 @@ impl Article<'_> {
         let cited = self.report.citations.iter().find(|citation| citation.number == number);
         let quote = self.text(cited.map_or("", |citation| &citation.quote));
         let target = format!("{}-{number}", self.prefix);
-        let id =
-            if self.cited.insert(number) { format!(" id=\"{target}-use\"") } else { String::new() };
-        put!(self, "<a class=\"cite\"{id} href=\"#{target}\" title=\"{quote}\">[{number}]</a>");
+        put!(self, "<a class=\"cite\" href=\"#{target}\" title=\"{quote}\">[{number}]</a>");
     }
 
     fn reference(&mut self, reader: &Reader, citation: &CitationView) -> Result<()> {
         let (number, language) = (citation.number, self.report.language);
         let (evidence, stored) = reader.cited(citation.evidence)?;
         let (page, mut around) = (&stored.text, [String::new(), String::new()]);
-        if stored.kind != SourceKind::File {
+        if !stored.kind.is_private() {
             let from = page.floor_char_boundary(evidence.start.saturating_sub(CONTEXT_BYTES));
             let to = page.floor_char_boundary(evidence.end + CONTEXT_BYTES);
             let cut = |is_cut: bool| if is_cut { "…" } else { "" };
@@ -168,15 +192,17 @@ impl Article<'_> {
                 format!("{}{}", readable(&stored, &page[evidence.end..to]), cut(to < page.len())),
             ];
         }
-        let [before, after] = around.map(|text| escape(&text));
+        let [before, after] = around.map(|text| escape(&BREAKS.replace_all(&text, " ¶ ")));
         let (id, quote) = (format!("{}-{number}", self.prefix), self.text(&citation.quote));
+        // Nothing has the id "closed", so that link leaves the page where it is.
         put!(
             self,
-            "<div class=\"reference\" id=\"{id}\"><blockquote>[{number}] <span class=\"context\">{before}</span>\
-             <mark>“{quote}”</mark><span class=\"context\">{after}</span></blockquote>\n\
-             <p class=\"facts\">{} <a class=\"back\" href=\"#{id}-use\">{}</a></p></div>\n",
+            "<div class=\"reference\" id=\"{id}\"><a class=\"number\" href=\"#{id}\">[{number}]</a>\
+             <blockquote><span class=\"context\">{before}</span>\
+             <mark>{quote}</mark><span class=\"context\">{after}</span></blockquote>\n\
+             <p class=\"facts\">{}</p><a class=\"close\" href=\"#closed\">{}</a></div>\n",
             self.facts(citation, language),
-            say!(language, "Back to the text", "返回正文")
+            say!(language, "Close", "关闭")
         );
         Ok(())
     }
@@ -188,10 +214,12 @@ impl Article<'_> {
             Some(link) => {
                 format!("<a href=\"{}\" rel=\"noreferrer\">{title}</a> {anchor}", escape(link))
             }
-            None => anchor,
+            None if source.kind == SourceKind::File => anchor,
+            None => format!("{title} {anchor}"),
         };
         let grade = match source.quality {
             _ if source.kind == SourceKind::File => say!(language, "local file", "本地文件"),
+            _ if source.kind.is_private() => say!(language, "past conversation", "以往对话"),
             Quality::High => say!(language, "grade: high", "等级：高"),
             Quality::Medium => say!(language, "grade: medium", "等级：中"),
             Quality::Low => say!(language, "grade: low", "等级：低"),

@@ -1,5 +1,5 @@
-//! Reports in forms that can be passed on. Of a local file they carry its name and the quoted
-//! passages, and nothing of where it is or what else it says.
+//! Reports in forms that can be passed on. Of a local file or a conversation they carry its name or
+//! day and the quoted passages, and nothing of where it is or what else it says.
 
 mod bibtex;
 mod html;

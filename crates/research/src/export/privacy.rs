@@ -26,6 +26,10 @@ impl Privacy {
                 paths.push((format!("{folder}{MAIN_SEPARATOR}"), String::new()));
             }
         }
+        // A host's error, which a report's notes repeat, may name any file.
+        let home = std::env::home_dir().filter(|home| home.parent().is_some());
+        let home = home.map(|home| home.join("").display().to_string());
+        paths.extend(home.map(|home| (home, format!("~{MAIN_SEPARATOR}"))));
         let spellings: [fn(&str) -> String; 3] =
             [str::to_owned, inert_line, |path| text::one_line(path).replace('`', "'")];
         let spelled = |(path, name): &(String, String)| spellings.map(|s| (s(path), s(name)));

@@ -9,7 +9,7 @@ use fathom_evidence::{
     Audit, Evidence, EvidenceId, Language, Quality, Report, ReportClaim, Source, SourceKind, Store,
     Tally, Work,
 };
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 pub use self::body::{Heading, Node, Tag};
@@ -68,6 +68,16 @@ pub struct ClaimView {
     pub unverified: bool,
 }
 
+/// Names a claim.
+#[derive(Clone, Debug, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct ClaimPlace {
+    /// Its report. By default the final one, or else the last round's.
+    pub file: Option<String>,
+    /// Its place among that report's claims, from 0.
+    pub index: usize,
+}
+
 /// What a number such as `[3]` stands for.
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct CitationView {
@@ -89,7 +99,7 @@ pub struct CitationView {
 pub struct SourceView {
     /// Its title.
     pub title: String,
-    /// Its address, or a file's path.
+    /// Its address, a file's path, or `conversation:<session>#<turn>.<count>`.
     pub url: String,
     /// Its address, if that is one on the web.
     pub link: Option<String>,
@@ -153,6 +163,23 @@ impl Reader {
             end: start + passage.encode_utf16().count(),
             text: before + &passage + &after,
         })
+    }
+
+    /// The words of a claim, if they may be searched for on the web.
+    pub(crate) fn public_claim(&self, ClaimPlace { file, index }: &ClaimPlace) -> Result<String> {
+        self.store()?;
+        let report = self.view(self.published(file.as_deref())?, Audit::default())?;
+        let Some(ClaimView { claim, .. }) = report.claims.get(*index) else {
+            return Err(Error::Invalid(format!("{} has no claim {index}", report.file)));
+        };
+        let cites =
+            |source: &SourceView| source.citations.iter().any(|n| claim.citations.contains(n));
+        if report.sources.iter().any(|source| source.kind.is_private() && cites(source)) {
+            let advice = "the claim rests on your own files or conversations, whose words are not \
+                          sent to a search engine; ask for one more round with a note instead";
+            return Err(Error::Invalid(advice.into()));
+        }
+        Ok(crate::text::clip(&crate::text::one_line(&claim.text), 600))
     }
 
     pub(crate) fn published(&self, file: Option<&str>) -> Result<&Published> {
@@ -257,7 +284,7 @@ fn parts(source: &Source, evidence: &Evidence) -> [String; 3] {
 
 /// A piece of a source without its markup, but with its line breaks and the spaces at its ends.
 pub(crate) fn readable(source: &Source, piece: &str) -> String {
-    if source.kind == SourceKind::File {
+    if source.kind.is_private() {
         return piece.to_owned();
     }
     let lines: Vec<String> = piece.split('\n').map(|line| source.shown(line)).collect();

@@ -3,6 +3,7 @@
 use super::{Assignment, Progress, Round, RunState, Status, StepRecord, Work};
 use crate::host::Usage;
 use crate::journal::{Entry, Event, Outcome, Step, StepName};
+use crate::memory::Known;
 
 impl RunState {
     /// The state after `entries`, or `None` if they do not begin with a run's creation.
@@ -25,6 +26,9 @@ impl RunState {
             ms_limit: None,
             lead: None,
             models: None,
+            known: Known::default(),
+            reused: Vec::new(),
+            claim: None,
             asking: Vec::new(),
             clarifications: Vec::new(),
             plan: Vec::new(),
@@ -59,10 +63,11 @@ impl RunState {
         match entry.event.clone() {
             Event::Created { .. } | Event::Resumed => {}
             Event::Extended => {
-                (self.stop, self.audit) = (None, None);
+                (self.stop, self.audit, self.claim) = (None, None, None);
                 self.round_cap = self.rounds.len() + 1;
                 self.work.tokens_before = self.usage.counted();
             }
+            Event::Focused { claim } => self.claim = Some(claim),
             Event::Opened { lead, models, limits } => {
                 (self.lead, self.models, self.limits) = (Some(lead), Some(models), Some(limits));
                 self.ms_limit = limits.ms.map(|ms| ms.saturating_add(self.ms));
@@ -81,7 +86,10 @@ impl RunState {
                     assignment.activity = Some(activity);
                 }
             }
-            Event::Found { step, evidence } => {
+            Event::Found { step, evidence, reused } => {
+                if reused && !self.reused.contains(&evidence) {
+                    self.reused.push(evidence);
+                }
                 self.assignment_mut(step).into_iter().for_each(|a| a.evidence.push(evidence));
             }
             Event::Asked { questions } => self.asking = questions,
@@ -130,6 +138,7 @@ impl RunState {
     fn take_in(&mut self, step: Step, outcome: Outcome) {
         match outcome {
             Outcome::Nothing => self.reviewed |= step.name == StepName::Review,
+            Outcome::Recalled(known) => self.known = known,
             Outcome::Clarified(clarifications) => self.clarifications = clarifications,
             Outcome::Planned { title, questions } => {
                 self.title = title.unwrap_or_else(|| self.brief.topic.clone());

@@ -14,6 +14,7 @@ use crate::budget::Limits;
 use crate::error::{Error, Result};
 use crate::host::{Question, Usage};
 use crate::journal::{self, Step, StepName};
+use crate::memory::Known;
 use crate::models::Models;
 
 /// All that is known about a run.
@@ -50,6 +51,15 @@ pub struct RunState {
     pub lead: Option<String>,
     /// Its models.
     pub models: Option<Models>,
+    /// What was already known when it began.
+    #[serde(default)]
+    pub known: Known,
+    /// The evidence whose pages were copied from earlier runs.
+    #[serde(default)]
+    #[ts(type = "string[]")]
+    pub reused: Vec<EvidenceId>,
+    /// The claim that the last round was added to dig into.
+    pub claim: Option<String>,
     /// The questions that await the user.
     pub asking: Vec<Question>,
     /// What was asked about the topic, and answered or assumed.

@@ -23,8 +23,7 @@ impl Sitting<'_> {
         for evidence in self.evidence(&state, round..=round) {
             if let Some(source) = sources.iter_mut().find(|source| source[0].url == evidence.url) {
                 source.push(evidence);
-            } else if !self.is_from_file(&evidence)
-                && kept.iter().all(|old| old.url != evidence.url)
+            } else if !self.is_private(&evidence) && kept.iter().all(|old| old.url != evidence.url)
             {
                 sources.push(vec![evidence]);
             }

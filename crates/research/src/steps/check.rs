@@ -152,13 +152,13 @@ impl Sitting<'_> {
     }
 
     fn triage(&self, draft: &Draft) -> Outcome {
-        // What the user's files say is not to be typed into a search engine.
+        // What the user's files and conversations say is not to be typed into a search engine.
         let is_private = |claim: &Claim| {
             claim
                 .evidence
                 .iter()
                 .filter_map(|&id| self.run.store.get(id))
-                .any(|e| self.is_from_file(&e))
+                .any(|e| self.is_private(&e))
         };
         let researchers = self.settings.researchers.max(1) as usize;
         let failed = self.failures(draft).into_iter().filter(|(claim, _)| !is_private(claim));

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-use fathom_evidence::SourceKind;
 use serde_json::json;
 
 use crate::brief::Kind;
@@ -152,7 +151,7 @@ impl Sitting<'_> {
         let role = instructions!("researcher");
         let mut task = if self.run.brief.kind == Kind::AgentSearch {
             self.task(step, Agent::Lead, &self.models.strong, None, message.finish(None))
-        } else if self.settings.researchers == 0 {
+        } else if self.lead_has_web() {
             let briefed = std::mem::replace(&mut lock(&self.lead_memory).briefed, true);
             let briefing =
                 if briefed { String::new() } else { self.with_methods(instructions!("lead")) };
@@ -206,10 +205,11 @@ impl Sitting<'_> {
                 let sources = earlier.flat_map(|earlier| &earlier.evidence);
                 let read: BTreeSet<String> = sources
                     .filter_map(|&id| store.source(&store.get(id)?.source))
-                    .filter(|source| source.kind != SourceKind::File)
+                    .filter(|source| !source.kind.is_private())
                     .map(|source| source.url.clone())
                     .collect();
-                (self.prompt("investigate", instructions!("investigate")).one("question", question))
+                let prompt = self.prompt("investigate", instructions!("investigate"));
+                (self.with_remembered(prompt, question).one("question", question))
                     .block("others", prompt::fitting(others.map(|o| &o.question), LIST_ROOM))
                     .block("read", prompt::fitting(read, LIST_ROOM))
             }

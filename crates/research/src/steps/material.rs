@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use crate::journal::StepName;
 use crate::sitting::Sitting;
 use crate::state::{Assignment, RunState};
+use crate::text::within;
 use crate::{lock, prompt, text};
 
 impl RunState {
@@ -74,10 +75,14 @@ impl Sitting<'_> {
             let Some(source) = self.run.store.source(&evidence.source) else { return line };
             line["site"] = match source.kind {
                 SourceKind::File => "the user's file".into(),
+                SourceKind::Conversation => "a past conversation of the user's".into(),
                 _ => evidence.url.split('/').nth(2).into(),
             };
             if let Some(year) = source.work.year {
                 line["year"] = year.into();
+            }
+            if self.run.read(|state| state.reused.contains(&evidence.id)) {
+                line["read"] = source.retrieved.get(..10).into();
             }
             if source.work.retracted {
                 line["retracted"] = true.into();
@@ -110,8 +115,8 @@ impl Sitting<'_> {
         source.map_or_else(|| evidence.quote.clone(), |source| source.shown(&evidence.quote))
     }
 
-    pub(super) fn is_from_file(&self, evidence: &Evidence) -> bool {
-        self.run.store.source(&evidence.source).is_some_and(|s| s.kind == SourceKind::File)
+    pub(super) fn is_private(&self, evidence: &Evidence) -> bool {
+        self.run.store.source(&evidence.source).is_some_and(|s| s.kind.is_private())
     }
 
     /// The briefs of `round`, each cut to its share of `room`.
@@ -141,10 +146,4 @@ impl Sitting<'_> {
         let memory = lock(&self.lead_memory);
         if memory.briefed && !memory.full { Vec::new() } else { self.drafts(state, room) }
     }
-}
-
-/// The beginning of `text` that fits in `room` tokens.
-fn within(text: &str, room: u64) -> String {
-    let end = text.floor_char_boundary(room.saturating_mul(3) as usize);
-    if end == text.len() { text.to_owned() } else { format!("{}…", &text[..end]) }
 }

@@ -7,6 +7,7 @@ mod investigate;
 mod material;
 mod plan;
 mod publish;
+mod recall;
 mod review;
 mod write;
 
@@ -17,6 +18,7 @@ use crate::sitting::Sitting;
 
 impl Sitting<'_> {
     pub fn course(&self) -> Result<()> {
+        self.recall()?;
         if self.run.read(|state| state.rounds.is_empty()) {
             self.clarify()?;
             self.plan()?;

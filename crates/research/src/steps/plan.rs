@@ -6,7 +6,7 @@ use crate::consult::Adviser;
 use crate::error::{Error, Result};
 use crate::host::{Answer, Choice, Question};
 use crate::journal::{Outcome, Step, StepName};
-use crate::prompt::{self, instructions};
+use crate::prompt::{self, Prompt, instructions};
 use crate::sitting::Sitting;
 use crate::state::Clarification;
 use crate::{brief, text};
@@ -21,9 +21,9 @@ impl Sitting<'_> {
             return Ok(());
         }
         self.step(StepName::Clarify.of(0), |step| {
-            let message = |_| {
+            let message = |room| {
                 let prompt = self.prompt("clarify", instructions!("clarify"));
-                prompt.block("questions", &self.run.brief.questions)
+                self.with_background(prompt, room).block("questions", &self.run.brief.questions)
             };
             let asked = self.consult(step, Adviser::Lead, message, clarifications)?;
             Ok(Outcome::Clarified(asked.unwrap_or_default()))
@@ -80,8 +80,9 @@ impl Sitting<'_> {
         let count = last.len().max(brief.width as usize);
         // The user may well ask for more questions than the depth gives.
         let most = if feedback.is_empty() { count } else { brief::MAX_QUESTIONS };
-        let message = |_| {
+        let message = |room| {
             let prompt = self.prompt("plan", instructions!("plan")).one("count", count);
+            let prompt = self.with_background(prompt, room);
             prompt.block("plan", &last).block("feedback", &feedback)
         };
         let planned = self.consult(step, Adviser::Lead, message, |answer| {
@@ -109,7 +110,7 @@ impl Sitting<'_> {
                 "Start the research with this plan, or say what to change?",
                 "按这个计划开始调研，还是需要修改？"
             ),
-            detail: Some(format!("# {title}\n\n{list}")),
+            detail: Some(format!("# {title}\n\n{list}{}", self.known_section(language))),
             options: [&start, &cancel].map(|label| Choice { label: label.clone() }).into(),
             approve: Some(start.clone()),
         }])?;
@@ -145,12 +146,12 @@ impl Sitting<'_> {
         let state = self.run.read(Clone::clone);
         let count = self.run.brief.width as usize;
         let mut gaps = state.rounds.last().map(|round| round.gaps.clone()).unwrap_or_default();
-        gaps.retain(|gap| !gap.repeated);
+        gaps.retain(|gap| !gap.repeated && state.claim.is_none());
         gaps.sort_by_key(|gap| !gap.important);
         let message = |room| {
             let listed = (gaps.iter().zip(1..))
                 .map(|(gap, number)| json!({"id": format!("G{number}"), "question": gap.question}));
-            (self.prompt("split", instructions!("split")).one("count", count))
+            (self.with_claim(self.prompt("split", instructions!("split"))).one("count", count))
                 .block("gaps", listed)
                 .block("asked", prompt::fitting(state.asked(), room / 2))
                 .block("earlier", self.forgotten_drafts(&state, room / 2))
@@ -158,8 +159,17 @@ impl Sitting<'_> {
         let parse = |answer: &str| questions(&prompt::object_with(answer, "questions")?, count);
         Ok(self.consult(step, Adviser::Lead, message, parse)?.unwrap_or_else(|| {
             let open: Vec<_> = gaps.iter().take(count).map(|gap| gap.question.clone()).collect();
-            if open.is_empty() { vec![self.run.brief.topic.clone()] } else { open }
+            let subject = state.claim.as_ref().unwrap_or(&self.run.brief.topic);
+            if open.is_empty() { vec![subject.clone()] } else { open }
         }))
+    }
+
+    /// `prompt`, with the claim that this round was added for, if it was.
+    pub(super) fn with_claim(&self, prompt: Prompt) -> Prompt {
+        match self.run.read(|state| state.claim.clone()) {
+            Some(claim) => prompt.text(instructions!("claim")).one("claim", claim),
+            None => prompt,
+        }
     }
 }
 

@@ -100,6 +100,15 @@ impl Sitting<'_> {
                 (None, None) => None,
             });
         }
+        let evidence = self.evidence(state, rounds.clone());
+        if let reused @ 1.. = evidence.iter().filter(|e| state.reused.contains(&e.id)).count() {
+            notes.push(say!(
+                language,
+                "Quotes taken over from earlier research: {reused}. Each reference gives the day \
+                 on which its page was read.",
+                "沿用了以往调研的 {reused} 条摘录；每条参考文献都注明了页面的读取日期。"
+            ));
+        }
         let dropped: usize =
             state.rounds[rounds.start() - 1..last].iter().map(|r| r.dropped.len()).sum();
         if dropped > 0 {

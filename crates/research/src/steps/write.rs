@@ -27,7 +27,7 @@ impl Sitting<'_> {
             }
             evidence.extend(self.evidence(&state, 1..=round - 1));
             self.draft(step, &state, round..=round, &evidence, new, |room| {
-                self.prompt("write", instructions!("write"))
+                self.with_claim(self.prompt("write", instructions!("write")))
                     .one("round", round)
                     .block("briefs", self.briefs(&state, round, room / 2))
                     .block("earlier", self.forgotten_drafts(&state, room / 2))
@@ -84,7 +84,12 @@ impl Sitting<'_> {
             let listed = self.listed(evidence, room * 5 / 8);
             shown.set(listed.len());
             let questions = state.questions(rounds.clone()).map(|assignment| &assignment.question);
-            opening(room / 4)
+            // A lead that searches must write too, so it does without the context.
+            let opening = match self.lead_has_web() {
+                true => opening(room / 4),
+                false => self.with_context(opening(room / 4), room / 16),
+            };
+            opening
                 .block("questions", prompt::fitting(questions, room / 8))
                 .block("conflicts", prompt::fitting(&conflicts, room / 8))
                 .block("evidence", listed)
@@ -154,7 +159,7 @@ impl Sitting<'_> {
                 evidence.extract_if(.., |evidence| assignment.evidence.contains(&evidence.id));
             let list: String = own.map(|own| cited_item(&own.quote, &[own.id])).collect();
             let heading = match assignment.step.name {
-                StepName::Read => say!(language, "Reference files", "本地资料"),
+                StepName::Read => say!(language, "Your own material", "本地资料"),
                 StepName::Backfill => say!(language, "Further checks", "补充核查"),
                 _ => inert_line(&assignment.question),
             };

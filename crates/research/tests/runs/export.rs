@@ -18,11 +18,12 @@ fn in_html_a_citation_opens_its_passage_and_text_stays_text() {
     assert_has!(html, "default-src 'none'");
     assert_has!(html, r##"href="#r1-1" title="The spring tide reached nine metres.">[1]</a>"##);
     assert_has!(html, r#"<div class="reference" id="r1-1">"#);
-    assert_has!(html, "all was calm. </span><mark>“The spring tide reached nine metres.”</mark>");
+    assert_has!(html, "all was calm. </span><mark>The spring tide reached nine metres.</mark>");
     assert_has!(html, r#"<a href="https://gauge.example/log?a=1&amp;b={2}""#);
     assert_has!(html, r#"<span class="unverified" title="So the passage reads.">It never falls"#);
     assert_has!(html, "<code>&lt;script&gt;</code>");
-    assert_eq!(html.matches(r#"id="r1-1-use""#).count(), 1);
+    assert_eq!(html.matches(r##"class="cite" href="#r1-1""##).count(), 2);
+    assert_has!(html, "Sources: 1 · Cited claims judged supported: 1 of 2");
     for markup in ["<script", "<img", "<b>", "<link", "url("] {
         assert_lacks!(html, markup);
     }

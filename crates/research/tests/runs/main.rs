@@ -3,12 +3,14 @@
 
 mod budget;
 mod control;
+mod conversations;
 mod course;
 mod disk;
 mod example;
 mod export;
 mod faults;
 mod library;
+mod memory;
 mod properties;
 mod quick;
 mod reader;

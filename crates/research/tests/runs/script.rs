@@ -200,13 +200,15 @@ impl Turn<'_> {
         self.desk.call("record_evidence", &json!({"url": url, "quote": quote}))
     }
 
-    /// Searches, fetches and quotes the page on `question`.
+    /// Searches, fetches and quotes the page on `question`, unless its quote is already known.
     pub fn research(&self, question: &str) -> Said {
         let (url, fact) = page_on(question);
-        self.search(question, &[(&url, &fact)]);
-        self.think(200)?;
-        self.fetch(&url, 200, &format!("# Station log\n\n{fact}\n\nThe gauge is read daily."));
-        self.think(500)?;
+        if !self.block("known").iter().any(|known| known["url"] == url && known["quote"] == fact) {
+            self.search(question, &[(&url, &fact)]);
+            self.think(200)?;
+            self.fetch(&url, 200, &format!("# Station log\n\n{fact}\n\nThe gauge is read daily."));
+            self.think(500)?;
+        }
         let recorded = self.record(&url, &fact).unwrap_or_else(|refusal| refusal);
         self.think(50)?;
         Ok(format!("{fact} {recorded}"))

@@ -100,6 +100,9 @@ struct BriefArgs {
     /// Also read the reference files that the settings name
     #[arg(long)]
     use_context: bool,
+    /// Draw on no earlier run and no past conversation
+    #[arg(long)]
+    fresh: bool,
     /// Offer the plan for approval
     #[arg(long)]
     plan_review: bool,
@@ -138,7 +141,7 @@ pub fn run(global: &Global, args: Args) -> Result<ExitCode> {
     } else if action.list {
         return list(global, &paths.data);
     } else {
-        Work::Start(args.brief.request(action.topic.join(" "))?)
+        Work::Start(args.brief.request(action.topic.join(" "))?.into())
     };
 
     let mut dsh = Dsh::start(&args.host, &paths.home, Ticket::new(work, &paths.data, attended)?)?;
@@ -185,7 +188,8 @@ impl BriefArgs {
             use_context: Some(self.use_context),
             reference_paths: Some(self.reference),
             cwd: Some(std::env::current_dir()?),
-            notice: None,
+            remember: off(self.fresh),
+            ..Request::default()
         };
         request.check()?;
         Ok(request)

@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal};
 use std::time::Duration;
 
 use anyhow::Result;
+use fathom_research::memory::Known;
 use fathom_research::{
     Entry, Event, Folder, Follower, Outcome, Progress as StepProgress, RunState, Step, StepName,
 };
@@ -88,6 +89,7 @@ impl Progress {
     fn results(&self, step: Step, outcome: &Outcome) -> Vec<String> {
         let state = &self.state;
         let line = match outcome {
+            Outcome::Recalled(known) => return already_known(known),
             Outcome::Assigned(assigned) if step.name == StepName::Split => {
                 let asked = assigned.iter().filter(|(name, _)| *name != StepName::Read);
                 let heading = format!("Round {} of at most {}", step.round, state.round_cap);
@@ -96,7 +98,7 @@ impl Progress {
             }
             Outcome::Researched { .. } => state.assignment(step).map(|done| {
                 let subject = match step.name {
-                    StepName::Read => "the reference files",
+                    StepName::Read => "your own material",
                     _ => &done.question,
                 };
                 format!("Found {}: {subject}", count(done.evidence.len(), "quote"))
@@ -142,6 +144,20 @@ impl Drop for Progress {
     fn drop(&mut self) {
         self.live.finish_and_clear();
     }
+}
+
+fn already_known(known: &Known) -> Vec<String> {
+    let mut lines = Vec::new();
+    for run in &known.runs {
+        let (fresh, stale) = (count(run.fresh, "quote"), run.stale);
+        lines.push(format!("Already known from {}: {}", run.day(), run.title));
+        lines.extend(run.findings.iter().map(|finding| format!("  {finding}")));
+        lines.push(format!("  {fresh} can be cited again, {stale} too old: {}", run.dir.display()));
+    }
+    if let passages @ 1.. = known.conversations.len() {
+        lines.push(format!("Using {} of your past conversations", count(passages, "passage")));
+    }
+    lines
 }
 
 fn doing(step: StepName) -> Option<&'static str> {

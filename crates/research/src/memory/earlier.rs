@@ -1,0 +1,200 @@
+//! Earlier runs on a topic: finding them, and offering their evidence to a new one.
+//!
+//! Only what came from the web is passed on. What an earlier run took from the user's files or
+//! conversations stays with that run.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use fathom_evidence::{Evidence, Report, Source, SourceKind, Store};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use ts_rs::TS;
+
+use crate::brief::Brief;
+use crate::card::Card;
+use crate::error::Result;
+use crate::folder::Folder;
+use crate::state::RunState;
+use crate::text;
+
+/// The most earlier runs that one run draws on.
+const MAX_RUNS: usize = 5;
+/// The most claims that are told of each.
+const MAX_FINDINGS: usize = 5;
+/// The share of one topic's terms that another on the same subject has, at least.
+const SAME_SUBJECT: f64 = 0.5;
+
+/// An earlier run on the topic.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct EarlierRun {
+    /// Its folder, which may since have gone.
+    pub dir: PathBuf,
+    /// What it is called.
+    pub title: String,
+    /// When it was created, in milliseconds since 1970.
+    pub created_at: u64,
+    /// The first claims of its report that rest on the web and are not marked unverified.
+    pub findings: Vec<String>,
+    /// Its quotes that can be cited again.
+    pub fresh: usize,
+    /// Those whose pages are too old for that, and must be fetched again.
+    pub stale: usize,
+}
+
+impl EarlierRun {
+    /// The day on which it was created.
+    pub fn day(&self) -> String {
+        text::day(self.created_at as i64)
+    }
+}
+
+/// The runs among `cards` that are on the subject of `brief` and have evidence to offer.
+pub(crate) fn related(cards: &[Card], brief: &Brief, max_age: Duration) -> Vec<EarlierRun> {
+    let wanted = text::terms(&brief.topic);
+    let closeness = |card: &Card| {
+        let shares = [&card.topic, &card.title].map(|own| likeness(&wanted, &text::terms(own)));
+        shares[0].max(shares[1])
+    };
+    // The pages of a demonstration are made up.
+    let usable = |card: &&Card| card.notice.is_none() || card.notice == brief.notice;
+    let mut close: Vec<_> = cards.iter().filter(usable).map(|c| (closeness(c), c)).collect();
+    close.retain(|(closeness, card)| *closeness >= SAME_SUBJECT && card.evidence > 0);
+    close.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let describe = |(_, card): (f64, &Card)| {
+        // A run that is damaged or gone has nothing to offer.
+        let earlier = Earlier::open(&card.dir).ok()?;
+        let (fresh, stale): (Vec<_>, Vec<_>) =
+            earlier.quotes().partition(|quote| is_fresh(&quote.source, max_age));
+        (fresh.len() + stale.len() > 0).then(|| EarlierRun {
+            dir: card.dir.clone(),
+            title: card.title.clone(),
+            created_at: card.created_at,
+            findings: earlier.findings(),
+            fresh: fresh.len(),
+            stale: stale.len(),
+        })
+    };
+    close.into_iter().filter_map(describe).take(MAX_RUNS).collect()
+}
+
+/// The share of the shorter topic that is in the longer. One word in common is chance, unless it
+/// is all that one of them says.
+fn likeness(a: &HashSet<String>, b: &HashSet<String>) -> f64 {
+    let (shared, fewer) = (a.intersection(b).count(), a.len().min(b.len()).max(1));
+    if shared < fewer.min(2) { 0.0 } else { shared as f64 / fewer as f64 }
+}
+
+fn is_fresh(source: &Source, max_age: Duration) -> bool {
+    let age = source.retrieved.parse().map(|then| Timestamp::now().duration_since(then));
+    age.is_ok_and(|age| age.unsigned_abs() < max_age)
+}
+
+struct Earlier {
+    folder: Folder,
+    state: RunState,
+    store: Store,
+}
+
+struct Quote {
+    evidence: Evidence,
+    source: Arc<Source>,
+    /// The terms of the quote and of the question that it answered, which may be in two languages.
+    terms: HashSet<String>,
+}
+
+impl Earlier {
+    /// Fails unless every snapshot has its hash and every quote is in its snapshot.
+    fn open(dir: &std::path::Path) -> Result<Self> {
+        let folder = Folder::open(dir)?;
+        Ok(Self { state: folder.state()?, store: Store::read(dir)?, folder })
+    }
+
+    /// Its quotes from pages and abstracts that were not curated out.
+    fn quotes(&self) -> impl Iterator<Item = Quote> {
+        let (rounds, mut seen) = (&self.state.rounds, HashSet::new());
+        let assignments = rounds.iter().flat_map(|round| &round.assignments);
+        let found = assignments.flat_map(|a| a.evidence.iter().map(move |&id| (id, &a.question)));
+        found.filter(move |(id, _)| seen.insert(*id)).filter_map(move |(id, question)| {
+            let evidence = self.store.get(id)?;
+            let source = self.store.source(&evidence.source)?;
+            let is_dropped = rounds.iter().flat_map(|r| &r.dropped).any(|d| d.url == source.url);
+            let is_read = matches!(source.kind, SourceKind::Page | SourceKind::Abstract);
+            let terms = text::terms(&format!("{question} {}", source.shown(&evidence.quote)));
+            (is_read && !is_dropped).then_some(Quote { evidence, source, terms })
+        })
+    }
+
+    fn findings(&self) -> Vec<String> {
+        // Rounds add to each other, so without a final report it is the first that has the answer.
+        let files = self.state.report.iter().chain(self.state.round_reports());
+        let report = files.take(1).find_map(|r| Report::load(self.folder.path(), &r.file).ok());
+        let Some(report) = report else { return Vec::new() };
+        let is_public = |number: &usize| {
+            let cited = report.citations.iter().find(|citation| citation.number == *number);
+            let source = cited.and_then(|c| self.store.source(&self.store.get(c.evidence)?.source));
+            source.is_some_and(|source| !source.kind.is_private())
+        };
+        let sound = report.claims.iter().filter(|claim| {
+            let is_cited = !claim.citations.is_empty() && claim.citations.iter().all(is_public);
+            is_cited && !claim.status.is_unverified()
+        });
+        sound.take(MAX_FINDINGS).map(|claim| text::clip(&claim.text, 400)).collect()
+    }
+}
+
+/// The evidence of earlier runs, as this run may use it.
+#[derive(Default)]
+pub(crate) struct Remembered {
+    /// The newest snapshot of each address, if it is young enough to be cited.
+    fresh: HashMap<String, Arc<Source>>,
+    quotes: Vec<Quote>,
+}
+
+impl Remembered {
+    pub fn load(runs: &[EarlierRun], max_age: Duration) -> Self {
+        let runs: Vec<_> = runs.iter().filter_map(|run| Earlier::open(&run.dir).ok()).collect();
+        let mut quotes: Vec<Quote> = runs.iter().flat_map(Earlier::quotes).collect();
+        quotes.sort_by(|a, b| b.source.retrieved.cmp(&a.source.retrieved));
+        let mut fresh = HashMap::new();
+        for Quote { source, .. } in quotes.iter().filter(|q| is_fresh(&q.source, max_age)) {
+            fresh.entry(source.url.clone()).or_insert_with(|| source.clone());
+        }
+        let mut seen = HashSet::new();
+        quotes.retain(|Quote { evidence: Evidence { url, quote, .. }, .. }| {
+            // What a page no longer said when it was last read is not offered.
+            let stands = fresh.get(url).is_none_or(|newest| newest.text.contains(quote));
+            stands && seen.insert((url.clone(), quote.clone()))
+        });
+        Self { fresh, quotes }
+    }
+
+    /// The snapshot of `url` that may be cited without a fetch.
+    pub fn snapshot(&self, url: &str) -> Option<&Arc<Source>> {
+        self.fresh.get(url)
+    }
+
+    /// What bears on `question`, the closest first: the quotes that can be recorded as they are,
+    /// and the addresses of pages that would have to be fetched again.
+    pub fn on(&self, question: &str) -> (Vec<Value>, Vec<&str>) {
+        let terms = text::terms(question);
+        let shared = |quote: &Quote| quote.terms.intersection(&terms).count();
+        let mut close: Vec<&Quote> = self.quotes.iter().filter(|q| shared(q) > 0).collect();
+        close.sort_by_cached_key(|quote| Reverse(shared(quote)));
+        let (mut known, mut stale) = (Vec::new(), Vec::new());
+        for Quote { evidence: Evidence { url, quote, .. }, .. } in close {
+            match self.fresh.get(url) {
+                Some(source) => known.push(json!({
+                    "url": url, "quote": source.shown(quote), "read": source.retrieved.get(..10),
+                })),
+                None => stale.extend(Some(url.as_str()).filter(|url| !stale.contains(url))),
+            }
+        }
+        (known, stale)
+    }
+}
