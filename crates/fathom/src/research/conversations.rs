@@ -22,6 +22,7 @@ impl Conversations for History {
             query: words.into(),
             roles: vec![Role::User, Role::Assistant],
             asking_session: asking.map(String::from),
+            viewer: asking.map(String::from),
             limit: Some(SESSIONS),
             per_session: Some(2),
             ..SearchRequest::default()

@@ -27,7 +27,7 @@ const MAX_MESSAGE_CHARS: usize = 8000;
 /// The user's history. Errors are sentences.
 pub trait Conversations: Send + Sync {
     /// Whole messages that match `words`, best first, but none of the turn that the conversation
-    /// `asking` is in.
+    /// `asking` is in, and none that its model may not see.
     fn search(
         &self,
         words: &str,
