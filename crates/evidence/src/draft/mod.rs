@@ -4,6 +4,7 @@
 
 mod blocks;
 mod citations;
+mod headings;
 pub(crate) mod inline;
 pub(crate) mod layout;
 mod sentences;
@@ -28,7 +29,7 @@ const RESERVED_HEADINGS: &str = "references|reference list|sources|source list|s
 /// A writer's text, ready to be verified and rendered.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Draft {
-    /// Its first top-level heading, as plain text.
+    /// Its first top-level heading, as plain text, unless that has a figure which its evidence lacks.
     pub title: Option<String>,
     /// Its statements in order, cited or not.
     pub claims: Vec<Claim>,
@@ -53,6 +54,23 @@ pub struct Claim {
     pub bad_citations: Vec<String>,
     /// Its figures that the cited passages lack.
     pub missing_numbers: Vec<String>,
+}
+
+impl Claim {
+    fn new(text: String, section: &str, evidence: Vec<EvidenceId>) -> Claim {
+        let mut sorted = evidence.iter().map(EvidenceId::to_string).collect::<Vec<_>>();
+        sorted.sort();
+        let key = sha256(&format!("{text}\n{}", sorted.join(" ")))[..16].to_owned();
+        let section = section.to_owned();
+        Claim {
+            key,
+            text,
+            section,
+            evidence,
+            bad_citations: Vec::new(),
+            missing_numbers: Vec::new(),
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -121,6 +139,7 @@ impl Draft {
                 .blocks
                 .push(Block { kind, sentences: pieces.into_iter().map(sentence).collect() });
         }
+        headings::check(&mut draft, store);
         let sentences = draft.blocks.iter().flat_map(|block| &block.sentences);
         draft.claims = sentences.filter_map(|sentence| sentence.claim.clone()).collect();
         for claim in draft.claims.iter().filter(|claim| !claim.bad_citations.is_empty()) {
@@ -209,17 +228,7 @@ fn claim(
     } else {
         words
     };
-    let mut sorted = evidence.iter().map(EvidenceId::to_string).collect::<Vec<_>>();
-    sorted.sort();
-    let key = sha256(&format!("{text}\n{}", sorted.join(" ")))[..16].to_owned();
-    Some(Claim {
-        key,
-        text,
-        section: section.to_owned(),
-        evidence,
-        bad_citations,
-        missing_numbers: missing,
-    })
+    Some(Claim { bad_citations, missing_numbers: missing, ..Claim::new(text, section, evidence) })
 }
 
 /// Where a claim's figures may come from: the passage, and its source's title and year.

@@ -63,6 +63,12 @@ impl Body {
             self.markdown += &layout::code(&sentence.atoms);
             layout.close(&mut self.markdown, &[]);
         } else {
+            // Chinese puts no space between sentences, and a mark that touched the next would seem to be its.
+            if self.markdown.ends_with(')')
+                && self.claims.last().is_some_and(|last| last.end == start)
+            {
+                self.markdown.push(' ');
+            }
             // Removing markup can leave spaces at either end, and four at the start of a line would make it code.
             let fresh = self.markdown.ends_with([' ', '\n']);
             let shows =

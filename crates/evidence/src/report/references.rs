@@ -52,7 +52,7 @@ pub(super) fn write(cited: &[EvidenceId], store: &Store, words: &Words) -> (Vec<
         if sources[first].url != source.url {
             facts.push(format!("{}[{}]", words.same_work, first_numbers[first]));
         }
-        facts.extend(source.retrieved.get(..10).map(str::to_owned));
+        facts.extend(source.retrieved.get(..10).map(|day| format!("{}{day}", words.retrieved)));
         facts.push(evidence.id.to_string());
         section += &format!("\n{}{}\n", quotation(*number, evidence, source), facts.join(" · "));
         citations.push(Citation {

@@ -30,9 +30,9 @@ Boats are at risk [1]. The tide rose 16.3 m. [2][1] The moon is the cause. (mode
 
 ## References
 
-[1] “The harbour is not safe for small boats.” — [Tides](https://example.org/tides) ¶3 · grade: medium · {today} · E2
+[1] “The harbour is not safe for small boats.” — [Tides](https://example.org/tides) ¶3 · source grade: medium · retrieved {today} · E2
 
-[2] “The bay's tide rose 16.3 metres in 2019” — [Tides](https://example.org/tides) ¶2 · grade: medium · {today} · E1
+[2] “The bay's tide rose 16.3 metres in 2019” — [Tides](https://example.org/tides) ¶2 · source grade: medium · retrieved {today} · E1
 "
     );
     assert_eq!(report.markdown, expected);
@@ -55,7 +55,7 @@ fn a_chinese_report_speaks_chinese() {
     let report = run.write(&draft, &RenderOptions { language, ..options(None) });
     assert_eq!(
         body(&report),
-        "装机：达到120万千瓦[1]。增长了25%。[1] ⚠️ UNVERIFIED (证据中没有该数字：25)风是可再生能源。 (model_knowledge)"
+        "装机：达到120万千瓦[1]。增长了25%。[1] ⚠️ UNVERIFIED (证据中没有该数字：25) 风是可再生能源。 (model_knowledge)"
     );
     assert!(report.markdown.contains("未运行论断核验") && report.markdown.contains("## 参考文献"));
     assert_eq!(Language::of("What does the word 道 mean?"), Language::English);
@@ -96,6 +96,27 @@ fn each_way_to_fail_is_marked_and_silence_is_not_a_verdict() {
         (6, 5, 1, 5)
     );
     assert_eq!(draft.problems.len(), 2);
+}
+
+#[test]
+fn a_figure_in_a_title_or_heading_must_be_in_the_cited_evidence() {
+    let run = Run::new();
+    let sound = "## 2.1 A rise of 16.3 m\n\n## 12. 3 lessons for 2030\n\n## Is 40 m possible?";
+    let report = run.report(&format!("# 9,433 berths\n\n{sound}\n\nIt rose [E1]."));
+    assert_eq!(report.title, "9,433 berths");
+    assert_eq!(body(&report), format!("{sound}\n\nIt rose [1]."));
+
+    let draft = "# 9,500 berths\n\n## Up by 5%\n\n## 装机120万千瓦\n\nIt rose [E1].";
+    let report = run.report(draft);
+    assert_eq!(report.title, "Topic");
+    assert_eq!(
+        body(&report),
+        "## Up by 5% (model_knowledge)\n\n## 装机120万千瓦 (model_knowledge)\n\nIt rose [1]."
+    );
+    assert_eq!(
+        Draft::parse(draft, &run.store).problems[0],
+        "No cited evidence has 9,500, in the heading: 9,500 berths"
+    );
 }
 
 #[test]
