@@ -4,6 +4,7 @@
 //! A 429 lengthens it for everyone.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread;
@@ -11,6 +12,7 @@ use std::time::{Duration, Instant};
 
 use url::Url;
 
+use crate::shared::Permit;
 use crate::{Error, Service};
 
 const ATTEMPTS: u32 = 3;
@@ -59,13 +61,15 @@ struct Reply {
 
 enum Turn {
     Cached(String),
-    Granted,
+    Granted(Permit),
 }
 
 /// One search's way to its service.
 pub(crate) struct Call<'a> {
     pub service: Service,
     pub base: &'a str,
+    /// Where other processes take their turns.
+    pub turn_file: Option<PathBuf>,
     pub deadline: Instant,
     pub cancelled: &'a dyn Fn() -> bool,
 }
@@ -85,12 +89,12 @@ impl Call<'_> {
             .ok_or(Error::BadEndpoint(service))?;
         let mut failure = Error::RateLimited(service);
         for attempt in 1..=ATTEMPTS {
-            match self.wait_turn(url.as_str())? {
+            let permit = match self.wait_turn(url.as_str())? {
                 Some(Turn::Cached(body)) => return parse(&body),
-                Some(Turn::Granted) => {}
+                Some(Turn::Granted(permit)) => permit,
                 None => break,
-            }
-            failure = match self.send(&url, attempt)? {
+            };
+            failure = match self.send(&url, attempt, permit)? {
                 Ok(Reply { status: 429, .. }) => Error::RateLimited(service),
                 Ok(Reply { status: status @ 500.., .. }) => {
                     Error::Unavailable(service, format!("HTTP {status}"))
@@ -128,8 +132,13 @@ impl Call<'_> {
                 return Ok(None);
             }
             if !gate.busy && opens == now {
-                gate.busy = true;
-                return Ok(Some(Turn::Granted));
+                match Permit::take(self.turn_file.as_deref(), MAX_RETRY_AFTER) {
+                    Ok(permit) => {
+                        gate.busy = true;
+                        return Ok(Some(Turn::Granted(permit)));
+                    }
+                    Err(left) => gate.opens = Some(now + left),
+                }
             }
             drop(gates);
             thread::sleep(POLL);
@@ -137,7 +146,12 @@ impl Call<'_> {
     }
 
     /// Makes the request on a thread of its own, which a cancelled caller leaves to finish and release the gate.
-    fn send(&self, url: &Url, attempt: u32) -> Result<Result<Reply, ureq::Error>, Error> {
+    fn send(
+        &self,
+        url: &Url,
+        attempt: u32,
+        permit: Permit,
+    ) -> Result<Result<Reply, ureq::Error>, Error> {
         let (sender, receiver) = mpsc::channel();
         let (key, url, interval) = (self.key(), url.clone(), self.service.interval());
         thread::spawn(move || {
@@ -149,6 +163,7 @@ impl Call<'_> {
                 }
                 _ => interval * 2_u32.pow(attempt),
             };
+            permit.release(pause);
             let mut gates = gates();
             let gate = gates.entry(key).or_default();
             (gate.busy, gate.opens) = (false, Some(Instant::now() + pause));

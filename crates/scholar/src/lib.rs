@@ -9,9 +9,11 @@ mod http;
 mod paper;
 mod pubmed;
 mod semantic_scholar;
+mod shared;
 mod xml;
 
 use std::fmt;
+use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::{Duration, Instant};
 
@@ -124,12 +126,18 @@ pub enum Error {
 #[derive(Debug, Clone)]
 pub struct Scholar {
     endpoints: Endpoints,
+    turns: Option<PathBuf>,
 }
 
 impl Scholar {
     /// A client for these base URLs.
     pub fn new(endpoints: Endpoints) -> Scholar {
-        Scholar { endpoints }
+        Scholar { endpoints, turns: None }
+    }
+
+    /// Also shares each service's rate limit with every process that names `folder`.
+    pub fn taking_turns_in(self, folder: PathBuf) -> Scholar {
+        Scholar { turns: Some(folder), ..self }
     }
 
     /// The papers most relevant to `query`, at most `limit` and [`MAX_RESULTS`] of them.
@@ -147,7 +155,8 @@ impl Scholar {
             return Err(Error::BadQuery);
         }
         let limit = limit.clamp(1, MAX_RESULTS);
-        let call = |base| http::Call { service, base, deadline, cancelled };
+        let turn_file = self.turns.as_ref().map(|folder| folder.join(format!("{service}.lock")));
+        let call = |base| http::Call { service, base, turn_file, deadline, cancelled };
         let mut papers = match service {
             Service::Arxiv => arxiv::search(&call(&self.endpoints.arxiv), query, limit),
             Service::Pubmed => pubmed::search(&call(&self.endpoints.pubmed), query, limit),

@@ -157,6 +157,32 @@ fn researchers_share_one_limit_and_one_cache() {
 }
 
 #[test]
+fn engines_that_share_a_folder_share_the_limit() {
+    let folder = tempfile::tempdir().unwrap();
+    // Each has a base URL of its own, so nothing in this process's memory joins them.
+    let engines = [(); 3].map(|()| {
+        let mock = Mock::always(200, NO_IDS);
+        Mock { scholar: mock.scholar.taking_turns_in(folder.path().join("turns")), ..mock }
+    });
+    thread::scope(|scope| {
+        for engine in &engines {
+            scope.spawn(|| assert_eq!(engine.search(Service::Pubmed, "tides"), Ok(Vec::new())));
+        }
+    });
+    let mut times = engines.map(|engine| engine.requests.lock().unwrap()[0].0);
+    times.sort();
+    assert!(times.windows(2).all(|pair| pair[1] - pair[0] >= Service::Pubmed.interval()));
+}
+
+#[test]
+fn a_folder_that_cannot_be_made_does_not_stop_a_search() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let mock = Mock::always(200, NO_IDS);
+    let mock = Mock { scholar: mock.scholar.taking_turns_in(file.path().into()), ..mock };
+    assert_eq!(mock.search(Service::Pubmed, "tides"), Ok(Vec::new()));
+}
+
+#[test]
 fn a_429_is_retried_and_then_reported_without_its_body() {
     let recovering = Mock::new(|_, index| (if index == 0 { 429 } else { 200 }, NO_IDS.to_owned()));
     assert_eq!(recovering.search(Service::Pubmed, "x"), Ok(vec![]));
