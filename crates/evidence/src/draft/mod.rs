@@ -79,6 +79,13 @@ pub(crate) struct Block {
     pub sentences: Vec<Sentence>,
 }
 
+impl Block {
+    fn is_uncited_prose(&self) -> bool {
+        let mut atoms = self.sentences.iter().flat_map(|sentence| &sentence.atoms);
+        self.kind == Kind::Paragraph && !atoms.any(Atom::is_citation)
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Sentence {
     pub atoms: Vec<Atom>,
@@ -114,6 +121,10 @@ impl Draft {
             }
             let kind = match kind {
                 Kind::Heading(1) if draft.title.is_none() => {
+                    // What a model says before its title, such as "Here is the report", is to us and not to the reader.
+                    if draft.blocks.iter().all(Block::is_uncited_prose) {
+                        draft.blocks.clear();
+                    }
                     draft.title = Some(text);
                     continue;
                 }

@@ -120,6 +120,12 @@ fn a_figure_in_a_title_or_heading_must_be_in_the_cited_evidence() {
 }
 
 #[test]
+fn remarks_before_the_title_are_dropped_unless_they_cite_evidence() {
+    check("Certainly, I have all I need.\n\n# Bay\n\nDeep [E2].", "Deep [1].");
+    check("It rose [E1].\n\n# Bay\n\nDeep [E2].", "It rose [1].\n\nDeep [2].");
+}
+
+#[test]
 fn sentences_end_where_a_reader_would_end_them() {
     let run = Run::new();
     let draft = Draft::parse(
