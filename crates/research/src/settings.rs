@@ -206,7 +206,7 @@ pub struct Settings {
     pub(crate) remember_runs: bool,
     pub(crate) remember_conversations: bool,
     pub(crate) max_age: Duration,
-    pub(crate) scholar: Option<fathom_scholar::Endpoints>,
+    pub(crate) scholar: Option<fathom_scholar::Scholar>,
     pub(crate) workspace_id: Option<String>,
     pub(crate) workspace_unlimited: bool,
 }
@@ -218,13 +218,15 @@ impl Settings {
         let seconds = |key| values.number(key).map(|n| Duration::from_secs(n.into()));
         let data_root = values.folder("dataRoot")?.unwrap_or_else(|| data_dir.to_owned());
         let usual = fathom_scholar::Endpoints::default();
-        let scholar = fathom_scholar::Endpoints {
+        let endpoints = fathom_scholar::Endpoints {
             arxiv: values.given("arxivBaseUrl")?.unwrap_or(usual.arxiv),
             pubmed: values.given("pubmedBaseUrl")?.unwrap_or(usual.pubmed),
             semantic_scholar: values
                 .given("semanticScholarBaseUrl")?
                 .unwrap_or(usual.semantic_scholar),
         };
+        let scholar =
+            fathom_scholar::Scholar::new(endpoints).taking_turns_in(data_dir.join("scholar"));
         Ok(Self {
             paths: Paths {
                 report_dir: values.folder("reportDir")?.unwrap_or(data_root.join("research")),

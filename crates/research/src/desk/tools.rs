@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use fathom_scholar::{Paper, Scholar, Service};
+use fathom_scholar::{Paper, Service};
 use serde_json::{Value, json};
 
 use super::{Access, TaskDesk};
@@ -143,11 +143,10 @@ impl TaskDesk<'_> {
             }
         };
         let activity = Activity { tool: "scholar_search".into(), target: query.into() };
-        let endpoints = self.sitting.settings.scholar.clone();
-        let (true, Some(endpoints)) = (self.begin_call(activity)?, endpoints) else {
+        let (true, Some(scholar)) = (self.begin_call(activity)?, &self.sitting.settings.scholar)
+        else {
             return Ok(Err(self.task.budget.refusal.clone()));
         };
-        let scholar = Scholar::new(endpoints);
         let deadline = Instant::now() + self.sitting.settings.call_time;
         let mut results = in_parallel(&services, services.len(), |&service| {
             (service, scholar.search(service, query, PAPERS, deadline, &|| self.withdrawn()))
