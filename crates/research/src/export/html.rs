@@ -236,7 +236,7 @@ impl Article<'_> {
             source
                 .same_work_as
                 .map(|first| say!(language, "same work as [{first}]", "同一来源，见 [{first}]")),
-            source.retrieved.get(..10).map(String::from),
+            source.retrieved.get(..10).map(|day| say!(language, "retrieved {day}", "访问于 {day}")),
         ];
         for fact in more.into_iter().flatten() {
             let _ = write!(facts, " · {}", escape(&fact));
