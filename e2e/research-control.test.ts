@@ -1,7 +1,8 @@
-/** Stopping, killing and resuming runs, from the host and from a terminal. */
+/** Answering, stopping, killing and resuming runs, from the host and from a terminal. */
 
 import { once } from 'node:events'
-import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest'
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest'
+import { launchBrowser, openTab } from './rig/browser.ts'
 import type { WebHost } from './rig/host.ts'
 import { provided } from './rig/paths.ts'
 import { type Behaviour, hang, type Turn } from './rig/research.ts'
@@ -42,6 +43,41 @@ function hangIn(step: string, when: (turn: Turn) => boolean, expected = 1): Prom
 async function expectStopped(turns: Turn[]): Promise<void> {
   await expect.poll(() => turns.filter(({ signal }) => !signal.aborted)).toHaveLength(0)
 }
+
+test("the user answers, changes, approves and declines in the host's own cards", async () => {
+  const questions = [{ question: 'Which coast?', options: ['East', 'West'], assumption: 'Any.' }]
+  rig.script.steps.clarify = () => JSON.stringify({ questions })
+  rig.script.steps.gaps = () => '{"gaps": [], "conflicts": []}'
+  const input = { topic: 'Harbour walls', depth: 1, planReview: true }
+  const caller = await host.newSession({ title: 'Harbour master' })
+  await host.ask(caller, 'Hello.')
+  const browser = await launchBrowser()
+  onTestFinished(() => browser.close())
+  const { page } = await openTab(browser, host)
+  const press = (name: string) => page.getByRole('button', { name, exact: true }).click()
+
+  await page.getByRole('treeitem', { name: 'Harbour master' }).click()
+  const ended = host.ask(caller, order('deep_research', input))
+  await page.getByRole('radio', { name: 'West' }).click()
+  await press('Submit')
+  await press('Request changes')
+  await page.getByRole('textbox', { name: 'Type your answer' }).fill('Add dredging')
+  expect(count('investigate')).toBe(0)
+  await press('Submit')
+  await press('Approve')
+  await ended
+  const plan = rig.script.of('plan')[1]
+  expect(plan?.block('clarified')).toEqual([{ question: 'Which coast?', answer: 'West' }])
+  expect(plan?.block('feedback')).toEqual(['Add dredging'])
+  expect(rig.runOf(caller).report).toContain('6 entailed')
+
+  const declined = host.ask(caller, order('deep_research', { ...input, clarify: false }))
+  await press('Request changes')
+  await press('Dismiss all questions')
+  await declined
+  expect(rig.resultOf(caller)).toContain('did not finish')
+  expect(count('investigate')).toBe(3)
+})
 
 describe('abort', () => {
   test('Stop ends every researcher, archives the lead and keeps finished rounds', async () => {

@@ -1,12 +1,11 @@
 /** Answers what a research run asks of the host: models, agents and the user. */
 
 import type { Ask, LeadRequest, Task, TaskReply } from '../../wire/research.ts'
-import { service } from '../agents/dsh.ts'
-import type { Scope } from '../dsh.ts'
 import { messageOf } from '../engine/rpc.ts'
 import type { Fathom } from '../feature.ts'
 import { Lead } from './lead.ts'
 import { catalogue, runOnce } from './models.ts'
+import { ask } from './questions.ts'
 import { runResearcher } from './researcher.ts'
 import { RunningTask } from './task.ts'
 
@@ -63,16 +62,4 @@ export function serveRuns({ ctx, engine }: Fathom): void {
   engine.onNotification<{ text: string }>('research/log', ({ text }) =>
     console.error(`dsh-fathom: ${text}`),
   )
-}
-
-function ask(ctx: Scope, { sessionId, questions }: Ask, signal: AbortSignal): Promise<unknown> {
-  const agent = service(ctx, 'agents').get(sessionId)
-  if (!agent) throw new Error('The conversation that started the run is not open.')
-  return service(ctx, 'userQuestions').ask({
-    agent,
-    signal,
-    questions: questions.map(({ approve, ...question }) =>
-      approve ? { ...question, intent: { kind: 'plan-review', approve } } : question,
-    ),
-  })
 }
