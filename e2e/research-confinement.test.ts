@@ -87,6 +87,13 @@ describe('a page that gives orders', () => {
     }
   })
 
+  test("does not learn the host's address, as an ordinary conversation does", async () => {
+    const { run } = await rig.call('deepsearch', { topic: 'Tides' })
+    expect(rig.script.turns.filter(({ raw }) => raw.includes(host.origin))).toHaveLength(0)
+    await host.ask(run.state.lead, 'Where are you?')
+    expect(host.model.requests.at(-1)?.raw).toContain(host.origin)
+  })
+
   test("cannot have the host attach one of the user's conversations", async () => {
     const mention = `@[Diary](dsh-session:${Buffer.from(JSON.stringify(diary)).toString('base64url')})`
     await host.ask(await host.newSession({ title: 'Control' }), `See ${mention}`)

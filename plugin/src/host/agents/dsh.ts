@@ -187,6 +187,8 @@ declare module '../dsh.ts' {
         interpolate: false
         complete: true
       }): Dispose
+      /** Leaves the host's own address and policies out of prompts. The working folder stays. */
+      suppressRuntimeContext(): Dispose
     }
     userQuestions: {
       ask(request: { agent: Agent; signal: AbortSignal; questions: object[] }): Promise<unknown>

@@ -21,8 +21,8 @@ export interface Limits {
 }
 
 const READ_ONLY = 'read-only'
-/** The only context that the host may add to a prompt. Skills and session references read files. */
-const HARMLESS_CONTEXT = ['runtime-context', 'time-context']
+/** The rest of the host's system prompt is about tools that the agent does not have. */
+const KEPT_SECTION = 'harness:identity'
 
 export class Confinement {
   /** The task whose turn it is. Without one, no tool may be called. */
@@ -88,27 +88,25 @@ export class Confinement {
           if (tool.name === RUN_CODE && allowed.length > 0) return [describeRunCode(allowed)]
           return names.includes(tool.name) ? [tool] : []
         })
-        const sections = assembly.sections.filter(({ name }) => !name.startsWith('tools:'))
+        const sections = assembly.sections.filter(({ name }) => name === KEPT_SECTION)
         return { ...assembly, sections, tools: offered }
       }),
     )
   }
 
+  /** What the host would add to a prompt holds its own address, local files and other conversations. */
   private limitContext(): void {
     const stop = this.agent.ctx.on(
       'agent/pre-step',
       async ({ messages: sent }, next) => {
         const step = await next()
         if (step.kind === 'reject') return step
-        const messages = step.messages.filter(
-          ({ id, source }) =>
-            HARMLESS_CONTEXT.includes(source.kind) || sent.some((message) => message.id === id),
-        )
+        const messages = step.messages.filter(({ id }) => sent.some((message) => message.id === id))
         return { ...step, messages }
       },
       { prepend: true },
     )
-    this.undo.push(stop)
+    this.undo.push(stop, this.agent.ctx.systemPrompt.suppressRuntimeContext())
   }
 
   private engineTool(spec: ToolSpec): ToolDefinition {
