@@ -1,6 +1,6 @@
 /** Both research tools in the real host, from topic to audited report. */
 
-import { writeFileSync } from 'node:fs'
+import { readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest'
 import type { WebHost } from './rig/host.ts'
@@ -66,6 +66,14 @@ describe('deepsearch', () => {
     expect(run.state.usage.input).toBe(20 * script.turns.length)
     expect(steps.find(({ name }: any) => name === 'investigate').usage.input).toBe(80)
     expect(await host.json('/api/fathom/notices')).toEqual([])
+    for (const name of ['deepsearch', 'deep_research']) {
+      expect(host.model.requests.at(-1)?.body.tools).toContainEqual(
+        expect.objectContaining({
+          name,
+          description: expect.stringContaining('web_search is the better'),
+        }),
+      )
+    }
   })
 
   test('returns the value that callers of dsh-deepsearch expect', async () => {
@@ -213,6 +221,15 @@ describe('settings', () => {
     expect(run.report).toContain('Claim verification was not run')
   })
 
+  test("steps reach the host's log only when debug is on", async () => {
+    await host.configure({ deepsearchSubagents: 1 })
+    await rig.call('deepsearch', { topic: 'Hushed' })
+    await host.configure({ debug: true })
+    await rig.call('deepsearch', { topic: 'Logged' })
+    await expect.poll(() => host.output).toMatch(/dsh-fathom: .*logged/i)
+    expect(host.output).not.toMatch(/hushed/i)
+  })
+
   test('eight researchers work at once, however many more are asked for', async () => {
     await host.configure({ deepsearchSubagents: 99 })
     rig.script.steps.investigate = gather(8)
@@ -357,6 +374,9 @@ describe('sources', () => {
     const { run } = await rig.call('deepsearch', { topic: 'Kelp' })
     expect(run.report).toMatch(/“Kelp calms waves by 30 percent.”.*RETRACTED\*\*/)
     expect(host.web.fetched).toEqual([])
+    expect(readdirSync(join(host.sandbox.home, 'fathom/scholar'))).toEqual([
+      'Semantic Scholar.lock',
+    ])
   })
 
   test('what is stored of an HTML page is what the researcher was given', async () => {
