@@ -3,6 +3,7 @@
 mod audit;
 mod dialog;
 mod research;
+mod research_host;
 mod search;
 
 use anyhow::Result;
@@ -24,6 +25,8 @@ enum Benchmark {
     Audit,
     /// A round with eight researchers against a round with one, with a scripted model.
     Research,
+    /// The same in the real host, and the time that Stop takes.
+    ResearchHost,
     /// The search dialog in Chromium, from a keystroke to its results on the screen.
     Dialog(search::Home),
 }
@@ -33,6 +36,7 @@ pub fn run(args: Args) -> Result<()> {
         Benchmark::Search(home) => search::run(&home),
         Benchmark::Audit => audit::run(),
         Benchmark::Research => research::run(),
+        Benchmark::ResearchHost => research_host::run(),
         Benchmark::Dialog(home) => dialog::run(&home),
     }
 }
