@@ -103,7 +103,7 @@ describe('abort', () => {
     const { caller, ended } = await rig.begin('deepsearch', { topic: 'Abort' })
     const lead = await hanging
     const run = rig.runOf(caller)
-    expect((await research('--resume', run.dir)).stderr).toContain('another engine')
+    expect((await research('--resume', run.dir)).stderr).toContain('still running')
     expect((await research('--abort', run.dir)).status).toBe(0)
 
     await expectStopped(lead)
