@@ -100,6 +100,12 @@ function eventsOf({ title, turns }: Conversation, createdAt: number): object[] {
     for (const [index, task] of [...work, undefined].entries()) {
       const at = { turn, step: index + 1 }
       add('step/start', at)
+      if (turn === 1 && index === 0) {
+        // Without this place for a system prompt, the host cannot read the log once it has gone on.
+        const message = { id: randomUUID(), role: 'system', content: [] }
+        const source = { kind: 'system-prompt' }
+        add('system/message', { ...at, message: { ...message, source } }, shown)
+      }
       if (index === 0) {
         const message = { id: randomUUID(), role: 'user', content: text(ask) }
         add('user/message', { ...message, source: { kind: 'user' } }, shown)
