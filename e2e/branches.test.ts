@@ -5,15 +5,12 @@ import { dirname, join } from 'node:path'
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest'
 import type { Place } from '../plugin/src/wire/branches.ts'
 import { WebHost } from './rig/host.ts'
-import { callTool, type ModelRequest, type Script, type ToolResult } from './rig/model.ts'
-import { Dictation, Trees } from './rig/tree.ts'
+import { callTool, type ModelRequest, type ToolResult } from './rig/model.ts'
+import { Dictation, echo, said, Trees } from './rig/tree.ts'
 
 let host: WebHost
 let trees: Trees
 
-/** Questions are words like `q-main1`, and each is answered with its `a-` word. */
-const echo: Script = ({ prompt }) => `a-${prompt.match(/(?<=\bq-)\w+/g)?.at(-1)}`
-const said = (request: ModelRequest | undefined) => request?.raw.match(/(?<=")[qa]-\w+(?=")/g)
 const exchanges = (...names: string[]) => names.flatMap((name) => [`q-${name}`, `a-${name}`])
 const lastRequest = ({ session }: Place) => trees.requests(session).at(-1)
 

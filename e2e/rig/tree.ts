@@ -5,7 +5,14 @@ import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Action, Line, Place, Tree } from '../../plugin/src/wire/branches.ts'
 import type { WebHost } from './host.ts'
-import type { ModelReply, ModelRequest } from './model.ts'
+import type { ModelReply, ModelRequest, Script } from './model.ts'
+
+/** Questions are words like `q-main1`, and each is answered with its `a-` word. */
+export const echo: Script = ({ prompt }) => `a-${prompt.match(/(?<=\bq-)\w+/g)?.at(-1)}`
+
+/** Those questions and answers in a request. */
+export const said = (request: ModelRequest | undefined) =>
+  request?.raw.match(/(?<=")[qa]-\w+(?=")/g)
 
 export class Trees {
   constructor(readonly host: WebHost) {}
@@ -25,13 +32,18 @@ export class Trees {
   }
 
   /** Puts a question, and returns as soon as its turn has started. */
-  start(at: Place, question: string, action: Action = 'followUp'): Promise<Place> {
-    return this.post('ask', { ...at, action, question })
+  start(at: Place, question: string, action: Action = 'followUp', quote?: string): Promise<Place> {
+    return this.post('ask', { ...at, action, question, quote })
   }
 
   /** Puts a question, and waits until its turn has ended. */
-  async ask(at: Place, question: string, action: Action = 'followUp'): Promise<Place> {
-    const place = await this.start(at, question, action)
+  async ask(
+    at: Place,
+    question: string,
+    action: Action = 'followUp',
+    quote?: string,
+  ): Promise<Place> {
+    const place = await this.start(at, question, action, quote)
     while ((await this.line(place.session)).turns.at(-1)?.status === 'running') await sleep(20)
     return place
   }

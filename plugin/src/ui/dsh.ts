@@ -40,7 +40,7 @@ export interface Chat {
 }
 
 export interface SessionBinding {
-  session: { loadThrough(seq: number): Promise<void> }
+  session: { loadThrough(seq: number): Promise<void>; cancel(): Promise<unknown> }
 }
 
 export interface SessionRow {
@@ -60,6 +60,20 @@ export interface SlotAddress {
   order?: number
   /** For a slot that the host lists by name, such as a tab. */
   label?(): string
+  /** For the composer: anything but null takes its place. */
+  select?(chat: { sessionId: string; pendingInteraction?: unknown }): object | null
+}
+
+/** What a tab beside Chat is given. */
+export interface ViewProps {
+  sessionId: string
+  openView(view: 'chat', focus: string): void
+  useInput<T>(select: (input: { draft: string }) => T): T
+  inputActions: {
+    captureInsertion(): { start: number; end: number }
+    /** False while the composer is sending. */
+    insertText(text: string, span: { start: number; end: number }): boolean
+  }
 }
 
 export interface Services {

@@ -1,9 +1,10 @@
 /** The plugin's browser half. */
 
+import { branches } from './branches/index.tsx'
 import type { Scope } from './dsh.ts'
 import { search } from './search/index.tsx'
 import { settings } from './settings/index.tsx'
 
 export function apply(ctx: Scope): void {
-  for (const start of [search, settings]) start(ctx)
+  for (const start of [search, settings, branches]) start(ctx)
 }

@@ -13,13 +13,23 @@ declare module '@deepseek-ai/dsh-client-ui-primitives' {
 
   type ButtonProps = ButtonHTMLAttributes<HTMLButtonElement>
   export type Icon = ComponentType<{ size?: number; className?: string }>
-  export type MenuItem = { id: string; label: ReactNode } | { id: string; type: 'separator' }
+  export type MenuItem =
+    | {
+        id: string
+        label: ReactNode
+        icon?: ReactNode
+        danger?: boolean
+        shortcut?: { keys: string[]; aria: string }
+      }
+    | { id: string; type: 'separator' }
 
   export const Modal: ComponentType<{
     open: boolean
     onClose(): void
     title: string
     className?: string
+    closeLabel?: string
+    footer?: ReactNode
     headless?: boolean
     backdropBlur?: boolean
     shortcutModal?: string
@@ -46,6 +56,7 @@ declare module '@deepseek-ai/dsh-client-ui-primitives' {
     onClose(): void
     portal?: boolean
     dense?: boolean
+    align?: 'start' | 'end'
     listClassName?: string
   }>
   export const Button: ComponentType<
@@ -84,15 +95,28 @@ declare module '@deepseek-ai/dsh-client-ui-primitives' {
   }
 
   export const IconArchiveOutlineRegular: Icon
+  export const IconBranchOutlineRegular: Icon
+  export const IconBrowseOutlineRegular: Icon
   export const IconCheckOutlineRegular: Icon
   export const IconChevronDownOutlineRegular: Icon
+  export const IconChevronRightOutlineRegular: Icon
+  export const IconChevronUpOutlineRegular: Icon
   export const IconClockOutlineRegular: Icon
   export const IconCloseOutlineRegular: Icon
   export const IconCopyOutlineRegular: Icon
+  export const IconDownloadOutlineRegular: Icon
+  export const IconEditOutlineRegular: Icon
+  export const IconEllipsisOutlineRegular: Icon
   export const IconFolderCloseRegular: Icon
   export const IconInfoOutlineRegular: Icon
+  export const IconListPenOutlineRegular: Icon
   export const IconLoadingOutlineRegular: Icon
+  export const IconNewChatOutlineRegular: Icon
+  export const IconRefreshOutlineRegular: Icon
   export const IconSearchOutlineRegular: Icon
+  export const IconShieldOutlineRegular: Icon
+  export const IconStopFillRegular: Icon
+  export const IconTrashOutlineRegular: Icon
   export const IconUnarchiveOutlineRegular: Icon
   export const IconUserOutlineRegular: Icon
   export const IconWarningOutlineRegular: Icon

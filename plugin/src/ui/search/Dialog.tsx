@@ -10,7 +10,7 @@ import {
 import { type ReactElement, useState } from 'react'
 import { useStore } from '../store.ts'
 import './dialog.css'
-import type { Choice } from './choice.ts'
+import { type Choice, conversationOf } from './choice.ts'
 import { Empty } from './Empty.tsx'
 import { FilterBar } from './FilterBar.tsx'
 import type { SearchModel, SearchState } from './model.ts'
@@ -48,7 +48,7 @@ export function Dialog({ model, archived, onOpen, onClose }: Props): ReactElemen
     // Should that fail, searching anew says why.
     if (choice.unlisted)
       model.expand(choice).catch((error: Error) => error.name === 'AbortError' || model.search())
-    else if (archived.includes(choice.session.sessionId)) setToRestore({ choice })
+    else if (archived.includes(conversationOf(choice.session))) setToRestore({ choice })
     else open(choice)
   }
 
@@ -91,7 +91,7 @@ export function Dialog({ model, archived, onOpen, onClose }: Props): ReactElemen
             <Preview
               choice={selected}
               query={found.query}
-              archived={archived.includes(selected.session.sessionId)}
+              archived={archived.includes(conversationOf(selected.session))}
               askToRestore={toRestore?.choice.key === selected.key ? toRestore : undefined}
               onOpen={open}
             />

@@ -7,7 +7,7 @@
 import { Tag } from '@deepseek-ai/dsh-client-ui-primitives'
 import { memo, type ReactElement, type ReactNode, useEffect, useRef } from 'react'
 import { shortDate } from '../dates.ts'
-import type { Choice } from './choice.ts'
+import { type Choice, conversationOf } from './choice.ts'
 import { useFold } from './fold.ts'
 import { placeOf, roleKey } from './format.ts'
 import { marked, snippetOf } from './marked.tsx'
@@ -111,7 +111,7 @@ const Group = memo(({ choices, selected, archived, isRecent }: GroupProps): Reac
   const { session } = first
   const title = session.title ?? t('untitled')
   const place = placeOf(session)
-  const isArchived = archived.includes(session.sessionId)
+  const isArchived = archived.includes(conversationOf(session))
   const date = shortDate(
     isRecent ? session.updatedAt : (first.hit?.time ?? session.updatedAt),
     language,
@@ -120,12 +120,14 @@ const Group = memo(({ choices, selected, archived, isRecent }: GroupProps): Reac
     if (unlisted) return t(unlisted === 1 ? 'unlistedOne' : 'unlisted', { n: unlisted })
     return hit ? snippetOf(hit) : t('noMessages')
   }
-  const about = [title, isArchived && t('archived'), place, date].filter(Boolean)
+  const branch = session.branch && (session.branch.name ?? t('branch'))
+  const about = [title, branch, isArchived && t('archived'), place, date].filter(Boolean)
   return (
     // biome-ignore lint/a11y/useSemanticElements: a listbox cannot hold a fieldset.
     <div className="fathom-group" role="group" aria-label={about.join(', ')} data-recent={isRecent}>
       <div className="fathom-heading" aria-hidden>
         <span className="fathom-title">{marked(title, session.titleHighlights)}</span>
+        {branch && <Tag>{branch}</Tag>}
         {isArchived && <Tag>{t('archived')}</Tag>}
         <span className="fathom-workspace">{place}</span>
         <span className="fathom-date">{date}</span>

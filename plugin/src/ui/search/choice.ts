@@ -36,3 +36,8 @@ export function choicesOf(session: SessionResult): Choice[] {
   if (unlisted > 0) rows.push({ key: `${sessionId} more`, session, hit: messages.at(-1), unlisted })
   return rows
 }
+
+/** The conversation that a row opens. For a branch, that is the one that its tree grows from. */
+export function conversationOf({ sessionId, branch }: SessionResult): string {
+  return branch?.rootId ?? sessionId
+}

@@ -1,5 +1,6 @@
 /** Search in the page: the sidebar's entry, the shortcut, and the dialog that they open. */
 
+import { showInTree } from '../branches/summons.ts'
 import { feature } from '../feature.ts'
 import { endReveal, reveal } from '../host-dom/reveal.ts'
 import { openSession } from '../navigation.ts'
@@ -28,10 +29,10 @@ export const search = feature(['slots', 'locale', ...NAVIGATION], (ctx) => {
     current.set(undefined)
   }
   const open = async (choice: Choice, toHit: boolean): Promise<void> => {
-    await openSession(ctx, choice.session.sessionId)
-    close()
     const { session, hit } = choice
-    if (!toHit || !hit || hit.role === 'title') return endReveal()
+    await (session.branch ? showInTree(ctx, session, hit) : openSession(ctx, session.sessionId))
+    close()
+    if (session.branch || !toHit || !hit || hit.role === 'title') return endReveal()
     reveal(ctx, session, hit).catch((error) => console.error('dsh-fathom:', error))
   }
   ctx.effect(() => () => {

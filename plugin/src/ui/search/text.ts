@@ -17,6 +17,7 @@ export const words = dictionary(
     untitled: 'Untitled conversation',
     noMessages: 'No messages',
     archived: 'Archived',
+    branch: 'Branch',
 
     filters: 'Filters',
     workspace: 'Workspace',
@@ -100,6 +101,7 @@ export const words = dictionary(
     untitled: '未命名对话',
     noMessages: '没有消息',
     archived: '已归档',
+    branch: '分支',
 
     filters: '筛选',
     workspace: '工作区',

@@ -15,7 +15,8 @@ import { useStore } from '../store.ts'
 import './settings.css'
 import { words } from './text.ts'
 
-type Switched = 'superSearchTool' | 'sessionSearchTool' | 'sessionReadTool' | 'noIndex'
+type Switched =
+  'superSearchTool' | 'sessionSearchTool' | 'sessionReadTool' | 'noIndex' | 'branchWeb'
 type Values = Record<Switched, boolean> & { maxResults: number }
 
 export const settings = feature(['slots', 'locale', 'configForms'], (ctx) => {
@@ -83,6 +84,8 @@ function Page({ form }: { form: SettingsForm<Values> }): ReactNode {
         />,
       )}
       {toggle('noIndex')}
+      <h3>{t('branches')}</h3>
+      {toggle('branchWeb')}
     </section>
   )
 }

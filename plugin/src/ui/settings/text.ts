@@ -17,6 +17,9 @@ export const words = dictionary(
     maxResultsHint: 'For super_search and other plugins. From 1 to 200.',
     noIndex: 'Search without an index',
     noIndexHint: 'Writes nothing to disk. Every search is then exact, and reads all the logs.',
+    branches: 'Branches',
+    branchWeb: 'Let branches use the web',
+    branchWebHint: 'They can then search and fetch pages, but no longer search your history.',
     refused: 'That value was not saved.',
   },
   {
@@ -34,6 +37,9 @@ export const words = dictionary(
     maxResultsHint: '用于 super_search 和其他插件，范围 1 到 200。',
     noIndex: '不使用索引',
     noIndexHint: '不向磁盘写入任何内容。每次搜索都是精确匹配，并会读取全部日志。',
+    branches: '分支',
+    branchWeb: '允许分支访问网络',
+    branchWebHint: '开启后分支可以搜索和抓取网页，但不能再搜索历史对话。',
     refused: '该值未能保存。',
   },
 )

@@ -1,0 +1,387 @@
+/** Tree View in Chromium: each flow as a user goes through it. */
+
+import { EventEmitter, once } from 'node:events'
+import { readFileSync, rmSync } from 'node:fs'
+import { dirname } from 'node:path'
+import type { Browser, Page } from 'playwright-core'
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest'
+import type { Place } from '../plugin/src/wire/branches.ts'
+import { launchBrowser, openTab, type Tab } from './rig/browser.ts'
+import { SearchDialog } from './rig/dialog.ts'
+import { WebHost } from './rig/host.ts'
+import { seed } from './rig/seed.ts'
+import { Dictation, echo, said, Trees } from './rig/tree.ts'
+import { TreeView } from './rig/tree-view.ts'
+
+let host: WebHost
+let trees: Trees
+let browser: Browser
+let tab: Tab
+let page: Page
+let view: TreeView
+
+async function newTab(): Promise<void> {
+  tab = await openTab(browser, host, { viewport: { width: 1920, height: 1080 } })
+  page = tab.page
+  view = new TreeView(page)
+}
+
+beforeAll(async () => {
+  ;[host, browser] = await Promise.all([WebHost.start(), launchBrowser()])
+  trees = new Trees(host)
+  // The page opens the workspace that it finds.
+  await converse('hello')
+  await newTab()
+})
+beforeEach(() => {
+  host.model.script = echo
+})
+afterEach(() => expect([tab.errors.splice(0), tab.foreignRequests.splice(0)]).toEqual([[], []]))
+afterAll(async () => {
+  await browser?.close()
+  await host?.stop()
+})
+
+/** A conversation of `q-<name>` and `a-<name>`, and the place of its first answer. */
+async function converse(...names: string[]): Promise<Place> {
+  const session = await host.newSession({ title: names.join(' ') })
+  for (const name of names) await host.ask(session, `q-${name}`)
+  return { session, turn: 1 }
+}
+
+const lastRequest = () => host.model.requests.at(-1)
+const button = (card: string, name: string) => view.item(card).getByRole('button', { name })
+const selected = () => view.selected.getAttribute('aria-label')
+const hostComposer = () => page.locator('[data-composer-input][contenteditable=true]')
+
+async function press(...keys: string[]): Promise<string | null> {
+  for (const key of keys) await page.keyboard.press(key)
+  return selected()
+}
+
+/** Has the next answer wait for the test's words. */
+function dictate(): Dictation {
+  const dictation = new Dictation()
+  host.model.script = () => {
+    host.model.script = echo
+    return dictation.reply
+  }
+  return dictation
+}
+
+describe('asking', () => {
+  test('from Chat, then on in the branch, while nothing else moves', async () => {
+    const { session } = await converse('one', 'two')
+    await trees.ask({ session, turn: 2 }, 'q-below')
+    await view.open(session)
+    await view.dot('Answer: a-two').click()
+    await page.getByRole('tab', { name: 'Chat' }).click()
+    await page.getByRole('button', { name: 'Ask follow-up' }).first().click()
+    await view.question.waitFor()
+    expect(await hostComposer().isVisible()).toBe(false)
+
+    const answer = dictate()
+    await view.send('q-side')
+    answer.say('**Bold** start.')
+    await view.selected.locator('strong').getByText('Bold').waitFor()
+    const before = await view.places()
+    expect(before).toHaveProperty(['Branch: q-below'])
+    answer.say(`${'\n\nMore.'.repeat(30)}\n\nThe end.`)
+    await view.selected.getByText('The end.').waitFor()
+    expect(await view.places()).toEqual(before)
+    answer.end()
+    await view.selected.getByRole('button', { name: 'Continue this branch' }).waitFor()
+    expect(Object.values(await view.places())).toEqual(Object.values(before))
+    expect(said(lastRequest())).toEqual(['q-one', 'a-one', 'q-side'])
+
+    host.model.script = () => ({ text: 'a-more', usage: { input: 100, cached: 900 } })
+    await button('Answer: Bold', 'Continue this branch').click()
+    await view.send('q-more')
+    await view.item('Answer: a-more').getByText('900 of 1K tokens cached').waitFor()
+    const continuing = view.canvas.getByRole('button', { name: 'Continue this branch' })
+    await button('Answer: a-more', 'Continue this branch').waitFor()
+    expect(await continuing.count()).toBe(1)
+    expect(trees.requests(session)).toHaveLength(2)
+    const { lines } = await trees.get(session)
+    const rows = lines.map(({ session }) =>
+      page.locator(`[data-row-key="session:${session}"]`).count(),
+    )
+    expect(await Promise.all(rows)).toEqual([1, 0, 0])
+  })
+
+  test('an answer can be stopped, and a failed one retried', async () => {
+    const main = await converse('one')
+    await view.open(main.session)
+    dictate().say('Half')
+    await button('Answer: a-one', 'Ask follow-up').click()
+    await view.send('q-side')
+    await view.selected.getByText('Half').waitFor()
+    await view.selected.getByRole('button', { name: 'Stop' }).click()
+    await view.selected.getByText('Stopped').waitFor()
+    await expect.poll(() => lastRequest()?.signal.aborted).toBe(true)
+    expect(await view.selected.getByRole('button', { name: 'Ask follow-up' }).count()).toBe(0)
+
+    host.model.script = () => ({ status: 401, message: 'The key has expired.' })
+    await view.selected.getByRole('button', { name: 'Retry' }).click()
+    await view.selected.getByText('The key has expired.').waitFor()
+    host.model.script = echo
+    await press('r')
+    await expect
+      .poll(view.branchItems.bind(view))
+      .toEqual(['Branch: q-side', 'Question: q-side', 'Answer: a-side'])
+
+    dictate().say('Main')
+    const ended = host.ask(main.session, 'q-two')
+    await view.canvas.getByText('Main', { exact: true }).waitFor()
+    await view.canvas.getByRole('button', { name: 'Stop' }).click()
+    expect(await ended).toBe('aborted')
+  })
+
+  test('about a passage, and with an edited question', async () => {
+    host.model.script = () => 'Use <b>walnuts</b> or pecans.'
+    const main = await converse('nuts')
+    host.model.script = () => `a-why ![chart](${host.sandbox.services.url}/chart.png)`
+    await view.open(main.session)
+    await view.item('Answer: Use').getByText('pecans').click({ clickCount: 3 })
+    await view.root.getByRole('button', { name: 'Ask about this' }).click()
+    await view.send('q-why')
+    await view.item('Answer: a-why').getByRole('link', { name: 'chart' }).waitFor()
+    host.model.script = echo
+    expect(lastRequest()?.prompt).toContain('> Use <b>walnuts</b> or pecans.\n\nq-why')
+
+    await view.pick('Question: q-nuts', 'Edit and resend')
+    expect(await view.question.inputValue()).toBe('q-nuts')
+    await view.send('q-seeds')
+    await view.item('Answer: a-seeds').waitFor()
+    expect(said(lastRequest())).toEqual(['q-seeds'])
+    expect(await view.item('Question: q-nuts').count()).toBe(1)
+  })
+
+  test('a refused question is kept, also across a visit to Chat', async () => {
+    const branch = await trees.ask(await converse('one'), 'q-side')
+    await view.open((await trees.get(branch.session)).lines[0]?.session ?? '')
+    await press('Shift+ArrowRight', 'ArrowRight', 'End', 'c')
+    await view.question.fill('q-mine')
+    await trees.ask(branch, 'q-otherTab', 'continue')
+    await view.item('Answer: a-otherTab').waitFor()
+    await view.question.press('Enter')
+    await view.root.getByRole('alert').getByText('The tree has changed').waitFor()
+    await page.getByRole('tab', { name: 'Chat' }).click()
+    await view.tab.click()
+    expect(await view.question.inputValue()).toBe('q-mine')
+  })
+})
+
+describe('a grown tree', () => {
+  let main: Place
+  let first: Place
+  let nested: Place
+
+  beforeAll(async () => {
+    host.model.script = echo
+    main = await converse('one', 'two')
+    first = await trees.ask(main, 'q-first')
+    await trees.ask(main, 'q-second')
+    nested = await trees.ask(first, 'q-nestedQuince')
+    await trees.ask(first, 'q-later', 'continue')
+  })
+  beforeEach(async () => {
+    await view.open(main.session)
+    await view.canvas.focus()
+    await press('Escape', 'z', 'Home', '1')
+  })
+  const items = () => expect.poll(() => view.branchItems())
+  const capsules = ['Branch: q-first', 'Branch: q-second']
+  const cards = ['Question: q-first', 'Answer: a-first', 'Question: q-later', 'Answer: a-later']
+
+  test('opens one level at a time, or all with Alt, and shows what goes on out of sight', async () => {
+    await items().toEqual([])
+    await view.dot('Answer: a-one').click()
+    await items().toEqual(capsules)
+    await button('Branch: q-first', 'q-first').click()
+    await items().toEqual([capsules[0], ...cards, capsules[1]])
+    await view.root.getByRole('button', { name: 'Collapse all' }).click()
+    await items().toEqual([])
+    await view.dot('Answer: a-one').click({ modifiers: ['Alt'] })
+    await items().toContain('Answer: a-nestedQuince')
+    await press('z')
+
+    const colour = () =>
+      view.dot('Answer: a-one').evaluate((dot) => getComputedStyle(dot).backgroundColor)
+    const gate = new EventEmitter()
+    const failure = once(gate, 'fail').then(() => ({ status: 401 }))
+    host.model.script = () => failure
+    const doomed = await trees.start(nested, 'q-doomed')
+    await button('Answer: a-one', '2 branches, answering').waitFor()
+    expect(await colour()).toBe('rgb(65, 118, 230)')
+    gate.emit('fail')
+    await button('Answer: a-one', '2 branches, has a failed answer').waitFor()
+    expect(await colour()).toBe('rgb(236, 19, 19)')
+    await trees.delete(doomed.session)
+  })
+
+  test('can be walked, named and read by keyboard', async () => {
+    expect(await press('ArrowDown', 'ArrowDown')).toBe('Answer: a-one')
+    expect(await press('ArrowRight', 'ArrowRight', 'ArrowDown')).toBe('Branch: q-second')
+    await press('n')
+    await page.keyboard.type('Plan B\n')
+    await expect.poll(selected).toBe('Branch: Plan B')
+    await trees.post('rename', {
+      session: (await trees.get(main.session)).lines[2]?.session,
+      name: '',
+    })
+
+    expect(await press('ArrowUp', 'Shift+ArrowRight', 'ArrowDown', 'ArrowDown')).toBe(
+      'Answer: a-first',
+    )
+    expect(await press('ArrowRight', 'End', 'Enter')).toBe('Answer: a-nestedQuince')
+    await expect
+      .poll(async () =>
+        (await view.reader.locator('article').allInnerTexts()).join(' ').match(/\b[qa]-\w+/g),
+      )
+      .toEqual(['q-one', 'a-one', 'q-first', 'a-first', 'q-nestedQuince', 'a-nestedQuince'])
+    await press('Escape')
+    expect(await view.reader.count()).toBe(0)
+    expect(await press('ArrowLeft', 'ArrowLeft', 'ArrowLeft')).toBe('Answer: a-first')
+  })
+
+  test('pans, zooms, fits and focuses', async () => {
+    await view.dot('Answer: a-one').click({ modifiers: ['Alt'] })
+    const root = view.item('Branch: Main conversation')
+    const corner = async () =>
+      (await view.places())['Branch: Main conversation']?.split(',').map(Number) ?? []
+    const [x = 0, y = 0] = await corner()
+    await page.mouse.move(1800, 300)
+    await page.mouse.down()
+    await page.mouse.move(1830, 340, { steps: 2 })
+    await page.mouse.up()
+    await page.mouse.wheel(0, 15)
+    await expect.poll(corner).toEqual([x + 30, y + 25])
+    await view.root.getByRole('button', { name: 'Zoom in' }).click()
+    expect((await root.boundingBox())?.width).toBe(500)
+    await view.root.getByRole('img', { name: 'Minimap' }).click({ position: { x: 105, y: 80 } })
+    await expect
+      .poll(() => root.evaluateAll(([it]) => it?.getBoundingClientRect().x ?? 0))
+      .toBeLessThan(280)
+    await view.root.getByRole('button', { name: 'Fit to screen' }).click()
+    await view.places()
+    for (const item of await view.canvas.getByRole('treeitem').all())
+      expect(await view.shows(item)).toBe(true)
+
+    await view.item('Question: q-first').click()
+    await press('f')
+    const opacity = (label: string) =>
+      view.item(label).evaluate((item) => getComputedStyle(item).opacity)
+    expect(
+      await Promise.all(['Answer: a-one', 'Answer: a-later', 'Answer: a-two'].map(opacity)),
+    ).toEqual(['1', '1', '0.3'])
+  })
+
+  test('its search, and that of the history, open the ancestors of a hit', async () => {
+    await press('/')
+    await page.keyboard.type('ＱＵＩＮＣＥ')
+    await view.root.getByText('1 / 2').waitFor()
+    expect(await selected()).toBe('Question: q-nestedQuince')
+    expect(await press('Enter')).toBe('Answer: a-nestedQuince')
+    await expect.poll(() => view.marks()).toContain('Quince')
+    await press('Escape', 'z')
+
+    await view.openSession((await converse('elsewhere')).session)
+    const dialog = new SearchDialog(page)
+    await dialog.open()
+    await dialog.search('"q-nestedQuince"')
+    expect(await dialog.options.count()).toBe(1)
+    await dialog.query.press('Enter')
+    await expect.poll(selected).toBe('Question: q-nestedQuince')
+    await expect.poll(() => view.shows(view.selected)).toBe(true)
+  })
+
+  test('is exported as Markdown, whole or by path', async () => {
+    const exported = async (item: string) => {
+      await view.root.getByRole('button', { name: 'Export as Markdown' }).click()
+      const download = page.waitForEvent('download')
+      await page.getByRole('menuitem', { name: item }).click()
+      return readFileSync(await (await download).path(), 'utf8')
+    }
+    await press('ArrowDown', 'ArrowDown', 'ArrowRight', 'ArrowRight')
+    expect((await exported('this path')).match(/\ba-\w+/g)).toEqual(['a-one', 'a-first', 'a-later'])
+    expect(await exported('whole tree')).toBe(
+      (await host.sandbox.fathom('tree', main.session)).stdout,
+    )
+  })
+
+  test("a conclusion goes into the parent's composer, unsent", async () => {
+    await page.getByRole('tab', { name: 'Chat' }).click()
+    await hostComposer().fill('My draft.')
+    await view.tab.click()
+    await view.dot('Answer: a-one').click({ modifiers: ['Alt'] })
+    host.model.script = () => 'In short:\nquince.'
+    await view.pick('Branch: q-nestedQuince', 'Bring conclusion back')
+    expect(await view.question.inputValue()).toBe('In short:\nquince.')
+    await press('Escape')
+
+    await view.pick('Branch: q-first', 'Bring conclusion back')
+    await expect
+      .poll(() => hostComposer().innerText())
+      .toMatch(/^My draft\.\n+In short:\n+quince\.\s*$/)
+    expect(lastRequest()?.prompt.match(/\ba-\w+/g)).toEqual(['a-first', 'a-later'])
+    expect([main, first].map(({ session }) => trees.requests(session).length)).toEqual([2, 2])
+  })
+
+  test('is deleted from only after a confirmation with exact counts', async () => {
+    await view.dot('Answer: a-one').click()
+    await view.pick('Branch: q-first', 'Delete branch')
+    const dialog = page.getByRole('dialog', { name: 'Delete this branch?' })
+    await dialog.getByText('2 branches and 6 messages').waitFor()
+    await dialog.getByText('log files remain').waitFor()
+    await page.keyboard.press('Enter')
+    await dialog.waitFor({ state: 'detached' })
+    await items().toEqual(capsules)
+
+    await view.pick('Branch: q-first', 'Delete branch')
+    await dialog.getByRole('button', { name: 'Delete' }).click()
+    await items().toEqual([capsules[1]])
+  })
+})
+
+test('after a restart, another browser has the same view, and the branches of a deleted conversation', async () => {
+  const turns = Array.from({ length: 40 }, (_, n) => ({
+    ask: `q-${n}`,
+    answer: `a-${n}.\n\n${'- item\n'.repeat(n % 5)}`,
+  }))
+  const session = await seed(host, { title: 'Long', workspace: 'workspace', turns })
+  await trees.ask({ session, turn: 20 }, 'q-middle')
+  await page.reload()
+  await view.open(session)
+  await view.root.getByRole('textbox', { name: 'Search this tree' }).fill('a-middle')
+  await expect.poll(selected).toBe('Answer: a-middle')
+  await view.places()
+  await press('Escape', '-')
+  await view.places()
+  const before = await view.selected.boundingBox()
+  await expect.poll(() => trees.post('view', { session })).toMatchObject({ zoom: 0.8 })
+
+  const doomed = await converse('doomed')
+  await trees.ask(doomed, 'q-survivor')
+  await page.close()
+  await host.halt()
+  rmSync(dirname(trees.log(doomed.session)), { recursive: true })
+  await host.boot()
+  tab = await openTab(browser, host, { viewport: { width: 1920, height: 1080 }, locale: 'zh-CN' })
+  view = new TreeView(tab.page)
+  await view.open(session)
+  await view.places()
+  expect(await selected()).toBe('回答: a-middle')
+  const after = await view.selected.boundingBox()
+  for (const side of ['x', 'y', 'width'] as const) {
+    expect(Math.abs((after?.[side] ?? 0) - (before?.[side] ?? Number.NaN))).toBeLessThanOrEqual(1)
+  }
+
+  const dialog = new SearchDialog(tab.page)
+  await dialog.open()
+  await dialog.search('"a-survivor"')
+  await dialog.query.press('Enter')
+  const orphan = tab.page.getByRole('dialog', { name: '已删除对话的分支' })
+  await orphan.getByRole('treeitem', { name: 'a-survivor', selected: true }).waitFor()
+  await orphan.getByRole('treeitem', { name: 'a-doomed' }).waitFor()
+}, 300_000)

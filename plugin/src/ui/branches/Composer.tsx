@@ -1,0 +1,116 @@
+/** Where a side question is typed. It takes the place, and the look, of the host's composer. */
+
+import {
+  IconCloseOutlineRegular,
+  IconLoadingOutlineRegular,
+  IconShieldOutlineRegular,
+} from '@deepseek-ai/dsh-client-ui-primitives'
+import { type ReactElement, useEffect, useLayoutEffect, useRef } from 'react'
+import { useStore } from '../store.ts'
+import { IconButton } from './buttons.tsx'
+import { COMMANDS } from './commands.ts'
+import type { Composition, Desk } from './desk.ts'
+import { IconArrowUp } from './icons.tsx'
+import { excerpt, idOf } from './shape.ts'
+import { reasonOf, useText } from './text.ts'
+import { isCancel, isSubmit } from './typing.ts'
+import './composer.css'
+
+export function Composer({
+  desk,
+  composing,
+}: {
+  desk: Desk
+  composing: Composition
+}): ReactElement {
+  const { t } = useText()
+  const { action, at, quote } = composing
+  const { sending, refusal, deleting } = useStore(desk)
+  const unsent = desk.textOf(composing)
+  const text = useStore(unsent)
+  const field = useRef<HTMLTextAreaElement>(null)
+  const kind = action === 'edit' ? 'question' : 'answer'
+  const about = desk.board.node(idOf(at, kind))?.turn?.[kind] ?? ''
+  const Icon = COMMANDS[action].icon
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the height follows the text.
+  useLayoutEffect(() => {
+    const style = field.current?.style
+    style?.removeProperty('height')
+    style?.setProperty('height', `${field.current?.scrollHeight}px`)
+  }, [text])
+  useEffect(() => {
+    field.current?.focus()
+    field.current?.setSelectionRange(Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER)
+    // By then the canvas knows how much room this has left it.
+    const frame = requestAnimationFrame(() => {
+      const node = desk.board.node(idOf(composing.at, kind))
+      if (node) desk.board.show(node)
+    })
+    return () => cancelAnimationFrame(frame)
+  }, [desk, composing, kind])
+
+  const send = (): unknown => text.trim() && desk.send()
+  return (
+    <div className="fathom-composer-dock">
+      <form
+        className="fathom-composer"
+        aria-label={t(action)}
+        onSubmit={(event) => {
+          event.preventDefault()
+          send()
+        }}
+      >
+        <header>
+          <Icon size={14} />
+          <b>{t(`${action}About`)}</b>
+          <span>{[t('turn', { n: at.turn }), excerpt(about)].filter(Boolean).join(' · ')}</span>
+          <IconButton
+            icon={IconCloseOutlineRegular}
+            label={t('cancel')}
+            shortcut="Esc"
+            side="top"
+            onClick={() => desk.dismiss('composing')}
+          />
+        </header>
+        {quote && (
+          <div className="fathom-composer-quote">
+            <blockquote className="fathom-quote">{quote}</blockquote>
+            <IconButton
+              icon={IconCloseOutlineRegular}
+              label={t('removeQuote')}
+              side="top"
+              onClick={() => desk.update({ composing: { action, at } })}
+            />
+          </div>
+        )}
+        <textarea
+          ref={field}
+          rows={1}
+          value={text}
+          readOnly={sending}
+          aria-label={t('question')}
+          placeholder={t(`${action}Placeholder`)}
+          onChange={({ target }) => unsent.set(target.value)}
+          onKeyDown={(event) => {
+            if (!event.shiftKey && isSubmit(event)) send()
+            else if (isCancel(event)) desk.dismiss('composing')
+          }}
+        />
+        <footer>
+          {refusal && !deleting ? (
+            <span role="alert">{reasonOf(t, refusal)}</span>
+          ) : (
+            <span>
+              <IconShieldOutlineRegular size={14} />
+              {t(`${action}Note`)}
+            </span>
+          )}
+          <button type="submit" aria-label={t('send')} disabled={sending || !text.trim()}>
+            {sending ? <IconLoadingOutlineRegular className="fathom-spin" /> : <IconArrowUp />}
+          </button>
+        </footer>
+      </form>
+    </div>
+  )
+}

@@ -1,0 +1,58 @@
+/** The row above the canvas: search, and what concerns the whole tree. */
+
+import {
+  IconBrowseOutlineRegular,
+  IconDownloadOutlineRegular,
+} from '@deepseek-ai/dsh-client-ui-primitives'
+import type { ReactElement } from 'react'
+import { useStore } from '../store.ts'
+import { IconButton, MenuButton } from './buttons.tsx'
+import type { Desk } from './desk.ts'
+import { Find } from './Find.tsx'
+import { IconCollapse, IconKeyboard } from './icons.tsx'
+import { useText } from './text.ts'
+
+export function Toolbar({ desk }: { desk: Desk }): ReactElement {
+  const { t, language } = useText()
+  const { ready, reading } = useStore(desk)
+  const { selected, layout } = useStore(desk.board)
+  const { tree } = useStore(desk.source)
+  return (
+    <fieldset className="fathom-tree-toolbar" disabled={!ready}>
+      <Find desk={desk} />
+      <p>{tree?.lines.length === 1 && t('hint')}</p>
+      <button
+        type="button"
+        className="fathom-tree-action"
+        disabled={![...layout.boxes.values()].some(({ x }) => x > 0)}
+        aria-keyshortcuts="Z"
+        onClick={() => {
+          desk.board.close()
+          desk.canvas?.focus()
+        }}
+      >
+        <IconCollapse size={14} />
+        {t('collapseAll')}
+      </button>
+      <IconButton
+        icon={IconBrowseOutlineRegular}
+        label={t('read')}
+        shortcut="Enter"
+        aria-pressed={Boolean(reading)}
+        onClick={() => desk.update({ reading: reading ? undefined : selected?.line.session })}
+      />
+      <MenuButton
+        icon={IconDownloadOutlineRegular}
+        label={t('export')}
+        items={() => (['exportPath', 'exportTree'] as const).map((id) => ({ id, label: t(id) }))}
+        onSelect={(id) => desk.export(language, id === 'exportPath' ? selected : undefined)}
+      />
+      <IconButton
+        icon={IconKeyboard}
+        label={t('keys')}
+        shortcut="?"
+        onClick={() => desk.update({ showsKeys: true })}
+      />
+    </fieldset>
+  )
+}

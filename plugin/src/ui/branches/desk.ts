@@ -1,0 +1,240 @@
+/** One opening of Tree View: the tree, the board that shows it, and what the user is doing there. */
+
+import type { Action, AskRequest, Place, View } from '../../wire/branches.ts'
+import { call } from '../api.ts'
+import { download } from '../download.ts'
+import type { Dispose } from '../dsh.ts'
+import { Cell } from '../store.ts'
+import { Board } from './board.ts'
+import { idOf, lastOf, type Node, pathTo, placeOf } from './shape.ts'
+import { TreeSource } from './source.ts'
+import type { Summons } from './summons.ts'
+
+const SAVE_MS = 300
+
+/** What Tree View needs of the conversation that it is a tab of. */
+export interface Chat {
+  /** Adds text to the composer and shows it. False if the composer cannot take it now. */
+  offer(text: string): boolean
+  stop(): Promise<unknown>
+}
+
+/** A question that is being written. */
+export interface Composition {
+  action: Exclude<Action, 'retry'>
+  at: Place
+  quote?: string | undefined
+}
+
+export interface DeskState {
+  /** False until the tree and its saved view have come. */
+  ready: boolean
+  composing?: Composition | undefined
+  sending?: boolean
+  /** The line whose path the reading pane shows. */
+  reading?: string | undefined
+  /** Branches, by session. */
+  renaming?: string | undefined
+  deleting?: string | undefined
+  summarizing?: string | undefined
+  /** A summary that the main composer could not take. */
+  unplaced?: string | undefined
+  showsKeys?: boolean
+  /** The words that a search found. */
+  marks: string[]
+  /** Why the last request failed. */
+  refusal?: Error | undefined
+}
+
+/** Unsent questions, by tree and place. They outlast the tab, which the host unmounts at will. */
+const unsent = new Map<string, Cell<string>>()
+const lastComposed = new Map<string, Composition | undefined>()
+
+export class Desk extends Cell<DeskState> {
+  readonly source: TreeSource
+  readonly board = new Board()
+  /** The element that takes the keys. */
+  canvas: HTMLElement | null = null
+
+  constructor(
+    readonly root: string,
+    private readonly chat?: Chat,
+  ) {
+    super({ ready: false, marks: [], composing: lastComposed.get(root) })
+    this.source = new TreeSource(root)
+  }
+
+  update(change: Partial<DeskState>): void {
+    this.set({ ...this.getSnapshot(), ...change })
+    lastComposed.set(this.root, this.getSnapshot().composing)
+  }
+
+  start(): Dispose {
+    const { source, board, root: session } = this
+    // A view that cannot be read or kept costs only the scroll position.
+    const saved = call<View | null>('tree/view', { session }).catch(() => null)
+    let [timer, lastSaved]: [number | undefined, string] = [undefined, '']
+    const save = (): void => {
+      const view = this.getSnapshot().ready && board.view()
+      if (!view || JSON.stringify(view) === lastSaved) return
+      lastSaved = JSON.stringify(view)
+      call('tree/saveView', { session, view }).catch(() => {})
+    }
+    const saveSoon = (): void => {
+      clearTimeout(timer)
+      timer = setTimeout(save, SAVE_MS)
+    }
+    const show = async (): Promise<void> => {
+      const { tree } = source.getSnapshot()
+      if (!tree) return
+      if (this.getSnapshot().ready) return board.setTree(tree)
+      const view = await saved
+      board.setTree(tree)
+      board.restore(view)
+      this.update({ ready: true })
+    }
+    const stops = [
+      source.subscribe(show),
+      source.watch(),
+      board.subscribe(saveSoon),
+      board.camera.subscribe(saveSoon),
+      board.subscribe(() => this.followSelection()),
+    ]
+    return () => {
+      for (const stop of stops) stop()
+      clearTimeout(timer)
+      save()
+    }
+  }
+
+  /** Shows the card that Chat or the search dialog sent the user to. */
+  async answer({ card, marks = [], ask }: Summons): Promise<void> {
+    const find = (): Node | undefined =>
+      typeof card === 'string'
+        ? this.board.node(card)
+        : [...this.board.getSnapshot().nodes.values()].find(
+            ({ kind, turn }) => kind === 'answer' && turn?.answerId === card.answerId,
+          )
+    if (!find()) await this.source.refresh()
+    const node = find()
+    if (!node) return
+    this.update({ marks })
+    this.board.reveal(node)
+    if (!ask) this.canvas?.focus()
+    else if (node.turn?.status === 'completed') this.compose('followUp', node, ask.quote)
+  }
+
+  compose(action: Composition['action'], node: Node, quote?: string): void {
+    const composing = { action, at: placeOf(node), quote }
+    const text = this.textOf(composing)
+    if (action === 'edit' && !text.getSnapshot()) text.set(node.turn?.question ?? '')
+    this.board.select(node)
+    this.update({ composing, refusal: undefined })
+  }
+
+  textOf({ action, at }: Composition): Cell<string> {
+    const key = idOf(at, action === 'edit' ? 'question' : 'answer')
+    const text = unsent.get(key) ?? new Cell('')
+    unsent.set(key, text)
+    return text
+  }
+
+  /** Closes the composer, a dialog or the reading pane, and takes the keys back. */
+  dismiss(
+    what: 'composing' | 'reading' | 'renaming' | 'deleting' | 'showsKeys' | 'unplaced',
+  ): void {
+    this.update({ [what]: undefined })
+    this.canvas?.focus()
+  }
+
+  async send(): Promise<void> {
+    const { composing, sending } = this.getSnapshot()
+    if (!composing || sending) return
+    const { action, at, quote } = composing
+    const text = this.textOf(composing)
+    await this.ask({ ...at, action, question: text.getSnapshot(), ...(quote && { quote }) }, () => {
+      text.set('')
+      if (this.getSnapshot().composing === composing) this.dismiss('composing')
+    })
+  }
+
+  async retry(node: Node): Promise<void> {
+    if (this.getSnapshot().sending) return
+    await this.ask({ ...placeOf(node), action: 'retry' }, ({ session }) =>
+      this.board.rename(node.line.session, session),
+    )
+  }
+
+  stop({ line: { session, from } }: Node): Promise<void> {
+    return this.attempt(() => (from ? call('tree/stop', { session }) : this.chat?.stop()))
+  }
+
+  rename(session: string, name: string): Promise<void> {
+    this.dismiss('renaming')
+    return this.attempt(() => call('tree/rename', { session, name }))
+  }
+
+  /** Deletes a branch if it still has the size that the user was shown. */
+  delete({ line: { session, size } }: Node): Promise<void> {
+    return this.attempt(async () => {
+      await call('tree/delete', { session, size })
+      this.dismiss('deleting')
+    })
+  }
+
+  /** Puts a summary of a branch in its parent's composer. Sending it is left to the user. */
+  async bringBack({ line: { session } }: Node): Promise<void> {
+    if (this.getSnapshot().summarizing) return
+    this.update({ summarizing: session })
+    await this.attempt(async () => {
+      const summary = await call<string>('tree/summarize', { session })
+      const fork = this.board.node(session)?.parent
+      if (!fork?.line.from) {
+        if (!this.chat?.offer(summary)) this.update({ unplaced: summary })
+        return
+      }
+      const target = fork.line.canContinue ? lastOf(fork) : fork
+      const action = fork.line.canContinue ? 'continue' : 'followUp'
+      const text = this.textOf({ action, at: placeOf(target) })
+      text.set([text.getSnapshot(), summary].filter(Boolean).join('\n\n'))
+      this.board.reveal(target)
+      this.compose(action, target)
+    })
+    this.update({ summarizing: undefined })
+  }
+
+  /** Downloads the path to the end of a line or, without one, the whole tree. */
+  export(language: string, leaf?: Node): Promise<void> {
+    const request = { session: leaf?.line.session ?? this.root, path: Boolean(leaf), language }
+    const title = this.source.getSnapshot().tree?.title ?? this.root
+    const name = [title, leaf?.line.from && leaf.line.label].filter(Boolean).join(' - ')
+    return this.attempt(async () =>
+      download(`${name}.md`, await call<string>('tree/export', request), 'text/markdown'),
+    )
+  }
+
+  private async ask(request: AskRequest, taken: (place: Place) => void): Promise<void> {
+    this.update({ sending: true })
+    await this.attempt(async () => {
+      const place = await call<Place>('tree/ask', request)
+      taken(place)
+      await this.answer({ root: this.root, card: idOf(place, 'answer') })
+    })
+    this.update({ sending: false })
+  }
+
+  private async attempt(work: () => Promise<unknown> | undefined): Promise<void> {
+    this.update({ refusal: undefined })
+    await work()?.catch((refusal: Error) => this.update({ refusal }))
+    void this.source.refresh()
+  }
+
+  /** The reading pane keeps its path for as long as the selected node is on it. */
+  private followSelection(): void {
+    const [{ reading }, { selected }] = [this.getSnapshot(), this.board.getSnapshot()]
+    if (!reading || !selected) return
+    const head = this.board.node(reading)
+    const isOnPath = head && pathTo(lastOf(head)).includes(selected)
+    if (!isOnPath) this.update({ reading: selected.line.session })
+  }
+}

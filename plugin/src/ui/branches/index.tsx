@@ -1,0 +1,109 @@
+/** Branches in the page: the Tree View tab, and the action under each answer in Chat. */
+
+import { Modal } from '@deepseek-ai/dsh-client-ui-primitives'
+import { type ReactElement, useLayoutEffect, useRef, useState } from 'react'
+import type { Context, ViewProps } from '../dsh.ts'
+import { feature } from '../feature.ts'
+import { passageInChat } from '../host-dom/tabs.ts'
+import { useStore } from '../store.ts'
+import { Desk } from './desk.ts'
+import { IconFollowUp } from './icons.tsx'
+import { orphan, summon } from './summons.ts'
+import { TreeView } from './TreeView.tsx'
+import { useText, words } from './text.ts'
+
+const ID = 'fathom-tree'
+
+type Page = Context<'slots' | 'locale' | 'sessions'>
+
+export const branches = feature(['slots', 'locale', 'sessions'], (ctx) => {
+  const t = words.install(ctx)
+  const tab = { name: 'conversation.view', id: ID, order: 20, label: () => t('title') }
+  words.fill(ctx, tab, (props: ViewProps) => <Tab key={props.sessionId} ctx={ctx} view={props} />)
+  words.fill(
+    ctx,
+    { name: 'conversation.chat.assistant-actions', id: ID, order: 20 },
+    (answer: Answer) => <FollowUp ctx={ctx} answer={answer} />,
+  )
+  words.fill(ctx, { name: 'shell.overlay', id: ID }, () => {
+    const root = useStore(orphan)
+    return root && <Orphan key={root} root={root} />
+  })
+})
+
+function Orphan({ root }: { root: string }): ReactElement {
+  const { t } = useText()
+  const [desk] = useState(() => new Desk(root))
+  return (
+    <Modal
+      open
+      title={t('orphan')}
+      closeLabel={t('close')}
+      backdropBlur={false}
+      className="fathom-tree-orphan"
+      onClose={() => orphan.set(undefined)}
+    >
+      <TreeView desk={desk} />
+    </Modal>
+  )
+}
+
+function Tab({ ctx, view }: { ctx: Page; view: ViewProps }): ReactElement {
+  const { sessionId, inputActions, openView, useInput } = view
+  const hasDraft = useRef(false)
+  hasDraft.current = useInput(({ draft }) => draft !== '')
+  const [desk] = useState(
+    () =>
+      new Desk(sessionId, {
+        offer(text) {
+          // After the caret, and not by setting the draft, which would flatten its references.
+          const caret = inputActions.captureInsertion()
+          const added = hasDraft.current ? `\n\n${text}` : text
+          const isTaken = inputActions.insertText(added, { ...caret, start: caret.end })
+          if (isTaken) openView('chat', '')
+          return isTaken
+        },
+        stop: () =>
+          ctx.sessions.using(sessionId, { source: 'fathom' }, async ({ ready }) =>
+            (await ready).session.cancel(),
+          ),
+      }),
+  )
+  // The host's composer would send to the main conversation. It stays for approvals and questions.
+  useLayoutEffect(
+    () =>
+      ctx.slots.register(
+        {
+          name: 'conversation.composer',
+          select: (chat) => (chat.sessionId === sessionId && !chat.pendingInteraction ? {} : null),
+        },
+        () => null,
+      ),
+    [ctx, sessionId],
+  )
+  return <TreeView desk={desk} />
+}
+
+interface Answer {
+  sessionId: string
+  messageId: string
+}
+
+function FollowUp({ ctx, answer }: { ctx: Page; answer: Answer }): ReactElement {
+  const { t } = useText()
+  const { sessionId: root, messageId: answerId } = answer
+  return (
+    <button
+      type="button"
+      className="fathom-tree-action fathom-chat-action"
+      // Keeps the selection, which becomes the passage to ask about.
+      onMouseDown={(event) => event.preventDefault()}
+      onClick={({ currentTarget }) =>
+        summon(ctx, { root, card: { answerId }, ask: { quote: passageInChat(currentTarget) } })
+      }
+    >
+      <IconFollowUp size={14} />
+      {t('followUp')}
+    </button>
+  )
+}

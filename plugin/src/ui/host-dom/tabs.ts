@@ -1,0 +1,24 @@
+/** The tabs of the open conversation, for which the host has no API. */
+
+/** How long a conversation may take to open. */
+const PATIENCE_MS = 30_000
+
+/** Selects the tab with this label, as soon as the host shows that session. */
+export async function selectTab(sessionId: string, label: string): Promise<void> {
+  for (const start = performance.now(); performance.now() - start < PATIENCE_MS; ) {
+    const isOpen = document.querySelector(`[data-conversation-session="${CSS.escape(sessionId)}"]`)
+    const tabs = document.querySelectorAll<HTMLElement>('[data-conversation-tabs] [role=tab]')
+    const tab = [...tabs].find(({ textContent }) => textContent === label)
+    if (isOpen && tab) return tab.click()
+    await new Promise(requestAnimationFrame)
+  }
+}
+
+/** The selected text, if it is in the same turn of the chat as `element`. */
+export function passageInChat(element: Element): string | undefined {
+  const turnOf = (inner: Element | null | undefined): string | undefined =>
+    inner?.closest<HTMLElement>('[data-chat-turn]')?.dataset.chatTurn
+  const selection = getSelection()
+  const turn = turnOf(selection?.anchorNode?.parentElement)
+  return (turn && turn === turnOf(element) && String(selection).trim()) || undefined
+}
