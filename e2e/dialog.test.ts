@@ -95,6 +95,15 @@ test('opens with Ctrl+Shift+K on Linux; the key keeps an open search, and a new 
   ])
 })
 
+test("keeps the focus from the host's composer, and returns it on closing", async () => {
+  await dialog.search('web')
+  await page.locator('[data-composer-input][contenteditable=true]').focus()
+  await page.keyboard.type('hook')
+  expect(await dialog.query.inputValue()).toBe('webhook')
+  await page.keyboard.press('Escape')
+  await expect.poll(() => hasFocus('.fathom-entry')).toBe(true)
+})
+
 test('answers each keystroke, with hits grouped by conversation', async () => {
   for (const typed of ['w', 'we', 'web', 'webh']) {
     await page.keyboard.press(typed.slice(-1))

@@ -2,6 +2,7 @@
 
 import { observeComposition } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type KeyboardEvent, type ReactElement, useEffect, useRef } from 'react'
+import { guardFocus } from '../host-dom/focus.ts'
 import type { Choice } from './choice.ts'
 import type { SearchModel } from './model.ts'
 import { LIST_ID, optionId } from './Results.tsx'
@@ -25,6 +26,7 @@ export function QueryInput(props: {
     composition.current = observeComposition(document)
     return composition.current.dispose
   }, [])
+  useEffect(() => guardFocus(focusQuery), [])
 
   const onKeyDown = (event: KeyboardEvent): void => {
     if (composition.current?.guards(event.nativeEvent)) return
