@@ -40,7 +40,7 @@ interface Props {
   onOpen(choice: Choice): void
 }
 
-type Loaded = { choice: Choice } & ({ reply: ReadReply } | { error: Error })
+type Loaded = { choice: Choice; query: string } & ({ reply: ReadReply } | { error: Error })
 
 export function Preview({ choice, query, archived, askToRestore, onOpen }: Props): ReactElement {
   const { t } = useText()
@@ -84,7 +84,9 @@ export function Preview({ choice, query, archived, askToRestore, onOpen }: Props
           {t('restoreHint')}
         </p>
       )}
-      {loaded && <Excerpt key={loaded.choice.key} loaded={loaded} />}
+      {loaded && (
+        <Excerpt key={loaded.choice.key} loaded={loaded} isMarked={loaded.query === query} />
+      )}
     </section>
   )
 }
@@ -97,8 +99,8 @@ function useExcerpt(choice: Choice, query: string): Loaded | undefined {
     const stale = new AbortController()
     const load = async (): Promise<void> => {
       const next: Loaded = await call<ReadReply>('read', requestFor(choice), stale.signal).then(
-        (reply) => ({ choice, reply }),
-        (error: Error) => ({ choice, error }),
+        (reply) => ({ choice, query, reply }),
+        (error: Error) => ({ choice, query, error }),
       )
       if (stale.signal.aborted) return
       loadedFor.current = query
@@ -119,7 +121,13 @@ function requestFor({ session: { sessionId: session }, hit }: Choice): ReadReque
   return { session, around: hit.seq, context: NEIGHBOURS, include: isSpoken ? 'messages' : 'all' }
 }
 
-const Excerpt = memo(({ loaded }: { loaded: Loaded }): ReactElement => {
+interface ExcerptProps {
+  loaded: Loaded
+  /** False once the query has changed. */
+  isMarked: boolean
+}
+
+const Excerpt = memo(({ loaded, isMarked }: ExcerptProps): ReactElement => {
   const { t } = useText()
   const scroller = useRef<HTMLDivElement>(null)
   const { hit, session } = loaded.choice
@@ -139,8 +147,14 @@ const Excerpt = memo(({ loaded }: { loaded: Loaded }): ReactElement => {
     const target = topOf(word ?? message)
     box.scrollTop =
       target - context < box.clientHeight * 0.7 ? context : target - box.clientHeight / 2
-    return highlight('fathom-preview', box, words)
   }, [wordList])
+
+  // Chromium paints marked text again after any change to the page, so the marks of an earlier
+  // query would slow down every keystroke.
+  useLayoutEffect(() => {
+    if (!isMarked || !scroller.current) return
+    return highlight('fathom-preview', scroller.current, JSON.parse(wordList))
+  }, [wordList, isMarked])
 
   if ('error' in loaded) {
     return <p className="fathom-more">{t('previewFailed', { reason: loaded.error.message })}</p>

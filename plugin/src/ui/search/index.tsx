@@ -21,6 +21,7 @@ export const search = feature(['slots', 'locale', ...NAVIGATION], (ctx) => {
 
   const show = (): void => {
     const settings = ctx.get('configForms')?.get<{ noIndex: boolean }>('fathom').getSnapshot()
+    endReveal()
     if (current.getSnapshot()) focusQuery()
     else current.set(new SearchModel(settings?.value?.noIndex ?? false))
   }
