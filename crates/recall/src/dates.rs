@@ -46,6 +46,9 @@ fn period(typed: &str, now: &ZonedDateTime) -> Result<Range<i64>, Error> {
         Some(days) => {
             (Span::new().try_days(days).and_then(|days| now.date().checked_sub(days)), 1.day())
         }
+        None if text.contains('月') && !text.contains('年') => {
+            calendar(&format!("{}年{text}", now.year())).map_err(fail)?
+        }
         None => calendar(&text).map_err(fail)?,
     };
     let midnight = |date: Date| {
@@ -113,6 +116,7 @@ mod tests {
             "2026-03-01",
             "2026/3/1",
             "2026年3月1日",
+            "3月1日",
             " 2026.3.1 ",
             "20260301",
             "8d",

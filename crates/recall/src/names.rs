@@ -1,5 +1,6 @@
 //! Naming sessions and workspaces: by what people type, and in replies.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
@@ -89,8 +90,11 @@ pub fn resolve(sessions: &[Arc<Entry>], typed: &str) -> Result<usize, Error> {
     if let Some(exact) = sessions.iter().position(|entry| entry.id() == typed.trim()) {
         return Ok(exact);
     }
-    let found: Vec<usize> =
-        (0..sessions.len()).filter(|&at| starts_id(typed, sessions[at].id())).take(4).collect();
+    // A folder that was copied gives two sessions with one id. The newer one is first.
+    let mut ids = HashSet::new();
+    let is_another =
+        |&at: &usize| starts_id(typed, sessions[at].id()) && ids.insert(sessions[at].id());
+    let found: Vec<usize> = (0..sessions.len()).filter(is_another).take(4).collect();
     match found[..] {
         [] => Err(Error::SessionNotFound(typed.to_owned())),
         [only] => Ok(only),

@@ -19,6 +19,8 @@ pub struct Query {
     pub(crate) features: Vec<Feature>,
     /// What a result needs in order to have all the terms: one feature of each list.
     pub(crate) terms: Vec<Vec<usize>>,
+    /// An exclusion, and the feature that waives it: the same text as a command's flag.
+    pub(crate) waivers: Vec<(usize, usize)>,
     pub(crate) kind: Kind,
 }
 
@@ -78,8 +80,10 @@ const CHAR_WEIGHT: f32 = 0.6;
 const STOP_PAIR_WEIGHT: f32 = 0.3;
 /// Another form of an irregular verb, in a sentence.
 const FORM_WEIGHT: f32 = 0.6;
-/// Two words of the query that also stand together in the text.
+/// Two words of a sentence that also stand together in the text.
 const ADJACENT_WEIGHT: f32 = 0.5;
+/// The same for keywords, which are often a name for something.
+const ADJACENT_KEYWORDS_WEIGHT: f32 = 1.0;
 /// A term with its punctuation, or a whole run of Chinese, exactly as typed.
 const LITERAL_WEIGHT: f32 = 0.3;
 /// With more probes than this, the ones that only refine the score are not worth their time.
@@ -100,22 +104,18 @@ impl Query {
         let folded = fold(text)?;
         let text = folded.as_str().replace(['“', '”'], "\"");
         let mut query = Self::default();
-        let mut plain = Vec::new();
-        for token in tokens(&text) {
+        let (mut plain, mut previous) = (Vec::new(), None);
+        for (typed, token) in tokens(&text) {
             match token {
-                Token::Plain(term) => plain.push(term),
+                Token::Plain => plain.push(typed),
                 Token::Phrase(phrase) => {
                     query.require(Probe::Phrase(phrase.to_owned()), Effect::Required)
                 }
                 Token::Excluded(term) => {
-                    let probe = if term.chars().all(is_word_char) {
-                        Probe::Word(Word::new(term, false))
-                    } else {
-                        Probe::Phrase(term.to_owned())
-                    };
-                    query.add(probe, 0.0, Effect::Excludes);
+                    query.exclude(term, previous.map(|previous| format!("{previous} {typed}")))
                 }
             }
+            previous = Some(typed);
         }
         query.add_plain(&plain);
         Ok(query)
@@ -167,6 +167,20 @@ impl Query {
         &self.features[index].probe
     }
 
+    /// `rm -rf` may be a pasted command, so a group that has it `as_typed` is kept, and favoured.
+    fn exclude(&mut self, term: &str, as_typed: Option<String>) {
+        let probe = if term.chars().all(is_word_char) {
+            Probe::Word(Word::new(term, false))
+        } else {
+            Probe::Phrase(term.to_owned())
+        };
+        let exclusion = self.add(probe, 0.0, Effect::Excludes);
+        if let Some(command) = as_typed {
+            let waiver = self.add(Probe::Phrase(command), ADJACENT_KEYWORDS_WEIGHT, Effect::Boosts);
+            self.waivers.push((exclusion, waiver));
+        }
+    }
+
     fn add_plain(&mut self, terms: &[&str]) {
         let text = terms.join(" ");
         if !text.contains(char::is_alphanumeric) {
@@ -207,6 +221,13 @@ impl Query {
         }
         for range in &words {
             let word = &text[range.clone()];
+            // `c++` and `c#` are not `c`.
+            let rest = text[range.end..].trim_start_matches(['+', '#']);
+            let end = text.len() - rest.len();
+            if end > range.end && word.len() == 1 && !rest.starts_with(char::is_alphabetic) {
+                self.require(Probe::Phrase(text[range.start..end].to_owned()), Effect::Finds);
+                continue;
+            }
             // The last word may still be being typed.
             let prefix =
                 range.end == text.len() || (word.len() >= 3 && !word.ends_with(char::is_numeric));
@@ -220,11 +241,12 @@ impl Query {
             }
             self.terms.push(term);
         }
-        for pair in words.windows(2).filter(|pair| &text[pair[0].end..pair[1].start] == " ") {
-            refinements.push((
-                Probe::Phrase(text[pair[0].start..pair[1].end].to_owned()),
-                ADJACENT_WEIGHT,
-            ));
+        let weight = if is_sentence { ADJACENT_WEIGHT } else { ADJACENT_KEYWORDS_WEIGHT };
+        for pair in words.windows(2) {
+            if matches!(&text[pair[0].end..pair[1].start], " " | " -" | " --") {
+                refinements
+                    .push((Probe::Phrase(text[pair[0].start..pair[1].end].to_owned()), weight));
+            }
         }
     }
 
@@ -294,22 +316,22 @@ fn kind_of(text: &str) -> Kind {
 }
 
 enum Token<'a> {
-    Plain(&'a str),
+    Plain,
     Phrase(&'a str),
     Excluded(&'a str),
 }
 
-fn tokens(mut rest: &str) -> impl Iterator<Item = Token<'_>> {
+/// Each token, after its text as typed.
+fn tokens(mut rest: &str) -> impl Iterator<Item = (&str, Token<'_>)> {
     std::iter::from_fn(move || {
         rest = rest.trim_start();
         let negated = rest.strip_prefix('-');
         if let Some((phrase, after)) = quoted(negated.unwrap_or(rest)) {
+            let typed = &rest[..rest.len() - after.len()];
             rest = after;
-            return Some(if negated.is_some() {
-                Token::Excluded(phrase)
-            } else {
-                Token::Phrase(phrase)
-            });
+            let token =
+                if negated.is_some() { Token::Excluded(phrase) } else { Token::Phrase(phrase) };
+            return Some((typed, token));
         }
         // Chinese needs no space before a quote.
         let opens_phrase =
@@ -318,8 +340,11 @@ fn tokens(mut rest: &str) -> impl Iterator<Item = Token<'_>> {
         let (term, after) = rest.split_at(end.map_or(rest.len(), |(at, _)| at));
         rest = after;
         match term.strip_prefix('-') {
-            Some(word) if word.starts_with(char::is_alphabetic) => Some(Token::Excluded(word)),
-            _ => (!term.is_empty()).then_some(Token::Plain(term)),
+            // One letter is a command's flag: to exclude `m` would be to exclude "I'm".
+            Some(word) if word.len() > 1 && word.starts_with(char::is_alphabetic) => {
+                Some((term, Token::Excluded(word)))
+            }
+            _ => (!term.is_empty()).then_some((term, Token::Plain)),
         }
     })
 }

@@ -88,6 +88,9 @@ pub fn rank(
     }
     let total = found.len();
     keep_best(&mut found, wanted.groups, |&group| (scores.groups[group], group));
+    if query.kind == Kind::Compound {
+        found.sort_by_key(|&group| !scores.complete[group]);
+    }
     let describe = |group: usize| {
         let scored = groups[group].clone().map(|doc| (doc, scores.docs[doc as usize]));
         let mut hits: Vec<_> = scored.filter(|hit| hit.1 > 0.0).collect();

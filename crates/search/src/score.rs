@@ -64,6 +64,18 @@ pub fn ranked(
         query.terms.iter().all(|term| term.iter().any(|&feature| present[feature][group]))
     };
     let complete = (0..groups.len()).map(has_all).collect();
+    for (index, feature) in query.features.iter().enumerate() {
+        for (group, sums) in sums.groups.iter_mut().enumerate() {
+            let waives = |&(exclusion, waiver): &(usize, usize)| {
+                exclusion == index && present[waiver][group]
+            };
+            sums.barred |= match feature.effect {
+                Effect::Required => !present[index][group],
+                Effect::Excludes => present[index][group] && !query.waivers.iter().any(waives),
+                Effect::Finds | Effect::Boosts => break,
+            };
+        }
+    }
     let (docs, groups) = sums.combine(query, groups);
     Scores { docs, groups, complete, rarity }
 }
@@ -136,8 +148,6 @@ impl<'a> Sums<'a> {
             if count > 0 {
                 sums.whole += group_weight * SESSION.earn(count, length);
             }
-            sums.barred |=
-                feature.effect == if count > 0 { Effect::Excludes } else { Effect::Required };
         }
         (weight, counts.iter().map(|&count| count > 0).collect())
     }

@@ -1,6 +1,7 @@
 //! `fathom read`.
 
 use std::fmt::Write;
+use std::num::ParseIntError;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -20,13 +21,13 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     max_chars: Option<usize>,
     /// Only the message with this number, as search shows it, and its neighbours
-    #[arg(long, value_name = "SEQ", conflicts_with = "from")]
+    #[arg(long, value_name = "SEQ", conflicts_with = "from", value_parser = seq)]
     around: Option<u32>,
     /// How many neighbours on each side [default: 4]
     #[arg(long, value_name = "N", requires = "around")]
     context: Option<usize>,
     /// Start at the message with this number
-    #[arg(long, value_name = "SEQ")]
+    #[arg(long, value_name = "SEQ", value_parser = seq)]
     from: Option<u32>,
     /// Skip this many characters of it
     #[arg(long, value_name = "N", requires = "from")]
@@ -54,6 +55,12 @@ pub fn run(global: &Global, args: Args) -> Result<ExitCode> {
         terminal::print_json(&reply)?;
     } else {
         terminal::print(&render(&reply)?)?;
+        if reply.messages.is_empty() {
+            terminal::note(match request.query {
+                Some(_) => "No message has all those terms.",
+                None => "There are no messages here.",
+            });
+        }
         if let Some(next) = reply.next {
             let offset =
                 if next.offset > 0 { format!(" --offset {}", next.offset) } else { String::new() };
@@ -62,6 +69,11 @@ pub fn run(global: &Global, args: Args) -> Result<ExitCode> {
     }
     reply.warnings.iter().for_each(terminal::warn);
     Ok(ExitCode::from(u8::from(request.query.is_some() && reply.messages.is_empty())))
+}
+
+/// A message's number, with or without the `#` that is printed before it.
+fn seq(text: &str) -> Result<u32, ParseIntError> {
+    text.trim_start_matches('#').parse()
 }
 
 fn render(reply: &ReadReply) -> Result<String> {

@@ -32,8 +32,9 @@ pub fn print(request: &SearchRequest, reply: &SearchReply) -> Result<()> {
         terminal::note("No conversation has all the terms; these are partial matches.");
     }
     let columns = terminal::columns().unwrap_or(MAX_HEADING_COLUMNS).min(MAX_HEADING_COLUMNS);
-    let sessions: Result<Vec<String>> =
-        reply.results.iter().map(|result| session(result, columns)).collect();
+    let describe =
+        |result: &SessionResult| session(result, result.partial && !reply.partial, columns);
+    let sessions: Result<Vec<String>> = reply.results.iter().map(describe).collect();
     terminal::print(&sessions?.join("\n"))?;
     let searched = terminal::count(reply.searched_sessions, "session");
     match &request.workspace {
@@ -41,7 +42,9 @@ pub fn print(request: &SearchRequest, reply: &SearchReply) -> Result<()> {
             terminal::note(format_args!("No session began in {workspace}."))
         }
         _ if reply.results.is_empty() => {
-            terminal::note(format_args!("Nothing found in {searched}."))
+            let has_quotes = request.exact && request.query.contains('"');
+            let hint = if has_quotes { " In an exact search, quotes are plain text." } else { "" };
+            terminal::note(format_args!("Nothing found in {searched}.{hint}"))
         }
         _ if reply.total > reply.results.len() => {
             terminal::note(format_args!(
@@ -55,7 +58,7 @@ pub fn print(request: &SearchRequest, reply: &SearchReply) -> Result<()> {
     Ok(())
 }
 
-fn session(result: &SessionResult, columns: usize) -> Result<String> {
+fn session(result: &SessionResult, lacks_terms: bool, columns: usize) -> Result<String> {
     let info = &result.session;
     let title = terminal::fit(
         &title(info),
@@ -84,6 +87,7 @@ fn session(result: &SessionResult, columns: usize) -> Result<String> {
     let more = result.hit_count.saturating_sub(result.hits.len());
     let remarks = [
         (more > 0).then(|| format!("{more} more")),
+        lacks_terms.then(|| "partial match".to_owned()),
         info.archived.then(|| "archived".to_owned()),
         info.branch.as_ref().map(|_| "branch".to_owned()),
         info.subagent.then(|| "subagent".to_owned()),

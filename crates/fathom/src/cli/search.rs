@@ -1,12 +1,12 @@
 //! `fathom search`.
 
 use std::io::{self, BufRead};
+use std::num::NonZero;
 use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
-use clap::builder::RangedU64ValueParser;
 use fathom_recall::{Mode, Recall, Role, SearchRequest};
 use serde_json::json;
 
@@ -29,7 +29,7 @@ pub struct Args {
     /// Read the logs and write nothing; implies --exact
     #[arg(long)]
     no_index: bool,
-    /// Only sessions that began in this directory, or in the workspace of this name
+    /// Only sessions that began in this directory, or in the workspace of this name [default: all]
     #[arg(long, value_name = "DIR")]
     workspace: Option<String>,
     /// Only this session, by id or unique prefix
@@ -51,8 +51,8 @@ pub struct Args {
     #[arg(long)]
     subagents: bool,
     /// The most sessions to show
-    #[arg(long, value_name = "N", default_value_t = 10, value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
-    limit: usize,
+    #[arg(long, value_name = "N", default_value = "10")]
+    limit: NonZero<usize>,
     /// The most hits to show for each session
     #[arg(long, value_name = "N", default_value_t = 3)]
     per_session: usize,
@@ -174,14 +174,14 @@ impl Args {
                 .trim()
                 .to_owned(),
             exact: self.exact || self.no_index,
-            workspace: self.workspace.as_deref().map(absolute),
+            workspace: self.workspace.as_deref().filter(|&name| name != "all").map(absolute),
             session: self.session.clone(),
             since: self.since.clone(),
             until: self.until.clone(),
             roles: self.role.iter().map(|&role| role.into()).collect(),
             include: self.include.into(),
             subagents: self.subagents,
-            limit: Some(self.limit),
+            limit: Some(self.limit.get()),
             per_session: Some(self.per_session),
             ..SearchRequest::default()
         }

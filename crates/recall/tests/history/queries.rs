@@ -65,6 +65,24 @@ fn a_phrase_is_required_and_a_minus_excludes() {
 }
 
 #[test]
+fn the_flags_of_a_pasted_command_exclude_nothing() {
+    let home = Home::saying(&[
+        "run rm -rf build, then git commit -m done",
+        "rm the rf module",
+        "I'm sure of my commitment to git",
+    ]);
+    assert_eq!(home.lines(&ranked("rm -rf")), ["a: run [rm -rf] build, then git commit -m done"]);
+    assert_eq!(home.ids(&ranked("git commit -m")), ["a", "c"]);
+}
+
+#[test]
+fn languages_named_by_a_letter_and_signs_differ() {
+    let home = Home::saying(&["how c does it", "in C++17", "in C#, mostly"]);
+    assert_eq!(home.lines(&ranked("c++")), ["b: in [C++]17"]);
+    assert_eq!(home.lines(&ranked("C#")), ["c: in [C#], mostly"]);
+}
+
+#[test]
 fn partial_matches_come_only_when_nothing_has_all_the_terms() {
     let home = Home::saying(&["redis pool", "redis", "kafka"]);
     let whole = home.search(&ranked("redis pool"));
