@@ -1,15 +1,19 @@
 //! Finding logs: `<root>/<project>/<session>/session[.vN].jsonl[.zstd]`.
 
+use std::fmt::Write;
 use std::fs::{self, DirEntry, Metadata};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use rayon::iter::Either;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// The coarsest clock that a file system stamps with.
 const CLOCK_STEP: Duration = Duration::from_secs(2);
+/// Fewer folders than this are not worth handing to another thread.
+const BATCH: usize = 32;
 
 /// The log that counts in one session folder.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,14 +33,16 @@ pub struct LogFile {
 impl LogFile {
     /// Where the file is.
     pub fn path(&self, root: &Path) -> PathBuf {
-        let suffix = if self.compressed { ".zstd" } else { "" };
+        let suffix = if self.compressed { ".jsonl.zstd" } else { ".jsonl" };
         let mut path = PathBuf::with_capacity(root.as_os_str().len() + self.folder.len() + 32);
         path.push(root);
         path.extend(self.folder.split('/'));
-        path.push(match self.format {
-            0 => format!("session.jsonl{suffix}"),
-            format => format!("session.v{format}.jsonl{suffix}"),
-        });
+        path.push("session");
+        let name = path.as_mut_os_string();
+        if self.format > 0 {
+            write!(name, ".v{}", self.format).expect("a string takes any text");
+        }
+        name.push(suffix);
         path
     }
 
@@ -91,49 +97,67 @@ pub struct Listing {
 
 /// Lists and stats every log, in parallel. A root that does not exist has none.
 pub fn list_logs(root: &Path) -> Listing {
-    relist_logs(root, &|_| None)
+    Folders::list(root).logs(&|_| None)
 }
 
-/// Like [`list_logs`], given what an earlier listing found in each folder. A folder that has not
-/// changed since is not opened, which halves the time.
-pub fn relist_logs<'a>(
-    root: &Path,
-    earlier: &(dyn Fn(&str) -> Option<&'a LogFile> + Sync),
-) -> Listing {
-    let mut listing = Listing::default();
-    let long_ago = (SystemTime::now() - CLOCK_STEP).duration_since(UNIX_EPOCH).unwrap_or_default();
-    let look = |project: &str, (session, entry): &(String, DirEntry)| {
-        let folder = [project, "/", session].concat();
-        let own = entry.metadata().ok().filter(Metadata::is_dir);
-        let changed = own.map(|metadata| Stamp::from(&metadata).changed);
-        let settled = changed.filter(|changed| (1..long_ago.as_nanos() as u64).contains(changed));
-        if let Some(log) =
-            earlier(&folder).filter(|log| settled.is_some() && log.settled == settled)
-            && let Ok(metadata) = fs::metadata(log.path(root))
-        {
-            return Ok(Some(LogFile { folder, stamp: Stamp::from(&metadata), ..*log }));
-        }
-        let found = newest_log(root, &folder).map_err(|error| (root.join(&folder), error))?;
-        Ok(found.map(|log| LogFile { settled, ..log }))
-    };
-    let mut projects: Vec<_> = subfolders(root, &mut listing.failures)
-        .into_iter()
-        .map(|(name, _)| (name, Vec::new()))
-        .collect();
-    let found: Vec<_> = (projects.par_iter_mut())
-        .flat_map(|(project, failures)| {
-            let sessions = subfolders(&root.join(&*project), failures);
-            sessions.into_par_iter().with_min_len(32).map(|session| look(project, &session))
-        })
-        .collect();
-    listing.failures.extend(projects.into_iter().flat_map(|(_, failures)| failures));
-    for result in found {
-        match result {
-            Ok(log) => listing.logs.extend(log),
-            Err(failure) => listing.failures.push(failure),
-        }
+/// The first half of a listing, which needs no knowledge of an earlier one.
+pub struct Folders<'a> {
+    root: &'a Path,
+    /// Each session's folder, and its [`LogFile::settled`].
+    sessions: Vec<(String, Option<u64>)>,
+    failures: Vec<(PathBuf, io::Error)>,
+}
+
+impl<'a> Folders<'a> {
+    /// Lists and stats every session's folder, in parallel.
+    pub fn list(root: &'a Path) -> Self {
+        let long_ago =
+            (SystemTime::now() - CLOCK_STEP).duration_since(UNIX_EPOCH).unwrap_or_default();
+        let settled = |entry: &DirEntry| {
+            let changed = Stamp::from(&entry.metadata().ok().filter(Metadata::is_dir)?).changed;
+            (1..long_ago.as_nanos() as u64).contains(&changed).then_some(changed)
+        };
+        let mut failures = Vec::new();
+        let mut projects: Vec<_> = subfolders(root, &mut failures)
+            .into_iter()
+            .map(|(name, _)| (name, Vec::new()))
+            .collect();
+        let sessions = (projects.par_iter_mut())
+            .flat_map(|(project, failures)| {
+                let sessions = subfolders(&root.join(&*project), failures);
+                (sessions.into_par_iter().with_min_len(BATCH))
+                    .map(|(name, entry)| ([project, "/", &name].concat(), settled(&entry)))
+            })
+            .collect();
+        failures.extend(projects.into_iter().flat_map(|(_, failures)| failures));
+        Self { root, sessions, failures }
     }
-    listing
+
+    /// Their logs, given what an earlier listing found in each folder. A folder that has not
+    /// changed since is not opened, which halves the time.
+    pub fn logs<'b>(self, earlier: &(dyn Fn(&str) -> Option<&'b LogFile> + Sync)) -> Listing {
+        let Self { root, sessions, mut failures } = self;
+        let look = |(folder, settled): (String, Option<u64>)| {
+            if let Some(log) =
+                earlier(&folder).filter(|log| settled.is_some() && log.settled == settled)
+                && let Ok(metadata) = fs::metadata(log.path(root))
+            {
+                return Some(Either::Left(LogFile {
+                    folder,
+                    stamp: Stamp::from(&metadata),
+                    ..*log
+                }));
+            }
+            match newest_log(root, &folder) {
+                Ok(found) => found.map(|log| Either::Left(LogFile { settled, ..log })),
+                Err(error) => Some(Either::Right((root.join(&folder), error))),
+            }
+        };
+        let (logs, unread): (_, Vec<_>) =
+            sessions.into_par_iter().with_min_len(BATCH).filter_map(look).collect();
+        failures.extend(unread);
+        Listing { logs, failures }
+    }
 }
 
 /// The log with the highest format number in `<root>/<folder>`, if there is any.

@@ -17,7 +17,7 @@ mod workspaces;
 
 pub use damage::Damage;
 pub use event::Header;
-pub use layout::{Listing, LogFile, Stamp, find_log, list_logs, newest_log, relist_logs};
+pub use layout::{Folders, Listing, LogFile, Stamp, find_log, list_logs, newest_log};
 pub use log::{LogReader, LogState, OpenLog};
 pub use message::{Include, Message, Role};
 pub use transcript::{Ending, Transcript, Turn};

@@ -87,10 +87,12 @@ pub fn rank(
         found.retain(|&group| scores.complete[group] || scores.groups[group] >= least);
     }
     let total = found.len();
-    keep_best(&mut found, wanted.groups, |&group| (scores.groups[group], group));
-    if query.kind == Kind::Compound {
-        found.sort_by_key(|&group| !scores.complete[group]);
-    }
+    let is_near_miss = |group: &mut usize| query.kind == Kind::Compound && !scores.complete[*group];
+    let mut near_misses = found.extract_if(.., is_near_miss).collect();
+    let order = |&group: &usize| (scores.groups[group], group);
+    keep_best(&mut found, wanted.groups, order);
+    keep_best(&mut near_misses, wanted.groups - found.len(), order);
+    found.append(&mut near_misses);
     let describe = |group: usize| {
         let scored = groups[group].clone().map(|doc| (doc, scores.docs[doc as usize]));
         let mut hits: Vec<_> = scored.filter(|hit| hit.1 > 0.0).collect();

@@ -15,7 +15,7 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use fathom_history::{Listing, LogFile, list_logs, relist_logs};
+use fathom_history::{Folders, Listing, LogFile};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
@@ -36,6 +36,8 @@ pub struct Index {
     /// Folders that could not be listed.
     failures: Vec<Warning>,
     unsaved: bool,
+    /// Made while the logs were being listed, in the hope that none has changed.
+    as_loaded: Option<Arc<Snapshot>>,
 }
 
 impl Index {
@@ -49,42 +51,54 @@ impl Index {
             segments: HashMap::default(),
             failures: Vec::new(),
             unsaved: true,
+            as_loaded: None,
         }
     }
 
     /// As much of the saved index as opens, the first thing that was wrong with it, and the logs.
     pub fn load(paths: &Paths) -> (Self, Option<io::Error>, Listing) {
         let mut index = Self::empty(paths);
-        let entries = match index.store.read_catalogue() {
+        let (fault, folders) = rayon::join(|| index.open(), || Folders::list(&paths.sessions));
+        let list = || index.list_in(folders);
+        let (as_loaded, listing) = rayon::join(|| index.snapshot(), list);
+        index.as_loaded = Some(as_loaded);
+        (index, fault, listing)
+    }
+
+    /// Takes in the saved index, and returns the first thing that was wrong with it.
+    fn open(&mut self) -> Option<io::Error> {
+        let entries = match self.store.read_catalogue() {
             Ok(entries) => entries,
-            Err(error) => return (index, Some(error), list_logs(&paths.sessions)),
+            Err(error) => return Some(error),
         };
         let ids: HashSet<u64> =
             entries.iter().flat_map(Entry::all_spans).map(|span| span.segment).collect();
-        index.entries =
+        self.entries =
             entries.into_iter().map(|entry| (entry.log.folder.clone(), Arc::new(entry))).collect();
-        index.unsaved = false;
-        let open = |&id: &u64| (id, index.store.open_segment(id));
-        let (opened, listing) =
-            rayon::join(|| ids.par_iter().map(open).collect::<Vec<_>>(), || index.list());
+        self.unsaved = false;
+        let opened: Vec<_> = ids.par_iter().map(|&id| (id, self.store.open_segment(id))).collect();
         let mut fault = None;
         for (id, segment) in opened {
             match segment {
-                Ok(segment) => drop(index.segments.insert(id, Arc::new(segment))),
+                Ok(segment) => drop(self.segments.insert(id, Arc::new(segment))),
                 Err(error) => {
-                    index.discard(id);
+                    self.discard(id);
                     fault.get_or_insert(io::Error::other(format!(
                         "a segment does not open: {error}"
                     )));
                 }
             }
         }
-        (index, fault, listing)
+        fault
     }
 
     /// The logs as they are now.
     pub fn list(&self) -> Listing {
-        relist_logs(&self.root, &|folder| Some(&self.entries.get(folder)?.log))
+        self.list_in(Folders::list(&self.root))
+    }
+
+    fn list_in(&self, folders: Folders) -> Listing {
+        folders.logs(&|folder| Some(&self.entries.get(folder)?.log))
     }
 
     /// Forgets a bad segment and every log in it, so that the next update reads those again.
@@ -121,6 +135,7 @@ impl Index {
     /// Makes this the saved index. Fails with `WouldBlock` while another process is saving.
     pub fn save(&mut self) -> io::Result<()> {
         if self.unsaved {
+            self.as_loaded = None;
             let entries: Vec<&Entry> = self.entries.values().map(Arc::as_ref).collect();
             self.store.save(&entries, &mut self.segments)?;
             self.unsaved = false;

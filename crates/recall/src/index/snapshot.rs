@@ -29,7 +29,13 @@ struct Part {
 }
 
 impl Index {
-    pub fn snapshot(&self) -> Snapshot {
+    pub fn snapshot(&self) -> Arc<Snapshot> {
+        let is_unchanged = !self.unsaved && self.failures.is_empty();
+        let as_loaded = self.as_loaded.clone().filter(|_| is_unchanged);
+        as_loaded.unwrap_or_else(|| Arc::new(self.new_snapshot()))
+    }
+
+    fn new_snapshot(&self) -> Snapshot {
         let part = |(&id, segment): (&u64, &Arc<Segment>)| Part {
             id,
             segment: segment.clone(),

@@ -128,7 +128,7 @@ impl Keeper<'_> {
     }
 
     fn publish(&self, index: &Index, coverage: Option<Progress>) {
-        let snapshot = Arc::new(index.snapshot());
+        let snapshot = index.snapshot();
         let mut state = self.shared.state.lock();
         let _freed_after_the_lock = state.snapshot.replace(snapshot);
         state.coverage = coverage;

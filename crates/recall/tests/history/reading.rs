@@ -56,6 +56,16 @@ fn a_hit_is_read_among_its_neighbours_and_is_the_last_to_be_cut() {
 }
 
 #[test]
+fn a_session_whose_folder_was_copied_is_still_read_by_a_prefix() {
+    let mut log = Log::new("abc");
+    let home = Home::of(&[log.turn("Asked", "Answered")]);
+    let (original, copy) = (log.path(home.path()), home.paths.sessions.join("--backup--/abc"));
+    std::fs::create_dir_all(&copy).unwrap();
+    std::fs::copy(&original, copy.join(original.file_name().unwrap())).unwrap();
+    assert_eq!(texts(&read(&home, ReadRequest::default())), ["Asked", "Answered"]);
+}
+
+#[test]
 fn a_query_keeps_the_messages_that_have_every_term() {
     let reply = read(&home(), ReadRequest { query: Some("ＡNS 7".into()), ..Default::default() });
     assert_eq!(texts(&reply), ["answer 7 🦀"]);

@@ -4,14 +4,13 @@ use std::cell::RefCell;
 use std::io;
 use std::ops::Range;
 
-use foldhash::HashMap;
 use serde::Serialize;
 use zstd::bulk::{Compressor, Decompressor};
 
 use super::grams::{self, GramsBuilder};
 use super::lexicon::StoredLexicon;
 use super::pages::{self, corrupt};
-use super::postings::List;
+use super::terms::Terms;
 use super::{Contents, Document};
 use crate::Folded;
 use crate::fold::is_word_char;
@@ -24,8 +23,8 @@ pub struct SegmentBuilder<T> {
     documents: Vec<Document<T>>,
     ends: Vec<u32>,
     grams: GramsBuilder,
-    words: HashMap<Box<str>, List>,
-    parts: HashMap<Box<str>, List>,
+    words: Terms,
+    parts: Terms,
 }
 
 impl<T> Default for SegmentBuilder<T> {
@@ -36,8 +35,8 @@ impl<T> Default for SegmentBuilder<T> {
             documents: Vec::new(),
             ends: Vec::new(),
             grams: GramsBuilder::default(),
-            words: HashMap::default(),
-            parts: HashMap::default(),
+            words: Terms::default(),
+            parts: Terms::default(),
         }
     }
 }
@@ -76,12 +75,8 @@ impl<T: Serialize> SegmentBuilder<T> {
     pub fn finish(self, id: u64) -> Vec<u8> {
         let mut body = self.body;
         let grams = self.grams.write(&mut body);
-        let [words, parts] = [self.words, self.parts].map(|terms| {
-            StoredLexicon::write(
-                terms.iter().map(|(word, list)| (&**word, list)).collect(),
-                &mut body,
-            )
-        });
+        let [words, parts] = [self.words, self.parts]
+            .map(|terms| StoredLexicon::write(terms.iter().collect(), &mut body));
         let root = body.len() as u32;
         let contents = Contents { documents: self.documents, ends: self.ends, grams, words, parts };
         pages::seal(postcard::to_extend(&contents, body).expect("plain data serialises"), root, id)
@@ -107,15 +102,8 @@ impl<T: Serialize> SegmentBuilder<T> {
     fn add_word(&mut self, folded: &Folded, word: Range<usize>, base: u32) {
         // Parts serve only to find the document, so they all take the word's position.
         let position = base + word.start as u32;
-        let add = |terms: &mut HashMap<Box<str>, List>, range: Range<usize>| {
-            let term = &folded.as_str()[range];
-            match terms.get_mut(term) {
-                Some(list) => list.push(position),
-                None => terms.entry(term.into()).or_default().push(position),
-            }
-        };
-        add(&mut self.words, word.clone());
-        folded.parts(word).for_each(|part| add(&mut self.parts, part));
+        self.words.add(folded.as_str(), word.clone(), position);
+        folded.parts(word).for_each(|part| self.parts.add(folded.as_str(), part, position));
     }
 }
 

@@ -23,6 +23,7 @@ mod lexicon;
 mod literal;
 mod pages;
 mod postings;
+mod terms;
 
 use std::io::{self, Write};
 use std::ops::Range;

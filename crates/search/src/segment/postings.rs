@@ -11,7 +11,7 @@ pub struct List {
 
 impl List {
     /// Appends a number that is no smaller than the last.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, number: u32) {
         let gap = number - self.last;
         self.last = number;
