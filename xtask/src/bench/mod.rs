@@ -5,6 +5,7 @@ mod dialog;
 mod research;
 mod research_host;
 mod search;
+mod tree;
 
 use anyhow::Result;
 
@@ -29,6 +30,8 @@ enum Benchmark {
     ResearchHost,
     /// The search dialog in Chromium, from a keystroke to its results on the screen.
     Dialog(search::Home),
+    /// Tree View in Chromium on 1,000 cards, and branching from 200 turns.
+    Tree,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -38,5 +41,6 @@ pub fn run(args: Args) -> Result<()> {
         Benchmark::Research => research::run(),
         Benchmark::ResearchHost => research_host::run(),
         Benchmark::Dialog(home) => dialog::run(&home),
+        Benchmark::Tree => tree::run(),
     }
 }
