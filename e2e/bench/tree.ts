@@ -23,7 +23,7 @@ const [MAIN_TURNS, BRANCHES, BRANCH_TURNS] = [200, 100, 3]
 const ROUNDS = 5
 /** A brisk scroll: two screens a second. */
 const PAN_PX_PER_FRAME = 30
-const PAN_FRAMES = 400
+const PAN_FRAMES = 300
 
 /** Prose, code and tables in two languages, about 700 characters to an answer. */
 const SAMPLES = SAMPLE_HISTORY.flatMap(({ turns }) => turns)
@@ -88,9 +88,25 @@ async function timePanning(page: Page, sweep = Infinity): Promise<number[]> {
   let tick = 0
   const hand = setInterval(() => {
     const deltaY = Math.floor(tick++ / sweep) % 2 ? PAN_PX_PER_FRAME : -PAN_PX_PER_FRAME
-    void input.send('Input.dispatchMouseEvent', { type: 'mouseWheel', x: 1000, y: 500, deltaX: 0, deltaY })
+    void input.send('Input.dispatchMouseEvent', {
+      type: 'mouseWheel',
+      x: 1000,
+      y: 500,
+      deltaX: 0,
+      deltaY,
+    })
   }, 1000 / 60)
   return frames.finally(() => clearInterval(hand))
+}
+
+/** From the end of a pan to the frame in which cards have replaced all stand-ins. */
+function timeSettling(page: Page): Promise<number> {
+  return page.evaluate(async () => {
+    const start = performance.now()
+    while (document.querySelector('[data-stands-for]')) await new Promise(requestAnimationFrame)
+    await new Promise(requestAnimationFrame)
+    return performance.now() - start
+  })
 }
 
 /** From `send` to the arrival of the whole request at the model server. */
@@ -180,17 +196,27 @@ try {
   const chatFrames = await timePanning(page)
   await view.tab.click()
   await view.selected.waitFor()
-  const pans: [string, number[]][] = []
+  const pans: [zoom: string, frames: number[], settling: number][] = []
   for (const [zoom, keys] of [
     ['100%', '1'],
     ['51%', '---'],
     ['26%', '---'],
     ['all', '0'],
   ] as const) {
+    await page.keyboard.press('Home')
+    await page.keyboard.press('End')
+    await sleep(500)
     await page.keyboard.type(keys)
     await sleep(1500)
     // The whole tree fits the screen, and would soon have left it.
-    pans.push([zoom, await timePanning(page, zoom === 'all' ? 10 : Infinity)])
+    pans.push([
+      zoom,
+      await timePanning(page, zoom === 'all' ? 10 : Infinity),
+      await timeSettling(page),
+    ])
+    if (zoom !== 'all' && (await view.item('Branch: Main conversation').count()) > 0) {
+      throw new Error('The pan ran out of tree, so some of its frames stood still.')
+    }
   }
   await view.root.getByRole('textbox', { name: 'Search this tree' }).fill(sample(7).ask)
   await view.root.getByRole('button', { name: 'Next match' }).waitFor()
@@ -246,6 +272,8 @@ ${'ms'.padEnd(48)}${['Tree', 'Chat', 'ratio'].map((cell) => cell.padStart(9)).jo
     const what = `Enter to the model, turn ${MAIN_TURNS}, ${name} of ${ROUNDS}`
     report(what, quantile(branchings, share), quantile(sendings, share), 1000)
   }
+  const settlings = pans.map(([zoom, , ms]) => `${ms.toFixed(0)} at ${zoom}`).join(', ')
+  console.log(`From the end of a pan until its stand-ins are cards, ms: ${settlings}.`)
   console.log(`While an answer streamed, ${watched} other cards moved by ${drift} px at most.`)
 } finally {
   await browser.close()

@@ -27,8 +27,11 @@ export function Minimap({ board }: { board: Board }): ReactElement {
       const [x, y] = [left + seen.x * scaleX, top + seen.y * scaleY]
       const width = Math.round(clamp(seen.width * scaleX, 6, 1000))
       const height = Math.round(clamp(seen.height * scaleY, 6, 1000))
-      const style = `translate:${x}px ${y}px;width:${width}px;height:${height}px`
-      lens.current?.setAttribute('style', style)
+      Object.assign(lens.current?.style ?? {}, {
+        transform: `translate(${Math.round(x)}px, ${Math.round(y)}px)`,
+        width: `${width}px`,
+        height: `${height}px`,
+      })
     }
     place()
     return camera.subscribe(place)

@@ -13,6 +13,7 @@ export interface Shot {
 const MIN_ZOOM = 0.2
 const MAX_ZOOM = 1.6
 const GLIDE_MS = 220
+const REST_MS = 100
 /** The space kept around what is brought into view, and the least of the tree that stays in it. */
 export const MARGIN = 32
 
@@ -23,6 +24,9 @@ export function clamp(value: number, low: number, high: number): number {
 export class Camera extends Cell<Shot> {
   width = 0
   height = 0
+  /** Whether the user has moved it within the last moment. */
+  isSteered = false
+  private resting: number | undefined
   /** A move under way. Its goal is asked for anew, because cards shift as they are measured. */
   private glide: { from: Shot; goal(): Shot; progress: number } | undefined
 
@@ -61,6 +65,17 @@ export class Camera extends Cell<Shot> {
   steer({ x, y, zoom }: Shot): void {
     const { width, height } = this.bounds()
     this.glide = undefined
+    this.isSteered = true
+    clearTimeout(this.resting)
+    const resting = setTimeout(() => {
+      // A busy page may have input waiting, which it gets before the next frame.
+      requestAnimationFrame(() => {
+        if (this.resting !== resting) return
+        this.isSteered = false
+        this.set({ ...this.getSnapshot() })
+      })
+    }, REST_MS)
+    this.resting = resting
     this.set({
       x: clamp(x, 2 * MARGIN - width * zoom, this.width - 2 * MARGIN),
       y: clamp(y, 2 * MARGIN - height * zoom, this.height - 2 * MARGIN),
@@ -101,6 +116,7 @@ export class Camera extends Cell<Shot> {
       else this.glide = undefined
     }
     this.glide = glide
+    this.isSteered = false
     step()
   }
 

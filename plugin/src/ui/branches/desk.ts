@@ -98,7 +98,7 @@ export class Desk extends Cell<DeskState> {
       source.watch(),
       board.subscribe(saveSoon),
       board.camera.subscribe(saveSoon),
-      board.subscribe(() => this.followSelection()),
+      board.subscribe(() => this.followBoard()),
     ]
     return () => {
       for (const stop of stops) stop()
@@ -229,10 +229,11 @@ export class Desk extends Cell<DeskState> {
     void this.source.refresh()
   }
 
-  /** The reading pane keeps its path for as long as the selected node is on it. */
-  private followSelection(): void {
-    const [{ reading }, { selected }] = [this.getSnapshot(), this.board.getSnapshot()]
+  private followBoard(): void {
+    const [{ reading, deleting }, { selected }] = [this.getSnapshot(), this.board.getSnapshot()]
+    if (deleting && !this.board.node(deleting)) this.dismiss('deleting')
     if (!reading || !selected) return
+    // The reading pane keeps its path for as long as the selected node is on it.
     const head = this.board.node(reading)
     const isOnPath = head && pathTo(lastOf(head)).includes(selected)
     if (!isOnPath) this.update({ reading: selected.line.session })

@@ -90,6 +90,6 @@ export function foldsAbove(node: Node): Node[] {
 export function excerpt(markdown: string): string {
   return markdown
     .replace(/^(>.*\n)+\n/, '')
-    .slice(0, 240)
+    .slice(0, 480)
     .replace(/```\w*|-{3,}|[*`#>|]/g, '')
 }

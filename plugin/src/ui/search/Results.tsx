@@ -127,7 +127,11 @@ const Group = memo(({ choices, selected, archived, isRecent }: GroupProps): Reac
     <div className="fathom-group" role="group" aria-label={about.join(', ')} data-recent={isRecent}>
       <div className="fathom-heading" aria-hidden>
         <span className="fathom-title">{marked(title, session.titleHighlights)}</span>
-        {branch && <Tag>{branch}</Tag>}
+        {branch && (
+          <Tag>
+            <span className="fathom-branch">{branch}</span>
+          </Tag>
+        )}
         {isArchived && <Tag>{t('archived')}</Tag>}
         <span className="fathom-workspace">{place}</span>
         <span className="fathom-date">{date}</span>
