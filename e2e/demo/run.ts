@@ -4,6 +4,7 @@ import { spawn } from 'node:child_process'
 import { WebHost } from '../rig/host.ts'
 import type { Script } from '../rig/model.ts'
 import { seed } from '../rig/seed.ts'
+import { grow, SAMPLE_BRANCHES } from './branches.ts'
 import { SAMPLE_HISTORY } from './history.ts'
 
 /** Searches the history for whatever is asked, and shows what a model would have been given. */
@@ -35,8 +36,12 @@ const apiKey = process.env.DEEPSEEK_API_KEY || undefined
 const own = Object.entries(process.env).filter(([name]) => apiKey && name.startsWith('DEEPSEEK_'))
 const host = await WebHost.start({ apiKey, env: Object.fromEntries(own) as Record<string, string> })
 try {
+  for (const conversation of SAMPLE_HISTORY) {
+    const session = await seed(host, conversation)
+    // A real model would be paid for these, and would not keep to the script.
+    if (!apiKey) await grow(host, { session, turn: 0 }, SAMPLE_BRANCHES[conversation.title] ?? [])
+  }
   host.model.script = searchForThePrompt
-  for (const conversation of SAMPLE_HISTORY) await seed(host, conversation)
   await host.halt()
   await host.boot({ probe: false })
 
@@ -48,7 +53,8 @@ DSH with Fathom: ${host.loginUrl}
 Model:           ${model}
 Home:            ${host.sandbox.home} (a sample, removed when you stop)
 
-Press Ctrl/Cmd+Shift+K in the page and try "pool timeout" or "缓存". Ctrl+C stops.`)
+Press Ctrl/Cmd+Shift+K in the page and try "pool timeout" or "缓存".
+Open "Checkout fails under load" and its Tree View for branches. Ctrl+C stops.`)
   if (!process.argv.includes('--no-open')) openInBrowser(host.loginUrl)
   await interrupted
 } finally {
