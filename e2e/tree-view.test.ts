@@ -350,6 +350,8 @@ test('after a restart, another browser has the same view, and the branches of a 
     answer: `a-${n}.\n\n${'- item\n'.repeat(n % 5)}`,
   }))
   const session = await seed(host, { title: 'Long', workspace: 'workspace', turns })
+  // The sidebar lists only the latest conversations.
+  await host.ask(session, 'q-latest')
   await trees.ask({ session, turn: 20 }, 'q-middle')
   await page.reload()
   await view.open(session)
