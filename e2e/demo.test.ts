@@ -7,8 +7,9 @@ import { expect, onTestFinished, test } from 'vitest'
 import { launchBrowser } from './rig/browser.ts'
 import { SearchDialog } from './rig/dialog.ts'
 import { ROOT } from './rig/paths.ts'
+import { ResearchPage } from './rig/research-page.ts'
 
-test('opens DSH on a sample history, says that the model is scripted, and tidies up', async () => {
+test('opens DSH on a sample history, labels what is scripted, and tidies up', async () => {
   const demo = spawn('node', ['--import', 'tsx', 'e2e/demo/run.ts', '--no-open'], {
     cwd: ROOT,
     env: { ...process.env, DEEPSEEK_API_KEY: '' },
@@ -36,6 +37,15 @@ test('opens DSH on a sample history, says that the model is scripted, and tidies
   await dialog.open()
   await dialog.search('乱码')
   expect(await dialog.titles()).toEqual(['导出的 CSV 打开是乱码'])
+
+  await dialog.close()
+
+  const research = new ResearchPage(page)
+  await research.open()
+  await research.start('Anything at all')
+  await research.root.getByText('A scripted demonstration').waitFor()
+  await research.body.getByText('The first turbine works').waitFor({ timeout: 180_000 })
+  await research.card('Demonstration').getByText('A scripted demonstration').first().waitFor()
 
   expect(existsSync(home)).toBe(true)
   demo.kill('SIGINT')

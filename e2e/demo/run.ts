@@ -6,6 +6,11 @@ import type { Script } from '../rig/model.ts'
 import { seed } from '../rig/seed.ts'
 import { grow, SAMPLE_BRANCHES } from './branches.ts'
 import { SAMPLE_HISTORY } from './history.ts'
+import { scriptDemonstration } from './research.ts'
+import { NOTICE } from './saltmere.ts'
+
+/** The pause before each scripted reply and page, so that a run can be watched. */
+const PACE_MS = 900
 
 /** Searches the history for whatever is asked, and shows what a model would have been given. */
 const searchForThePrompt: Script = ({ prompt, results: [result], tools }) => {
@@ -33,27 +38,33 @@ const interrupted = new Promise((resolve) => {
 })
 const apiKey = process.env.DEEPSEEK_API_KEY || undefined
 // A key may be meant for a gateway, so the addresses that go with it are kept.
-const own = Object.entries(process.env).filter(([name]) => apiKey && name.startsWith('DEEPSEEK_'))
-const host = await WebHost.start({ apiKey, env: Object.fromEntries(own) as Record<string, string> })
+const own = Object.entries(process.env).filter(([name]) => name.startsWith('DEEPSEEK_'))
+const env = apiKey ? Object.fromEntries(own) : { FATHOM_RESEARCH_NOTICE: NOTICE.join(' ') }
+const host = await WebHost.start({ apiKey, env: env as Record<string, string> })
 try {
   for (const conversation of SAMPLE_HISTORY) {
     const session = await seed(host, conversation)
     // A real model would be paid for these, and would not keep to the script.
     if (!apiKey) await grow(host, { session, turn: 0 }, SAMPLE_BRANCHES[conversation.title] ?? [])
   }
-  host.model.script = searchForThePrompt
+  const script = scriptDemonstration(host.sandbox.services)
+  script.chat = searchForThePrompt
+  script.latencyMs = PACE_MS
   await host.halt()
   await host.boot({ probe: false })
 
   const model = apiKey
     ? 'DeepSeek, with your DEEPSEEK_API_KEY'
     : 'scripted, because DEEPSEEK_API_KEY is not set. It searches the history for what you type'
+  const research = apiKey
+    ? ''
+    : '\nOpen Research and enter any topic to watch a scripted demonstration run.'
   console.log(`
 DSH with Fathom: ${host.loginUrl}
 Model:           ${model}
 Home:            ${host.sandbox.home} (a sample, removed when you stop)
 
-Press Ctrl/Cmd+Shift+K in the page and try "pool timeout" or "缓存".
+Press Ctrl/Cmd+Shift+K in the page and try "pool timeout" or "缓存".${research}
 Open "Checkout fails under load" and its Tree View for branches. Ctrl+C stops.`)
   if (!process.argv.includes('--no-open')) openInBrowser(host.loginUrl)
   await interrupted

@@ -137,6 +137,13 @@ export function behaveWell(turn: Turn): ModelReply {
     case 'investigate':
     case 'backfill':
       return turn.tools.includes('run_code') ? investigateInCode(turn) : investigate(turn)
+    case 'answer': {
+      const reply = investigate({ ...turn, block: () => [topic] })
+      const claims = turn.seen
+        .flatMap(({ text }) => text.match(/\bE\d+/g) ?? [])
+        .map((id) => `${pick('A page has a figure on it.', '有网页给出了数字。')} [${id}]`)
+      return typeof reply === 'string' ? `# ${topic}\n\n${[...new Set(claims)].join(' ')}` : reply
+    }
     case 'read':
       return readReferences(turn)
     case 'curate':

@@ -7,6 +7,7 @@ import { EventStream } from './events.ts'
 import type { Fathom, Feature, PluginContext } from './feature.ts'
 import { Notices } from './notices.ts'
 import { research } from './research/index.ts'
+import { researchPage } from './research-page/index.ts'
 import { serveApi } from './routes.ts'
 import { searchRoutes } from './search/routes.ts'
 import { superSearchRoutes, superSearchService } from './search/service.ts'
@@ -24,6 +25,7 @@ const features: Record<string, Feature> = {
   superSearchService,
   superSearchRoutes,
   searchRoutes,
+  researchPage,
   research,
   branches,
 }

@@ -23,6 +23,16 @@ export interface ShortcutRow {
   aria?: string
 }
 
+/** A tool call in a chat. Once it has a result, its name is in `call`. */
+export interface ToolCall {
+  callId: string
+  seq?: number
+  name?: string
+  call?: { name: string }
+  content?: { text?: string }[]
+  subCalls?: ToolCall[]
+}
+
 /** One row of a loaded chat. */
 export interface ChatNode {
   key: string
@@ -31,12 +41,13 @@ export interface ChatNode {
   id: string
   anchorSeq: number
   location: { turn?: { turn: number } }
-  data: { finalNode?: { messageId?: string }; root?: { seq?: number } }
+  data: { finalNode?: { messageId?: string }; root?: ToolCall }
 }
 
 export interface Chat {
   order: string[]
   nodes: { get(key: string): ChatNode | undefined }
+  locations: { getTurn(turn: number): string[] }
 }
 
 export interface SessionBinding {
@@ -48,9 +59,38 @@ export interface SessionRow {
 }
 
 export interface SettingsForm<Values>
-  extends Store<{ value: Values | undefined; writable: boolean }> {
+  extends Store<{
+    value: Values | undefined
+    /** What applies where the user has set nothing. */
+    base: Partial<Values> | undefined
+    writable: boolean
+  }> {
   /** Resolves to false if the host refuses the value. */
   set<K extends keyof Values>(field: K, value: Values[K]): Promise<boolean>
+  unset(field: keyof Values): Promise<boolean>
+}
+
+export interface SlotAddress {
+  name: string
+  id?: string
+  key?: string
+  order?: number
+  /** For a slot that the host lists by name, such as a tab. */
+  label?(): string
+  /** For the composer: anything but null takes its place. */
+  select?(chat: { sessionId: string; pendingInteraction?: unknown }): object | null
+}
+
+/** What a tab beside Chat is given. */
+export interface ViewProps {
+  sessionId: string
+  openView(view: 'chat', focus: string): void
+  useInput<T>(select: (input: { draft: string }) => T): T
+  inputActions: {
+    captureInsertion(): { start: number; end: number }
+    /** False while the composer is sending. */
+    insertText(text: string, span: { start: number; end: number }): boolean
+  }
 }
 
 export interface SlotAddress {
@@ -114,7 +154,9 @@ export interface Services {
       use: (reference: { ready: Promise<SessionBinding> }) => Promise<T>,
     ): Promise<T>
   }
-  workspaces: { list: Store<{ archivedSessionIds: string[] }> }
+  workspaces: {
+    list: Store<{ items: { workspaceId: string; title: string }[]; archivedSessionIds: string[] }>
+  }
   uiWorkspace: {
     /** Throws on an id that the page does not know, and silently ignores an archived one. */
     openSession(id: string): void
@@ -122,6 +164,19 @@ export interface Services {
   }
   uiConversation: {
     binding(session: SessionBinding): { target(view: 'chat'): Store<Chat | undefined> }
+  }
+  /** Shows a full page. Throws unless the `main` slot has that key. */
+  layout: { selectPanel(key: string): void }
+  /** Throws while a full page is showing. */
+  sidebarRight: { openTab(kind: string): void }
+  sidebarRightTabs: {
+    register(type: {
+      id: string
+      kind: string
+      title(): string
+      /** Its entries on the sidebar's start page. */
+      guide: { id: string; order: number; title(): string; description(): string; icon: unknown }[]
+    }): Dispose
   }
   configForms: { get<Values>(row: string): SettingsForm<Values> }
 }

@@ -33,6 +33,9 @@ declare module '@deepseek-ai/dsh-client-ui-primitives' {
     headless?: boolean
     backdropBlur?: boolean
     shortcutModal?: string
+    closeLabel?: string
+    description?: string
+    footer?: ReactNode
     children: ReactNode
   }>
   export const MarkdownText: ComponentType<{
@@ -68,12 +71,44 @@ declare module '@deepseek-ai/dsh-client-ui-primitives' {
       }
   >
   export const Pill: ComponentType<ButtonProps & { active?: boolean }>
-  export const Tag: ComponentType<{ tone?: 'outline' | 'neutral' | 'warning'; children: ReactNode }>
+  export const Tag: ComponentType<{
+    tone?: 'outline' | 'neutral' | 'info' | 'success' | 'warning' | 'danger'
+    children: ReactNode
+  }>
   export const Switch: ComponentType<{
     checked: boolean
     onChange(checked: boolean): void
     label: string
     disabled?: boolean
+  }>
+  export const Checkbox: ComponentType<{
+    checked: boolean
+    onChange(checked: boolean): void
+    label: string
+  }>
+  export const StateDot: ComponentType<{
+    state: 'idle' | 'ongoing' | 'done' | 'warning' | 'error'
+    appearance?: 'dot' | 'step'
+    size?: number
+  }>
+  export const Toast: ComponentType<{
+    text: string
+    tone?: 'success'
+    holdMs?: number
+    onDone(): void
+  }>
+  /** The row in which the chat shows a tool call. */
+  export const DisclosureRow: ComponentType<{
+    icon: ReactNode
+    title: string
+    running: boolean
+    open: boolean
+    expandable: boolean
+    expandOnRowClick?: boolean
+    collapsedContent?: ReactNode
+    keepContentWhenOpen?: boolean
+    onToggle(): void
+    children: ReactNode
   }>
   export const Tooltip: ComponentType<{
     label: string
@@ -99,21 +134,28 @@ declare module '@deepseek-ai/dsh-client-ui-primitives' {
   export const IconBrowseOutlineRegular: Icon
   export const IconCheckOutlineRegular: Icon
   export const IconChevronDownOutlineRegular: Icon
+  export const IconChevronLeftOutlineRegular: Icon
   export const IconChevronRightOutlineRegular: Icon
   export const IconChevronUpOutlineRegular: Icon
   export const IconClockOutlineRegular: Icon
   export const IconCloseOutlineRegular: Icon
   export const IconCopyOutlineRegular: Icon
+  export const IconDeliverDocRegular: Icon
   export const IconDownloadOutlineRegular: Icon
   export const IconEditOutlineRegular: Icon
   export const IconEllipsisOutlineRegular: Icon
+  export const IconFlatListOutlineRegular: Icon
   export const IconFolderCloseRegular: Icon
+  export const IconGlobeOutlineRegular: Icon
   export const IconInfoOutlineRegular: Icon
   export const IconListPenOutlineRegular: Icon
   export const IconLoadingOutlineRegular: Icon
   export const IconNewChatOutlineRegular: Icon
+  export const IconPlusOutlineRegular: Icon
   export const IconRefreshOutlineRegular: Icon
+  export const IconRightUpOutlineRegular: Icon
   export const IconSearchOutlineRegular: Icon
+  export const IconSendOutlineRegular: Icon
   export const IconShieldOutlineRegular: Icon
   export const IconStopFillRegular: Icon
   export const IconTrashOutlineRegular: Icon

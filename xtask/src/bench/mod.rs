@@ -2,6 +2,7 @@
 
 mod audit;
 mod dialog;
+mod reader;
 mod research;
 mod research_host;
 mod search;
@@ -32,6 +33,8 @@ enum Benchmark {
     Dialog(search::Home),
     /// Tree View in Chromium on 1,000 cards, and branching from 200 turns.
     Tree,
+    /// The research page in Chromium, from a click to a report of 300 citations on the screen.
+    Reader,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -42,5 +45,6 @@ pub fn run(args: Args) -> Result<()> {
         Benchmark::ResearchHost => research_host::run(),
         Benchmark::Dialog(home) => dialog::run(&home),
         Benchmark::Tree => tree::run(),
+        Benchmark::Reader => reader::run(),
     }
 }

@@ -1,0 +1,328 @@
+/** The research page's reader, its saving and exports, and its settings. */
+
+import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import type { Browser, Locator } from 'playwright-core'
+import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest'
+import { type RunCard, researchSettings } from '../plugin/src/wire/research.ts'
+import { scriptDemonstration } from './demo/research.ts'
+import { FACTS, TITLE, TOPIC } from './demo/saltmere.ts'
+import { launchBrowser, openTab, type Tab } from './rig/browser.ts'
+import { WebHost } from './rig/host.ts'
+import { ScriptedResearch } from './rig/research.ts'
+import { ask, finishedRun, ResearchPage } from './rig/research-page.ts'
+
+let host: WebHost
+let browser: Browser
+let tab: Tab
+let ui: ResearchPage
+let run: RunCard
+let session: string
+
+beforeAll(async () => {
+  ;[host, browser] = await Promise.all([WebHost.start(), launchBrowser()])
+  scriptDemonstration(host.sandbox.services)
+  run = await finishedRun(host, {
+    kind: 'deep_research',
+    topic: TOPIC[0],
+    clarify: false,
+    review: true,
+  })
+  session = await host.newSession({ title: 'A chat' })
+  await host.ask(session, 'Hello')
+  tab = await openTab(browser, host)
+  ui = new ResearchPage(tab.page)
+})
+afterEach(() => expect([...tab.errors, ...tab.foreignRequests]).toEqual([]))
+afterAll(async () => {
+  await browser?.close()
+  await host?.stop()
+})
+
+async function read(title: string = TITLE[0]): Promise<void> {
+  await ui.open('History')
+  await ui.button(title).first().click()
+  await ui.body.waitFor()
+}
+
+async function download(item: string): Promise<string> {
+  const [file] = await Promise.all([tab.page.waitForEvent('download'), ui.pick('Save', item)])
+  const path = join(host.sandbox.folder('downloads'), file.suggestedFilename())
+  await file.saveAs(path)
+  return path
+}
+
+const isFocused = (element: Locator): Promise<boolean> =>
+  element.evaluate((node) => node === document.activeElement)
+
+describe('the reader', () => {
+  test('shows a quote on hover, and its stored page on a click', async () => {
+    await read()
+    const citation = ui.button('Citation 2', ui.body).first()
+    await citation.hover()
+    const hint = await tab.page.getByRole('tooltip').textContent()
+    expect(hint).toContain(FACTS.audited[0])
+    expect(hint).toContain('Supported')
+    await citation.click()
+    expect(await ui.storedPage.locator('mark').textContent()).toBe(FACTS.audited[0])
+    expect(await ui.storedPage.textContent()).toContain('visited the site twice')
+    const original = ui.storedPage.getByRole('link', { name: 'Open the original' })
+    expect(await original.getAttribute('href')).toBe('https://audit.county.example/saltmere')
+  })
+
+  test('marks each claim, filters the doubtful ones, and leads back to them', async () => {
+    await read()
+    expect(await ui.body.getByRole('img', { name: 'Supported' }).count()).toBe(8)
+    const marks = await ui.body.locator('button[data-verdict]').allTextContents()
+    expect(marks).toEqual(['No source', 'Unverified', 'Contradicted'])
+
+    const listed = ui.root.locator('.fathom-r-claims > li')
+    await ui.button('Unverified 2').click()
+    expect(await listed.count()).toBe(2)
+    await ui.button('Contradicted 1').click()
+    expect(await listed.textContent()).toMatch(/take no notice.*used the channel less.*27% less/)
+    await ui.button('Show in the report').click()
+    expect(await tab.page.evaluate(() => document.activeElement?.textContent)).toContain(
+      'no notice',
+    )
+  })
+
+  test('has an outline, the rounds, the sources, the review and the audit', async () => {
+    await read()
+    const outline = ui.root.getByRole('navigation', { name: 'Outline' })
+    await ui.button('Sources', outline).click()
+    expect(await isFocused(ui.root.getByRole('heading', { name: 'Sources' }))).toBe(true)
+    const rows = ui.root.getByRole('region', { name: 'Sources' }).getByRole('row')
+    expect(await rows.count()).toBe(1 + 6)
+    expect(await rows.nth(2).textContent()).toMatch(
+      /County audit.*audit\.county\.example.*Medium24/,
+    )
+    await ui.root
+      .getByRole('region', { name: 'Review' })
+      .getByText('Every source is made up')
+      .waitFor()
+    await ui.button('Audit passed').waitFor()
+
+    await ui.button('Round 1', outline).click()
+    await ui.body.getByText('The cable is rated').waitFor({ state: 'detached' })
+    await ui.body.getByText('The first turbine works').waitFor()
+  })
+
+  test('tells of a stored page that was altered, and of a run that has gone', async () => {
+    const copy = `${run.dir}-altered`
+    cpSync(run.dir, copy, { recursive: true })
+    for (const name of readdirSync(join(copy, 'sources'))) {
+      if (name.endsWith('.txt')) appendFileSync(join(copy, 'sources', name), 'And more.')
+    }
+    const { runs } = await ask(host, 'history', {})
+    await ui.open('History')
+    await expect.poll(() => ui.card(TITLE[0]).count()).toBe(2)
+    await ui
+      .button(TITLE[0])
+      .nth(runs.findIndex(({ dir }) => dir === copy))
+      .click()
+    await ui.button('Audit failed').click()
+    expect(await ui.root.getByRole('alert').textContent()).toMatch(/sources\/.*Do not rely/)
+
+    rmSync(copy, { recursive: true })
+    await ui.root.getByText('It was deleted or moved').waitFor()
+  })
+
+  test('is worked by the keyboard alone', async () => {
+    const { keyboard } = tab.page
+    const tabTo = async (element: Locator): Promise<void> => {
+      await element.waitFor()
+      for (let presses = 0; !(await isFocused(element)); presses++) {
+        expect(presses).toBeLessThan(40)
+        await keyboard.press('Tab')
+      }
+    }
+    await ui.open('History')
+    await ui.open('Agent search')
+    await keyboard.press('ArrowRight')
+    await tabTo(ui.button(TITLE[0]))
+    await keyboard.press('Enter')
+    const citation = ui.button('Citation 1', ui.body)
+    await tabTo(citation)
+    expect(await tab.page.getByRole('tooltip').textContent()).toContain(FACTS.output[0])
+    await keyboard.press('Enter')
+    await ui.storedPage.locator('mark').waitFor()
+    expect(await isFocused(ui.storedPage)).toBe(true)
+    await keyboard.press('Escape')
+    await expect.poll(() => isFocused(citation)).toBe(true)
+    expect(await ui.storedPage.count()).toBe(0)
+  })
+
+  test('speaks Chinese in the right sidebar, and nothing overflows when that is narrow', async () => {
+    const { page, errors } = await openTab(browser, host, { locale: 'zh-CN', colorScheme: 'dark' })
+    const side = new ResearchPage(page)
+    await side.openConversation(session)
+    await page.getByRole('button', { name: '打开右侧' }).click()
+    await page.getByText('深入调研一个主题').click()
+    await side.root.evaluate((root) => root.style.setProperty('max-width', '300px'))
+    const expectToFit = async (): Promise<void> => {
+      const panes = side.root.locator('.fathom-r-head, .fathom-r-bar, .fathom-r-scroll')
+      const excess = await panes.evaluateAll((all) =>
+        all.map((at) => at.scrollWidth - at.clientWidth),
+      )
+      expect(Math.max(...excess)).toBe(0)
+    }
+    for (const name of ['深度搜索', 'Agent 搜索', '设置', '历史']) {
+      await side.root.getByRole('tab', { name }).click()
+      await expectToFit()
+    }
+    await side.button(TITLE[0]).click()
+    await side.button('有矛盾 1').waitFor()
+    await expectToFit()
+    await side.button('引用 1', side.body).click()
+    await side.storedPage.getByText('存档副本').waitFor()
+    await side.button('过程').click()
+    await side.root.getByText('未决问题').waitFor()
+    await expectToFit()
+    expect(errors).toEqual([])
+    await page.context().close()
+  })
+})
+
+describe('saving', () => {
+  test('to the desktop makes a folder of the rounds, and never overwrites', async () => {
+    await read()
+    const desktop = join(host.sandbox.folder('user'), 'Desktop')
+    for (const name of [/^Saved as .*[a-z]$/, /^Saved as .*-2$/]) {
+      await ui.pick('Save', 'Save to the desktop')
+      await tab.page.getByRole('alert').getByText(name).waitFor()
+    }
+    const saved = readdirSync(desktop).map((name) => readdirSync(join(desktop, name)).join(' '))
+    expect(saved).toEqual(Array(2).fill(expect.stringMatching(/^01-.* 02-.* report.md review.md$/)))
+  })
+
+  test('downloads Markdown, BibTeX, and a web page whose citations lead to their passages', async () => {
+    await read()
+    expect(readFileSync(await download('Download as Markdown'), 'utf8')).toContain(FACTS.price[0])
+    expect(readFileSync(await download('Download BibTeX'), 'utf8').match(/^@/gm)).toHaveLength(6)
+    const exported = await tab.page.context().newPage()
+    await exported.goto(pathToFileURL(await download('Download as a web page')).href)
+    await exported
+      .getByRole('link', { name: /^\[?2\]?$/ })
+      .first()
+      .click()
+    expect(await exported.locator(':target').textContent()).toContain(FACTS.audited[0])
+    await exported.close()
+  })
+})
+
+test('what a web page or a model wrote stays text, in the page and in an export', async () => {
+  const markup =
+    '<img src="https://tracker.example/a.png" onerror="window.ran=1"><script>window.ran=1</script> ![b](https://tracker.example/b.png) [c](javascript:window.ran=1)'
+  const script = new ScriptedResearch(host.sandbox.services)
+  const url = 'https://hostile.example/page'
+  host.web.search = () => [{ url, title: markup, snippet: markup }]
+  host.web.fetch = () =>
+    `# ${markup}\n\nIn 2024 it said \`<b onclick="window.ran=1">bold</b>\`.\n\n${markup.repeat(3)}`
+  const json = JSON.stringify
+  const report = `# Hostile ${markup}\n\n## ${markup}\n\nIt said bold ${markup} [E1].\n\n| a |\n|---|\n| ${markup} |`
+  script.steps = {
+    plan: () => json({ title: `Hostile ${markup}`, questions: [markup] }),
+    gaps: () => json({ gaps: [{ question: markup, priority: 'low' }], conflicts: [] }),
+    write: () => report,
+    revise: () => report,
+    review: () => json({ summary: markup, findings: [] }),
+  }
+  await finishedRun(host, { topic: 'Hostile', review: true })
+  const live = 'img, script, iframe, [onerror], [onclick], [href^="javascript"]'
+  await ui.open('History')
+  await ui.root.getByRole('button', { name: /^Hostile/ }).click()
+  await ui.button('Citation 1', ui.body).click()
+  expect(await ui.storedPage.locator('mark').textContent()).toContain('In 2024')
+  await ui.root.getByRole('region', { name: 'Review' }).waitFor()
+  expect(await ui.root.locator(live).count()).toBe(0)
+  await ui.button('Progress').click()
+  await ui.root.getByRole('region', { name: 'Open gaps' }).getByText('<script>').waitFor()
+  expect(await ui.root.locator(live).count()).toBe(0)
+  expect(await tab.page.evaluate('window.ran')).toBeUndefined()
+
+  const exported = await tab.page.context().newPage()
+  await exported.goto(pathToFileURL(await download('Download as a web page')).href)
+  await exported.getByText('It said bold').first().waitFor()
+  expect(await exported.locator(live).count()).toBe(0)
+  await exported.close()
+})
+
+describe('the settings', () => {
+  const stored = (): string =>
+    readFileSync(join(host.sandbox.home, 'profiles/web/cordis.patch.yml'), 'utf8')
+  const storedKeys = (): string[] =>
+    researchSettings
+      .map(({ key }) => key)
+      .filter((key) => new RegExp(`\\b${key}\\b`).test(stored()))
+  const toggle = (name: string): Promise<void> => ui.root.getByRole('switch', { name }).click()
+  const enter = async (name: string, text: string): Promise<void> => {
+    await ui.field(name).fill(text)
+    await ui.field(name).press('Enter')
+  }
+
+  test('save only the key that changed, and refuse a number out of range', async () => {
+    const before = storedKeys()
+    await ui.open('Settings')
+    await enter('Parallel researchers', '9')
+    expect(await ui.root.getByRole('alert').textContent()).toContain('from 0 to 8')
+    await enter('Parallel researchers', ' ５')
+    await expect.poll(stored).toMatch(/deepsearchSubagents"?: ?5/)
+    expect(storedKeys()).toEqual(['deepsearchSubagents', ...before])
+    await ui.button('Reset: Parallel researchers').click()
+    await expect.poll(storedKeys).toEqual(before)
+    await expect.poll(() => ui.field('Parallel researchers').inputValue()).toBe('3')
+  })
+
+  test('list every key, and warn about recursion', async () => {
+    await ui.open('Settings')
+    expect(await ui.root.getByText('Runs can now start runs').count()).toBe(0)
+    await toggle('Offer both in the research workspace')
+    await ui.root.getByText('Each is held to one round').waitFor()
+    const keys = await ui.root.locator('.fathom-r-field code').allTextContents()
+    expect(keys).toEqual(researchSettings.map(({ key }) => key))
+    await toggle('Lift the limit of one round')
+    await ui.root.getByText('multiply out of control').waitFor()
+  })
+
+  test('lose nothing when a folder changes, and refuse one that cannot be used', async () => {
+    await ask(host, 'saveMethods', { text: 'My own method.' })
+    const moved = host.sandbox.folder('moved')
+    await ui.open('Settings')
+    await enter('Data folder', 'not/absolute')
+    expect(await ui.root.getByRole('alert').textContent()).toMatch(/Not saved.*absolute/)
+    await enter('Data folder', moved)
+    const diagnostics = ui.root.getByRole('region', { name: 'Diagnostics' })
+    await diagnostics.getByText(join(moved, 'methods.md')).waitFor()
+    expect((await ask(host, 'methods', {})).text).toBe('My own method.')
+    await read()
+  })
+
+  test('name a problem in the diagnostics', async () => {
+    await ui.open('Settings')
+    await ui.field('Reference paths').fill(join(host.sandbox.root, 'missing.txt'))
+    await ui.field('Reference paths').blur()
+    await ui.root.getByRole('region', { name: 'Diagnostics' }).getByText('missing.txt').waitFor()
+  })
+
+  test('hide the left sidebar’s entry, and bring it back', async () => {
+    await ui.open('Settings')
+    await toggle('Show in the left sidebar')
+    await ui.entry.waitFor({ state: 'detached' })
+    await toggle('Show in the left sidebar')
+    await ui.entry.waitFor()
+  })
+})
+
+test('the routes and the event stream are for the logged-in user only', async () => {
+  for (const [method, path] of [
+    ['POST', 'research/history'],
+    ['GET', 'events?topic=research'],
+  ]) {
+    expect((await fetch(`${host.origin}/api/fathom/${path}`, { method })).status).toBe(401)
+  }
+  await expect(ask(host, 'delete', { dir: host.sandbox.workspace })).rejects.toThrow(
+    'RUN_NOT_FOUND',
+  )
+})

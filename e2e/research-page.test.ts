@@ -1,0 +1,321 @@
+/** Starting, watching and steering runs from the research page, its history, and the chat. */
+
+import { existsSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Browser } from 'playwright-core'
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest'
+import { launchBrowser, openTab, type Tab } from './rig/browser.ts'
+import { hang } from './rig/research.ts'
+import { order, ResearchHost } from './rig/research-host.ts'
+import { finishedRun, gate, ResearchPage } from './rig/research-page.ts'
+
+let rig: ResearchHost
+let browser: Browser
+let tab: Tab
+let ui: ResearchPage
+
+beforeAll(async () => {
+  ;[rig, browser] = await Promise.all([ResearchHost.start(), launchBrowser()])
+  await rig.host.sandbox.install('headless')
+  await rig.host.newSession()
+  tab = await openTab(browser, rig.host)
+  ui = new ResearchPage(tab.page)
+})
+beforeEach(async () => {
+  await rig.reset()
+  await rig.host.configure({ deepsearchSubagents: 1 })
+})
+afterEach(() => expect(tab.errors).toEqual([]))
+afterAll(async () => {
+  await browser?.close()
+  await rig?.host.stop()
+})
+
+/** Keeps researchers reading what they have fetched, until the function returned is called. */
+function holdReaders(): () => void {
+  const { opened, open } = gate()
+  rig.script.steps.investigate = ({ results }) =>
+    results[0]?.name === 'web_fetch' ? opened : undefined
+  return open
+}
+
+describe('a deep search', () => {
+  test('says why it cannot start, then runs with what the form was given', async () => {
+    const notes = join(rig.host.sandbox.workspace, 'notes.txt')
+    await ui.open()
+    await ui.pick('Rounds', '2 rounds')
+    await ui.button('Purpose, questions and files').click()
+    await ui.field('Purpose').fill('a council vote')
+    await ui.field('Your own questions').fill('1. What does it cost?\n\n')
+    await ui.field('Reference files').fill(notes)
+    await ui.start('Tidal power')
+    const refusal = await ui.root.getByRole('alert').textContent()
+    expect(refusal).toMatch(/did not start.*notes\.txt.*Correct that/)
+
+    writeFileSync(notes, 'Our harbour has 12 moorings.\n')
+    await ui.button('Start deep search').click()
+    await ui.status('Finished')
+    await ui.body.waitFor()
+    expect(rig.script.of('investigate')[0]?.block('question')).toEqual(['What does it cost?'])
+    expect(rig.script.of('write')[0]?.block('purpose')).toEqual(['a council vote'])
+    await ui.button('Round 1').click()
+    await ui.body.getByText('Our harbour has 12 moorings.').waitFor()
+    expect(await ui.button('Round 2').count()).toBe(1)
+
+    await ui.button('Back').click()
+    await ui.pick('Rounds', '1 round')
+    expect(await ui.field('Topic').inputValue()).toBe('')
+  })
+
+  test('asks its questions and offers its plan in place', async () => {
+    const questions = [
+      { question: 'Where?', options: ['Wales', 'Fife'], assumption: 'Anywhere will do.' },
+      { question: 'When?', options: [], assumption: 'Today.' },
+    ]
+    rig.script.steps.clarify = () => JSON.stringify({ questions })
+    rig.script.steps.gaps = () => JSON.stringify({ gaps: [], conflicts: [] })
+    await ui.open()
+    await ui.pick('Mode', 'Adaptive depth')
+    await ui.pick('Depth', 'Quick, up to 2 rounds')
+    await ui.start('Wave power')
+    await ui.status('Needs your answer')
+    await ui.button('Fife').click()
+    await ui.button('Continue').click()
+    await ui.root.getByText('Assumed: Today.').waitFor()
+    expect(rig.script.of('plan')[0]?.prompt).toContain('Fife')
+
+    rig.script.steps.plan = () => JSON.stringify({ questions: ['Second plan', 'Unwanted'] })
+    await ui.field('Or say what to change').fill('Fewer, please')
+    await ui.button('Plan again').click()
+    await expect.poll(() => ui.field('Sub-question 1').inputValue()).toBe('Second plan')
+    expect(rig.script.of('plan')[1]?.block('feedback')).toEqual(['Fewer, please'])
+    await ui.field('Sub-question 1').fill('Edited')
+    await ui.button('Remove sub-question 2').click()
+    await ui.button('Add a sub-question').click()
+    await tab.page.keyboard.type('Added')
+    await ui.button('Start research').click()
+    await ui.status('Finished')
+    const researched = rig.script.started('investigate').flatMap(({ block }) => block('question'))
+    expect(researched).toEqual(['Edited', 'Added'])
+    expect(await ui.button('Final report').getAttribute('aria-current')).toBe('page')
+
+    await ui.button('Back').click()
+    await ui.pick('Mode', 'Fixed rounds')
+  })
+
+  test('shows what is being read, survives a reload, and is steered', async () => {
+    const release = holdReaders()
+    await ui.open()
+    await ui.start('Heat pumps')
+    await ui
+      .card('Heat pumps: benefits')
+      .getByText(/^Reading [\w-]+\.example\/\d+$/)
+      .waitFor()
+    const tokens = ui.root.getByRole('progressbar', { name: 'Tokens' })
+    expect(await tokens.getAttribute('max')).toBe('5000000')
+    expect(Number(await tokens.getAttribute('value'))).toBeGreaterThan(0)
+    expect(await ui.root.getByRole('progressbar', { name: 'Time' }).getAttribute('max')).toBe(
+      '1200000',
+    )
+    const writing = gate()
+    rig.script.steps.write = () => writing.opened
+
+    await tab.page.reload()
+    await ui.field('Steer the run').fill('Leave out gas')
+    await ui.field('Steer the run').press('Enter')
+    await ui.root.getByRole('region', { name: 'Your notes' }).getByText('Leave out gas').waitFor()
+    release()
+
+    await ui.root
+      .getByRole('region', { name: 'Open gaps' })
+      .getByText('Heat pumps: outlook')
+      .waitFor()
+    await ui.button('Open quote E1').click()
+    expect(await ui.storedPage.locator('mark').textContent()).toMatch(/^(Survey|Field trial) \d+/)
+    await ui.button('Close').click()
+
+    writing.open()
+    await ui.status('Finished')
+    expect(rig.script.of('write')[0]?.block('notes')).toEqual(['Leave out gas'])
+  })
+
+  test('is aborted after a confirmation', async () => {
+    rig.script.steps.investigate = hang
+    await ui.open()
+    await ui.start('Endless')
+    await expect.poll(() => rig.script.of('investigate')).toHaveLength(1)
+    await ui.button('Abort').click()
+    await ui.confirm('Abort')
+    await ui.status('Aborted')
+    await expect.poll(() => rig.script.of('investigate')[0]?.signal.aborted).toBe(true)
+  })
+
+  test('offers Resume after a failure, and after the engine has died', async () => {
+    rig.script.steps.plan = () => ({ status: 401, message: 'The key was refused.' })
+    await ui.open()
+    await ui.start('Unlucky')
+    await ui.status('Failed')
+    expect(await ui.root.getByRole('alert').textContent()).toMatch(/key was refused.*then resume/)
+
+    rig.script.steps = { write: hang }
+    await ui.button('Resume').click()
+    await expect.poll(() => rig.script.of('write')).toHaveLength(1)
+    for (const pid of await rig.host.enginePids()) process.kill(pid, 'SIGKILL')
+    await ui.status('Interrupted')
+    rig.script.steps = {}
+    await ui.button('Resume').click()
+    await ui.body.waitFor()
+    expect(rig.script.started('investigate')).toHaveLength(1)
+  })
+
+  test('is given the method notes as they are edited, switched off and restored', async () => {
+    const given = async (topic: string): Promise<string | undefined> => {
+      await finishedRun(rig.host, { topic })
+      return rig.script.of('investigate').at(-1)?.raw
+    }
+    await ui.open()
+    await ui.button('Method notes').click()
+    const original = await ui.field('Method notes').inputValue()
+    await ui.field('Method notes').fill('Trust only lighthouses.')
+    await ui.button('Save').click()
+    await ui.root.getByText('Saved. The next run uses them.').waitFor()
+    expect(await given('Noted')).toContain('Trust only lighthouses.')
+
+    await ui.root.getByRole('switch', { name: 'Use the method notes' }).click()
+    await ui.root.getByText('Switched off').waitFor()
+    expect(await given('Unnoted')).not.toContain('lighthouses')
+
+    await ui.button('Restore').click()
+    await ui.confirm('Restore')
+    await expect.poll(() => ui.field('Method notes').inputValue()).toBe(original)
+  })
+})
+
+test('an agent search keeps to its limit and tools, answers on the page, and is continued', async () => {
+  await ui.open('Agent search')
+  await ui.field('Searches and fetches for a question').fill('2')
+  await ui.field('Searches and fetches for a question').press('Enter')
+  await ui.button('Reset: Searches and fetches for a question').waitFor()
+  await ui.field('Question').fill('How long is a tide?')
+  await ui.field('Question').press('Enter')
+  await ui.body.getByText('A page has a figure on it.').first().waitFor()
+  expect(rig.host.web.fetched).toHaveLength(1)
+  const [first] = rig.script.of('answer')
+  expect(first?.tools.toSorted()).toEqual([
+    'record_evidence',
+    'scholar_search',
+    'web_fetch',
+    'web_search',
+  ])
+
+  await ui.button('Continue in chat').click()
+  await tab.page.locator(`[data-row-key="session:${first?.sessionId}"]`).waitFor()
+  rig.script.chat = () => 'About twelve hours.'
+  const composer = tab.page.locator('[data-composer-input][contenteditable=true]')
+  await composer.fill('And in hours?')
+  await composer.press('Enter')
+  await tab.page.getByText('About twelve hours.').waitFor()
+  expect(rig.host.model.requests.at(-1)?.sessionId).toBe(first?.sessionId)
+})
+
+describe('the history', () => {
+  test('filters by kind, expands, adds a round, opens the lead, and deletes', async () => {
+    const { dir, lead } = await finishedRun(rig.host, { topic: 'Kelp farms' })
+    await finishedRun(rig.host, { topic: 'A quick one', kind: 'agent_search' })
+    const kelp = ui.card('Kelp farms')
+    await ui.open('History')
+    await ui.button('Agent search').click()
+    await ui.card('A quick one').waitFor()
+    expect(await kelp.count()).toBe(0)
+    await ui.button('Deep search').click()
+    await ui.button('Show the report here', kelp).click()
+    await kelp.getByText('of them reported a gain').waitFor()
+    expect(await ui.card('A quick one').count()).toBe(0)
+
+    await ui.button('One more round', kelp).click()
+    await tab.page.getByRole('dialog').getByRole('textbox').fill('Look at storms')
+    await ui.confirm('Start')
+    await kelp.getByText('2 rounds').waitFor()
+    expect(rig.script.of('split').at(-1)).toMatchObject({ sessionId: lead })
+    expect(rig.script.of('split').at(-1)?.block('notes')).toEqual(['Look at storms'])
+
+    await ui.button('Open the conversation', kelp).click()
+    await tab.page.locator(`[data-conversation-session="${lead}"]`).first().waitFor()
+
+    await ui.open('History')
+    await ui.pick('More actions', 'Delete', kelp)
+    await ui.confirm('Cancel')
+    expect(existsSync(dir)).toBe(true)
+    await ui.pick('More actions', 'Delete', kelp)
+    await ui.confirm('Delete')
+    await kelp.waitFor({ state: 'detached' })
+    expect(existsSync(dir)).toBe(false)
+  })
+
+  test('is trimmed by its limit, which deletes nothing', async () => {
+    await finishedRun(rig.host, { topic: 'Older', kind: 'agent_search' })
+    await finishedRun(rig.host, { topic: 'Newer', kind: 'agent_search' })
+    await ui.open('History')
+    await ui.button('All').click()
+    await ui.card('Older').waitFor()
+    await rig.host.configure({ historyLimit: 1 })
+    await expect.poll(() => ui.root.getByRole('article').count()).toBe(1)
+    await ui.button('Show more').click()
+    await ui.button('Older').click()
+    await ui.body.waitFor()
+  })
+
+  test('has a card from the moment the terminal starts a run, and can abort it', async () => {
+    rig.script.steps.plan = hang
+    await ui.open('History')
+    const args = ['research', 'From a shell', '--rounds', '1', '--profile', 'headless']
+    const terminal = rig.host.sandbox.fathom(...args)
+    const card = ui.card('From a shell')
+    await card.getByText('from the terminal').waitFor()
+    await card.getByText('Making a plan').waitFor()
+    await ui.button('Abort', card).click()
+    await ui.confirm('Abort')
+    await card.getByText('Aborted').waitFor()
+    expect((await terminal).status).toBe(2)
+  })
+})
+
+describe('in chat', () => {
+  async function converse(prompt: string): Promise<void> {
+    const session = await rig.host.newSession({ title: prompt })
+    await rig.host.ask(session, 'Hello')
+    await ui.openConversation(session)
+    void rig.host.ask(session, prompt)
+  }
+
+  test('a tool call shows its progress, and leaves its report under the turn', async () => {
+    const { page } = tab
+    const writing = gate()
+    rig.script.steps.write = () => writing.opened
+    const release = holdReaders()
+    await converse(order('deepsearch', { topic: 'Solar roofs' }))
+    const live = page.getByRole('region', { name: 'Progress' })
+    await live.getByText(/^Reading [\w-]+\.example/).waitFor()
+    release()
+    await live.getByText('Writing the report').waitFor()
+    await ui.button('View progress', live).click()
+    await ui.status('Running')
+    expect(await ui.root.getAttribute('data-full')).toBe('false')
+    await ui.button('Back').click()
+    await ui.card('Solar roofs').getByText('from a conversation').waitFor()
+
+    writing.open()
+    const card = page.locator('[data-turn-tail="2"]').getByRole('article', { name: 'Solar roofs' })
+    await ui.button('Citation 1', card).click()
+    expect(await ui.storedPage.locator('mark').textContent()).toMatch(/^(Survey|Field trial) \d+/)
+    await page.reload()
+    await card.getByText('of them reported a gain').waitFor()
+    expect(await page.locator('[data-turn-tail="1"]').getByRole('article').count()).toBe(0)
+  })
+
+  test('a call that starts no run shows why', async () => {
+    await converse(order('deepsearch', { topic: ' ' }))
+    await tab.page.locator('[data-turn-tail="2"]').waitFor()
+    expect(await tab.page.locator('.fathom-r-tool').textContent()).toContain('the topic is empty')
+  })
+})

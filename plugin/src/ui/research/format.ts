@@ -1,0 +1,28 @@
+/** Figures and addresses as the page shows them. */
+
+/** As on a clock: `0:42`, `20:00`, `1:02:03`. */
+export function duration(ms: number): string {
+  const seconds = Math.floor(ms / 1000)
+  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60]
+  const padded = (part: number): string => `${part}`.padStart(2, '0')
+  return `${hours > 0 ? `${hours}:${padded(minutes)}` : minutes}:${padded(seconds % 60)}`
+}
+
+export function compact(count: number, language: string): string {
+  return count.toLocaleString(language, { notation: 'compact', maximumFractionDigits: 1 })
+}
+
+/** An address without what every address begins with. */
+export function shortUrl(url: string): string {
+  return url.replace(/^https?:\/\/(www\.)?/, '')
+}
+
+/** The site of a web page, or else the whole address or path. */
+export function siteOf({ link, url }: { link: string | null; url: string }): string {
+  return link && URL.canParse(link) ? new URL(link).host.replace(/^www\./, '') : url
+}
+
+/** The lines of a field that hold anything. */
+export function lines(text: string): string[] {
+  return text.split('\n').filter((line) => line.trim())
+}

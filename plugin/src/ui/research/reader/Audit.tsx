@@ -1,0 +1,39 @@
+/** The result of proving a run's citations again, which the engine does for each reading. */
+
+import {
+  IconShieldOutlineRegular,
+  IconWarningOutlineRegular,
+} from '@deepseek-ai/dsh-client-ui-primitives'
+import type { ReactElement } from 'react'
+import type { Audit as Result } from '../../../wire/research.ts'
+import { Banner } from '../parts/Banner.tsx'
+import { Sentences } from '../parts/controls.tsx'
+import { useText } from '../text/index.ts'
+
+export function AuditTag({ audit, onClick }: { audit: Result; onClick(): void }): ReactElement {
+  const { t } = useText()
+  const passed = audit.findings.length === 0
+  const Icon = passed ? IconShieldOutlineRegular : IconWarningOutlineRegular
+  return (
+    <button type="button" className="fathom-r-filter" data-passed={passed} onClick={onClick}>
+      <Icon size={14} />
+      {t(passed ? 'audit.passed' : 'audit.notPassed')}
+    </button>
+  )
+}
+
+export function Audit({ audit: { findings, citations } }: { audit: Result }): ReactElement {
+  const { t, count } = useText()
+  if (findings.length === 0) {
+    return <p>{`${count('audit.proved', citations)} ${t('audit.scope')}`}</p>
+  }
+  const located = findings.map(
+    ({ file, line, message }) => `${file}${line ? `:${line}` : ''}: ${message}`,
+  )
+  return (
+    <Banner tone="error" title={count('audit.failed', findings.length)}>
+      <Sentences items={located} />
+      <p>{t('audit.advice')}</p>
+    </Banner>
+  )
+}

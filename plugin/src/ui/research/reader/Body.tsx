@@ -1,0 +1,100 @@
+/**
+ * A report's text, with its citations and verdicts.
+ *
+ * The engine gives a tree with a closed list of elements and no addresses, so nothing that a model
+ * or a web page wrote can become markup.
+ */
+
+import { IconCheckOutlineRegular } from '@deepseek-ai/dsh-client-ui-primitives'
+import { createElement, Fragment, type ReactElement, type ReactNode, useMemo } from 'react'
+import type { ClaimView, ReportNode, ReportView } from '../../../wire/research.ts'
+import { useText } from '../text/index.ts'
+import { Citations } from './Citations.tsx'
+import './body.css'
+
+export function Body(props: { report: ReportView; onOpen(evidence: string): void }): ReactElement {
+  const { report, onOpen } = props
+  const text = useMemo(() => draw(report), [report])
+  return (
+    <Citations report={report} onOpen={onOpen}>
+      <div className="fathom-r-body" lang={report.language === 'chinese' ? 'zh' : 'en'}>
+        {text}
+      </div>
+    </Citations>
+  )
+}
+
+function draw({ body, claims }: ReportView): ReactNode {
+  // A claim in a table's row comes in one piece for each cell, and its verdict follows the last.
+  const lastPieces = new Map<number, ReportNode>()
+  const survey = (node: ReportNode): void => {
+    if (node.type === 'claim') lastPieces.set(node.index, node)
+    if (node.type === 'element') node.children.forEach(survey)
+  }
+  body.forEach(survey)
+
+  // Spread, not listed, because a report never changes and so needs no keys.
+  const all = (nodes: ReportNode[]): ReactNode => createElement(Fragment, {}, ...nodes.map(one))
+  const one = (node: ReportNode): ReactNode => {
+    switch (node.type) {
+      case 'text':
+        return node.text
+      case 'mark':
+        // The verdict says the same, in the reader's language.
+        return null
+      case 'citation':
+        return <Citation number={node.number} />
+      case 'claim': {
+        const claim = claims[node.index]
+        return (
+          <span className="fathom-r-claim" data-claim={node.index} data-status={claim?.status}>
+            <span>{all(node.children)}</span>
+            {claim && lastPieces.get(node.index) === node && <Verdict claim={claim} />}
+          </span>
+        )
+      }
+      case 'element': {
+        const { tag, id, start, children } = node
+        if (tag !== 'table') return createElement(tag, { 'data-heading': id, start }, all(children))
+        return (
+          <div className="fathom-r-table">
+            <table>
+              <tbody>{all(children)}</tbody>
+            </table>
+          </div>
+        )
+      }
+    }
+  }
+  return all(body)
+}
+
+/** Its events are handled by the {@link Citations} around it. */
+export function Citation({ number }: { number: number }): ReactElement {
+  const { t } = useText()
+  return (
+    <button
+      type="button"
+      className="fathom-r-cite"
+      data-citation={number}
+      aria-label={t('citation', { n: number })}
+    >
+      {number}
+    </button>
+  )
+}
+
+function Verdict({ claim: { status } }: { claim: ClaimView }): ReactNode {
+  const { t } = useText()
+  if (status === 'skipped') return null
+  const label = t(`verdict.${status}`)
+  return status === 'entailed' ? (
+    <span className="fathom-r-supported" data-verdict role="img" aria-label={label}>
+      <IconCheckOutlineRegular size={12} />
+    </span>
+  ) : (
+    <button type="button" className="fathom-r-verdict" data-verdict data-status={status}>
+      {label}
+    </button>
+  )
+}

@@ -1,0 +1,125 @@
+/**
+ * Makes the citations and verdicts under it show their quote or reason on hover and focus, and open
+ * their page on a click. One set of handlers and one card serve them all, however many there are.
+ */
+
+import {
+  type ReactElement,
+  type ReactNode,
+  type SyntheticEvent,
+  useEffect,
+  useId,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from 'react'
+import type { CitationView, ClaimView, ReportView } from '../../../wire/research.ts'
+import { siteOf } from '../format.ts'
+import { useText } from '../text/index.ts'
+
+/** Between the card and what it explains, and between the card and the window's edge. */
+const GAP = 6
+const MARGIN = 12
+
+export function Citations(props: {
+  report: ReportView
+  onOpen(evidence: string): void
+  children: ReactNode
+}): ReactElement {
+  const { report, onOpen, children } = props
+  const [anchor, setAnchor] = useState<HTMLElement | null>(null)
+  const targetOf = ({ target }: SyntheticEvent): HTMLElement | null =>
+    (target as Element).closest('[data-citation], [data-verdict]')
+  const citationOf = (element: HTMLElement | null): CitationView | undefined =>
+    report.citations.find(({ number }) => `${number}` === element?.dataset.citation)
+  const claim = report.claims[Number(anchor?.closest<HTMLElement>('[data-claim]')?.dataset.claim)]
+
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: it hears the events of its buttons.
+    <div
+      onMouseOver={(event) => setAnchor(targetOf(event))}
+      onMouseLeave={() => setAnchor(null)}
+      onFocus={(event) => setAnchor(targetOf(event))}
+      onBlur={() => setAnchor(null)}
+      onKeyDown={({ key }) => key === 'Escape' && setAnchor(null)}
+      onClick={(event) => {
+        const citation = citationOf(targetOf(event))
+        setAnchor(citation ? null : targetOf(event))
+        if (citation) onOpen(citation.evidence)
+      }}
+    >
+      {children}
+      {anchor && (
+        <Card anchor={anchor}>
+          {anchor.dataset.citation && <Quote citation={citationOf(anchor)} report={report} />}
+          {claim && claim.status !== 'skipped' && <Reason claim={claim} />}
+        </Card>
+      )}
+    </div>
+  )
+}
+
+/** A popover, so that no pane which scrolls can clip it. */
+function Card({ anchor, children }: { anchor: HTMLElement; children: ReactNode }): ReactElement {
+  const [card, id] = [useRef<HTMLDivElement>(null), useId()]
+  useLayoutEffect(() => {
+    const element = card.current
+    if (!element) return
+    const position = (): void => {
+      const { left, top, bottom } = anchor.getBoundingClientRect()
+      const { offsetWidth: width, offsetHeight: height } = element
+      const fitsBelow = bottom + GAP + height < innerHeight - MARGIN
+      const x = Math.max(MARGIN, Math.min(left - 2 * MARGIN, innerWidth - width - MARGIN))
+      element.style.translate = `${x}px ${fitsBelow ? bottom + GAP : top - GAP - height}px`
+    }
+    element.popover = 'manual'
+    element.togglePopover?.(true)
+    position()
+    addEventListener('scroll', position, true)
+    return () => removeEventListener('scroll', position, true)
+  }, [anchor, card])
+  useEffect(() => {
+    anchor.setAttribute('aria-describedby', id)
+    return () => anchor.removeAttribute('aria-describedby')
+  }, [anchor, id])
+  return (
+    <div ref={card} id={id} role="tooltip" className="fathom-r-hover">
+      {children}
+    </div>
+  )
+}
+
+export function Quote(props: {
+  citation: CitationView | undefined
+  report: ReportView
+}): ReactElement {
+  const { citation, report } = props
+  const { t } = useText()
+  const source = citation && report.sources[citation.source]
+  if (!source) return <p className="fathom-r-hint">{t('noQuote')}</p>
+  return (
+    <figure className="fathom-r-quote">
+      <blockquote>{citation.quote}</blockquote>
+      <figcaption className="fathom-r-clip">
+        {[source.work.retracted && t('retracted'), source.title, siteOf(source)]
+          .filter(Boolean)
+          .join(' · ')}
+      </figcaption>
+    </figure>
+  )
+}
+
+/** A claim's verdict, and why. */
+export function Reason({ claim }: { claim: ClaimView }): ReactElement {
+  const { t } = useText()
+  const { status, reason, missingNumbers, conflicting } = claim
+  const why = reason || t(`verdict.${status}.why`, { figures: missingNumbers.join(', ') })
+  return (
+    <p className="fathom-r-reason">
+      <span className="fathom-r-verdict" data-status={status}>
+        {t(`verdict.${status}`)}
+      </span>
+      {why} {conflicting.length > 0 && t('disagrees', { numbers: conflicting.join(', ') })}
+    </p>
+  )
+}

@@ -1,0 +1,32 @@
+/** The page's words. Each is a pair, English and Chinese, so that neither can be forgotten. */
+
+import { dictionary, type Text } from '../../text.tsx'
+import { page } from './page.ts'
+import { reader } from './reader.ts'
+import { run } from './run.ts'
+import { settings } from './settings.ts'
+
+const pairs = { ...page, ...run, ...reader, ...settings } satisfies Record<
+  string,
+  readonly [string, string]
+>
+
+export type Key = keyof typeof pairs
+/** The keys that have a form for exactly one. */
+type Counted = { [K in Key]: `${K}.one` extends Key ? K : never }[Key]
+
+function language(column: 0 | 1): Record<Key, string> {
+  const entries = Object.entries(pairs).map(([key, pair]) => [key, pair[column]])
+  return Object.fromEntries(entries)
+}
+
+export const words = dictionary('fathom.research', language(0), language(1))
+
+export function isKey(key: string): key is Key {
+  return key in pairs
+}
+
+export function useText(): Text<Key> & { count(key: Counted, n: number): string } {
+  const text = words.useText()
+  return { ...text, count: (key, n) => text.t(n === 1 ? `${key}.one` : key, { n }) }
+}
