@@ -73,8 +73,8 @@ describe('the reader', () => {
 
   test('marks each claim, filters the doubtful ones, and leads back to them', async () => {
     await read()
-    expect(await ui.body.getByRole('img', { name: 'Supported' }).count()).toBe(8)
-    const marks = await ui.body.locator('button[data-verdict]').allTextContents()
+    expect(await ui.button('Supported', ui.body).count()).toBe(8)
+    const marks = await ui.body.locator('button.fathom-r-verdict').allTextContents()
     expect(marks).toEqual(['No source', 'Unverified', 'Contradicted'])
 
     const listed = ui.root.locator('.fathom-r-claims > li')
@@ -100,9 +100,10 @@ describe('the reader', () => {
     )
     await ui.root
       .getByRole('region', { name: 'Review' })
-      .getByText('Every source is made up')
+      .getByText('No other use of the money')
       .waitFor()
-    await ui.button('Audit passed').waitFor()
+    await ui.button('Audit passed').click()
+    await expect.poll(() => outline.locator('[aria-current=location]').textContent()).toBe('Audit')
 
     await ui.button('Round 1', outline).click()
     await ui.body.getByText('The cable is rated').waitFor({ state: 'detached' })

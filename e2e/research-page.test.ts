@@ -2,12 +2,12 @@
 
 import { existsSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import type { Browser } from 'playwright-core'
+import type { Browser, Locator } from 'playwright-core'
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest'
 import { launchBrowser, openTab, type Tab } from './rig/browser.ts'
 import { hang } from './rig/research.ts'
 import { order, ResearchHost } from './rig/research-host.ts'
-import { finishedRun, gate, ResearchPage } from './rig/research-page.ts'
+import { ask, finishedRun, gate, ResearchPage } from './rig/research-page.ts'
 
 let rig: ResearchHost
 let browser: Browser
@@ -21,7 +21,9 @@ beforeAll(async () => {
   tab = await openTab(browser, rig.host)
   ui = new ResearchPage(tab.page)
 })
-beforeEach(async () => {
+beforeEach(async ({ onTestFailed }) => {
+  // A dialog that was left open would fail every later test.
+  onTestFailed(async () => void (await tab.page.reload()))
   await rig.reset()
   await rig.host.configure({ deepsearchSubagents: 1 })
 })
@@ -139,6 +141,14 @@ describe('a deep search', () => {
     expect(rig.script.of('write')[0]?.block('notes')).toEqual(['Leave out gas'])
   })
 
+  test('that finds nothing says so, and boasts of no audit', async () => {
+    rig.host.web.search = () => []
+    await ui.open()
+    await ui.start('Unheard of')
+    await ui.root.getByText('Reword the topic').waitFor()
+    expect(await ui.button('Audit passed').count()).toBe(0)
+  })
+
   test('is aborted after a confirmation', async () => {
     rig.script.steps.investigate = hang
     await ui.open()
@@ -216,6 +226,61 @@ test('an agent search keeps to its limit and tools, answers on the page, and is 
   await composer.press('Enter')
   await tab.page.getByText('About twelve hours.').waitFor()
   expect(rig.host.model.requests.at(-1)?.sessionId).toBe(first?.sessionId)
+})
+
+describe('from a claim', () => {
+  const composer = (): Locator => tab.page.locator('[data-composer-input][contenteditable=true]')
+  const steps = (): Locator => tab.page.getByRole('dialog', { name: 'Claim' })
+
+  /** Opens a run's report, and returns its last claim with that claim's words. */
+  async function lastClaim(title: string): Promise<[Locator, string]> {
+    await ui.open('History')
+    await ui.button(title).click()
+    const claim = ui.body.locator('[data-claim]').last()
+    return [claim, /^[^.]+/.exec((await claim.textContent()) ?? '')?.[0] ?? 'No claim']
+  }
+
+  test('a follow-up goes to the lead, with the claim quoted', async () => {
+    const { lead } = await finishedRun(rig.host, { topic: 'Oyster beds' })
+    const [claim, words] = await lastClaim('Oyster beds')
+    await claim.click({ position: { x: 5, y: 5 } })
+    await ui.button('Ask a follow-up', steps()).click()
+    await composer().getByText(words).waitFor()
+    await tab.page.keyboard.type('Who counted?')
+    await tab.page.keyboard.press('Enter')
+    await tab.page.getByText('Noted.').waitFor()
+    const { sessionId, prompt } = rig.host.model.requests.at(-1) ?? {}
+    expect(sessionId).toBe(lead)
+    expect(prompt).toMatch(new RegExp(`01-oyster-beds.md:\n“${words}.”\n+Who counted\\?`))
+  })
+
+  test('one more round digs into it by the keyboard, and meanwhile a follow-up steers nothing', async () => {
+    await rig.host.configure({ deepsearchVerify: false })
+    const { dir } = await finishedRun(rig.host, { topic: 'Salt pans' })
+    const [claim, words] = await lastClaim('Salt pans')
+    const { keyboard } = tab.page
+    await ui.button('Not checked', claim).press('Enter')
+    await steps().waitFor()
+    await keyboard.press('Escape')
+    await steps().waitFor({ state: 'detached' })
+    for (const key of ['Enter', 'Tab', 'Tab', 'Enter']) await keyboard.press(key)
+    await tab.page.getByRole('dialog', { name: 'Dig further' }).getByText(words).waitFor()
+    const release = holdReaders()
+    await ui.confirm('Start')
+    await ui.root.getByText(/^Reading \w.*example/).waitFor()
+    expect(rig.script.of('split')[0]?.block('claim')[0]).toContain(words)
+
+    await ui.button('Report').click()
+    await ui.button('Not checked', claim).click()
+    expect(await steps().getByRole('button').allTextContents()).toEqual(['Ask a follow-up'])
+    await ui.button('Ask a follow-up', steps()).click()
+    await composer().getByText(words).waitFor()
+    await composer().press('Enter')
+    await tab.page.getByText('Noted.').waitFor()
+    release()
+    const state = async () => (await ask(rig.host, 'state', { dir })).state
+    await expect.poll(state).toMatchObject({ status: 'finished', notes: [] })
+  })
 })
 
 describe('the history', () => {

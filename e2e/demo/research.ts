@@ -70,6 +70,15 @@ export function scriptDemonstration(services: Services): ScriptedResearch {
         ids.map((id, at) => ({ id, quote: calls[at].input.quote })),
       )
     },
+    review(turn) {
+      const say = speaker(turn)
+      const findings = story.REVIEW.findings.map(({ kind, problem }) => ({
+        kind,
+        claim: null,
+        problem: say(problem),
+      }))
+      return json({ summary: say(story.REVIEW.summary), findings })
+    },
     verify(turn) {
       const sound = { verdict: 'entailed', reason: ['The passage says so.', '原文如此。'] } as const
       const verdicts = turn.block('claims').map(({ claim, text }) => {
@@ -109,5 +118,5 @@ function report(turn: Turn, evidence: Quoted[]): string {
     return ids ? `${say(text)} [${ids.join(', ')}]${say(['. ', '。'])}` : ''
   })
   // A heading that nothing came to stand under is left out.
-  return `# ${say(story.TITLE)}\n\n${lines.join('')}`.replace(/## .*\s*$/, '')
+  return `# ${say(story.TITLE)}\n\n${lines.join('')}`.replace(/## .*\s*(?=## |$)/g, '')
 }

@@ -232,3 +232,23 @@ export const REPORT: Line[] = [
     },
   },
 ]
+
+export const REVIEW = {
+  summary: [
+    'The costs are well sourced. Two claims are not, and are marked.',
+    '成本部分证据充分；另有两条论断缺乏依据，均已标出。',
+  ],
+  findings: [
+    {
+      kind: 'citation',
+      problem: [
+        'The price of a second turbine rests on its maker’s word alone.',
+        '第二台涡轮机的价格只有厂商一方的说法。',
+      ],
+    },
+    {
+      kind: 'coverage',
+      problem: ['No other use of the money is considered.', '没有比较这笔钱的其他用途。'],
+    },
+  ],
+} as const

@@ -15,12 +15,12 @@ pub(crate) const FORMAT: u32 = 1;
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// The operating system refused, as it does when the disk is full.
-    #[error("{}: {source}", path.display())]
+    #[error("{}: {cause}", path.display())]
     Io {
         /// The file or folder.
         path: PathBuf,
         /// The system's reason.
-        source: io::Error,
+        cause: io::Error,
     },
     /// A file is not what Fathom wrote.
     #[error("{}: {reason}", path.display())]
@@ -42,7 +42,7 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn io(path: &Path) -> impl Fn(io::Error) -> Error {
-        move |source| Error::Io { path: path.to_owned(), source }
+        move |cause| Error::Io { path: path.to_owned(), cause }
     }
 
     pub(crate) fn damaged(path: &Path, reason: impl ToString) -> Error {

@@ -83,5 +83,6 @@ fn a_folder_that_is_no_run_is_an_error() {
     for (path, cause) in [(".", "not a research run"), ("nowhere", "nowhere")] {
         let (status, printed) = audit(dir.path(), &[path]);
         assert!(status == 2 && printed.contains(cause), "{status} {printed}");
+        assert!(printed.matches("os error").count() <= 1, "{printed}");
     }
 }

@@ -104,18 +104,6 @@ export interface SlotAddress {
   select?(chat: { sessionId: string; pendingInteraction?: unknown }): object | null
 }
 
-/** What a tab beside Chat is given. */
-export interface ViewProps {
-  sessionId: string
-  openView(view: 'chat', focus: string): void
-  useInput<T>(select: (input: { draft: string }) => T): T
-  inputActions: {
-    captureInsertion(): { start: number; end: number }
-    /** False while the composer is sending. */
-    insertText(text: string, span: { start: number; end: number }): boolean
-  }
-}
-
 export interface Services {
   loader: { await(): Promise<void> }
   slots: {
@@ -160,6 +148,8 @@ export interface Services {
   uiWorkspace: {
     /** Throws on an id that the page does not know, and silently ignores an archived one. */
     openSession(id: string): void
+    /** Opens a blank session in the current workspace, with `prompt` in its composer. */
+    startSession(workspace: undefined, draft: { prompt: string }): void
     unarchiveSession(id: string): Promise<unknown>
   }
   uiConversation: {

@@ -234,7 +234,7 @@ fn a_full_disk_is_an_error_and_gives_out_no_id() {
     std::os::unix::fs::symlink("/dev/full", &path).unwrap();
     let error = run.store.record(TIDES, "It has 9,433 berths.").unwrap_err();
     assert!(
-        matches!(error, Error::Io { source, .. } if source.kind() == std::io::ErrorKind::StorageFull)
+        matches!(error, Error::Io { cause, .. } if cause.kind() == std::io::ErrorKind::StorageFull)
     );
     assert_eq!(run.store.evidence().len(), 3);
 }

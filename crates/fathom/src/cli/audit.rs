@@ -25,11 +25,7 @@ struct Outcome<'a> {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
-    let given = args.run_dir.as_path();
-    let dir = match given.parent().filter(|_| given.is_file()) {
-        Some(parent) if parent.as_os_str().is_empty() => Path::new("."),
-        parent => parent.unwrap_or(given),
-    };
+    let (dir, _) = folder_and_report(&args.run_dir);
     let audit = fathom_evidence::audit(dir)?;
     let printed = if global.json {
         terminal::print_json(&Outcome { passed: audit.passed(), audit: &audit })
@@ -42,6 +38,13 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
     }
     printed?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// Takes apart the path of a report, which is what a run prints. Any other path is the folder.
+pub(super) fn folder_and_report(given: &Path) -> (&Path, Option<&str>) {
+    let Some(parent) = given.parent().filter(|_| given.is_file()) else { return (given, None) };
+    let dir = if parent.as_os_str().is_empty() { Path::new(".") } else { parent };
+    (dir, given.file_name().and_then(|name| name.to_str()))
 }
 
 /// One line for each finding, starting with a path that an editor can open, then the verdict.

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -10,11 +10,12 @@ use clap::ValueEnum;
 use fathom_research::export::Format;
 use fathom_research::{Folder, Reader};
 
+use super::audit::folder_and_report;
 use super::{Global, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The run's folder
+    /// The run's folder, or a report in it
     #[arg(value_name = "RUN_DIR")]
     dir: PathBuf,
     /// The format [default: by the ending of --output, else markdown]
@@ -45,14 +46,14 @@ enum FormatArg {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
-    let by_ending = || FormatArg::from_str(args.output.as_ref()?.extension()?.to_str()?, true).ok();
-    let format = match args.format.or_else(by_ending).unwrap_or(FormatArg::Markdown) {
+    let format = match args.format.map_or_else(|| by_ending(args.output.as_deref()), Ok)? {
         FormatArg::Markdown => Format::Markdown,
         FormatArg::Bibtex => Format::Bibtex,
         FormatArg::Html => Format::Html,
     };
-    let reader = Reader::open(Folder::open(&args.dir)?)?;
-    let export = reader.export(format, args.report.as_deref())?;
+    let (dir, report) = folder_and_report(&args.dir);
+    let reader = Reader::open(Folder::open(dir)?)?;
+    let export = reader.export(format, args.report.as_deref().or(report))?;
     if let Some(finding) = reader.audit()?.findings.first() {
         terminal::warn(format_args!("the run fails its audit: {finding}"));
     }
@@ -68,4 +69,12 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
         None => io::stdout().write_all(export.text.as_bytes())?,
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn by_ending(output: Option<&Path>) -> Result<FormatArg> {
+    let Some(ending) = output.and_then(Path::extension) else { return Ok(FormatArg::Markdown) };
+    let ending = ending.to_string_lossy();
+    FormatArg::from_str(&ending, true).ok().with_context(|| {
+        format!("no format ends in .{ending}; use .md, .html or .bib, or give --format")
+    })
 }

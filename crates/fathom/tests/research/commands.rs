@@ -106,4 +106,17 @@ fn export_writes_each_format_and_overwrites_only_when_told_to() {
     );
     export(&["-o", "tides.HTML", "--force"], 0, "");
     export(&["--report", "nonesuch.md"], 2, "the run has no report nonesuch.md, only 01-");
+    export(&["-o", "tides.pdf"], 2, "no format ends in .pdf");
+    assert!(!home.path().join("tides.pdf").exists());
+    export(&["-o", "tides.txt", "--format", "md"], 0, "");
+}
+
+#[test]
+fn export_takes_the_path_of_a_report() {
+    let home = tempfile::tempdir().unwrap();
+    let mut files = fs::read_dir(EXAMPLE).unwrap().map(|entry| entry.unwrap());
+    let first = files.find(|file| file.file_name().to_string_lossy().starts_with("01-"));
+    let path = first.unwrap().path();
+    let exported = check(home.path(), &["export", path.to_str().unwrap()], 0, "");
+    assert_eq!(exported, fs::read_to_string(path).unwrap());
 }

@@ -14,6 +14,8 @@ export interface Host {
   form: SettingsForm<Settings>
   workspaces: Services['workspaces']['list']
   openConversation(id: string): Promise<void>
+  /** Puts `text` in the composer of the conversation `lead`, or else of a new one. */
+  followUp(lead: string | null, text: string): Promise<void>
   /** Opens a run from wherever the component is: the page, or a chat. */
   openRun(run: OpenRun): void
 }

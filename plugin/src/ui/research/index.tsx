@@ -8,6 +8,7 @@ import { researchTools } from '../../wire/research.ts'
 import type { Context, Dispose, SlotAddress } from '../dsh.ts'
 import { feature } from '../feature.ts'
 import { openSession } from '../navigation.ts'
+import { FollowUp, followUp } from './chat/FollowUp.tsx'
 import { ToolCard } from './chat/ToolCard.tsx'
 import { TurnCards } from './chat/TurnCards.tsx'
 import { type Host, HostContext, type Settings } from './host.ts'
@@ -26,6 +27,7 @@ export const research = feature(['slots', 'locale', 'configForms', ...NAVIGATION
     form: ctx.configForms.get<Settings>('fathom'),
     workspaces: ctx.workspaces.list,
     openConversation: (id) => openSession(ctx, id),
+    followUp: (lead, text) => followUp(ctx, lead, text),
     openRun: goTo,
   }
   const inChat: Host = {
@@ -67,6 +69,7 @@ export const research = feature(['slots', 'locale', 'configForms', ...NAVIGATION
     fill({ name: 'tool.call.toolview', key: name }, inChat, ToolCard)
   }
   fill({ name: 'conversation.chat.turnTail', id: ID }, inChat, TurnCards)
+  fill({ name: 'conversation.input.dock', id: ID }, inChat, FollowUp)
 })
 
 function FullPage(): ReactElement {

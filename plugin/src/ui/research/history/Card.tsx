@@ -11,6 +11,7 @@ import { useElapsed } from '../live.ts'
 import { Pending } from '../parts/Banner.tsx'
 import { Facts, IconButton } from '../parts/controls.tsx'
 import { Body } from '../reader/Body.tsx'
+import { RunActions } from '../reader/ClaimButtons.tsx'
 import { MoreMenu, SaveMenu, useActions } from '../run/actions.tsx'
 import { Status, StatusDot, useActivity } from '../run/Status.tsx'
 import { useText } from '../text/index.ts'
@@ -56,7 +57,11 @@ export function Card({ card, inChat }: { card: RunCard; inChat?: boolean }): Rea
           {card.error}
         </p>
       )}
-      {open && report && <Preview dir={dir} file={report.file} revision={status} />}
+      {open && report && (
+        <RunActions.Provider value={actions}>
+          <Preview dir={dir} file={report.file} revision={status} />
+        </RunActions.Provider>
+      )}
       {open && !report && (
         <p className="fathom-r-preview">{t('noReport', { topic: card.topic })}</p>
       )}

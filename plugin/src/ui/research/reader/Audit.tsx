@@ -4,15 +4,17 @@ import {
   IconShieldOutlineRegular,
   IconWarningOutlineRegular,
 } from '@deepseek-ai/dsh-client-ui-primitives'
-import type { ReactElement } from 'react'
+import type { ReactElement, ReactNode } from 'react'
 import type { Audit as Result } from '../../../wire/research.ts'
 import { Banner } from '../parts/Banner.tsx'
 import { Sentences } from '../parts/controls.tsx'
 import { useText } from '../text/index.ts'
 
-export function AuditTag({ audit, onClick }: { audit: Result; onClick(): void }): ReactElement {
+export function AuditTag({ audit, onClick }: { audit: Result; onClick(): void }): ReactNode {
   const { t } = useText()
   const passed = audit.findings.length === 0
+  // With nothing to prove, a pass would read as praise.
+  if (passed && audit.citations === 0) return null
   const Icon = passed ? IconShieldOutlineRegular : IconWarningOutlineRegular
   return (
     <button type="button" className="fathom-r-filter" data-passed={passed} onClick={onClick}>
@@ -25,6 +27,7 @@ export function AuditTag({ audit, onClick }: { audit: Result; onClick(): void })
 export function Audit({ audit: { findings, citations } }: { audit: Result }): ReactElement {
   const { t, count } = useText()
   if (findings.length === 0) {
+    if (citations === 0) return <p>{t('audit.nothing')}</p>
     return <p>{`${count('audit.proved', citations)} ${t('audit.scope')}`}</p>
   }
   const located = findings.map(

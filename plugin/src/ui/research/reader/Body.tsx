@@ -5,12 +5,22 @@
  * or a web page wrote can become markup.
  */
 
-import { IconCheckOutlineRegular } from '@deepseek-ai/dsh-client-ui-primitives'
+import {
+  type Icon,
+  IconCheckOutlineRegular,
+  IconEllipsisOutlineRegular,
+} from '@deepseek-ai/dsh-client-ui-primitives'
 import { createElement, Fragment, type ReactElement, type ReactNode, useMemo } from 'react'
 import type { ClaimView, ReportNode, ReportView } from '../../../wire/research.ts'
 import { useText } from '../text/index.ts'
 import { Citations } from './Citations.tsx'
 import './body.css'
+
+/** The verdicts that most claims have, and that therefore take no words. */
+const MARKS: Partial<Record<ClaimView['status'], Icon>> = {
+  entailed: IconCheckOutlineRegular,
+  skipped: IconEllipsisOutlineRegular,
+}
 
 export function Body(props: { report: ReportView; onOpen(evidence: string): void }): ReactElement {
   const { report, onOpen } = props
@@ -49,7 +59,9 @@ function draw({ body, claims }: ReportView): ReactNode {
         return (
           <span className="fathom-r-claim" data-claim={node.index} data-status={claim?.status}>
             <span>{all(node.children)}</span>
-            {claim && lastPieces.get(node.index) === node && <Verdict claim={claim} />}
+            {claim && lastPieces.get(node.index) === node && (
+              <Verdict claim={claim} after={node.children.at(-1)} />
+            )}
           </span>
         )
       }
@@ -84,17 +96,28 @@ export function Citation({ number }: { number: number }): ReactElement {
   )
 }
 
-function Verdict({ claim: { status } }: { claim: ClaimView }): ReactNode {
+/** Also the keyboard's way to what can be done with the claim. */
+function Verdict(props: { claim: ClaimView; after: ReportNode | undefined }): ReactElement {
+  const {
+    claim: { status },
+    after,
+  } = props
   const { t } = useText()
-  if (status === 'skipped') return null
   const label = t(`verdict.${status}`)
-  return status === 'entailed' ? (
-    <span className="fathom-r-supported" data-verdict role="img" aria-label={label}>
-      <IconCheckOutlineRegular size={12} />
+  const Icon = MARKS[status]
+  const hasRoom = after?.type === 'text' && /[。；！？]$/.test(after.text)
+  return (
+    <span className="fathom-r-after" data-tucked={hasRoom}>
+      <button
+        type="button"
+        className={Icon ? 'fathom-r-mark' : 'fathom-r-verdict'}
+        data-verdict
+        data-status={status}
+        aria-label={label}
+        aria-haspopup="dialog"
+      >
+        {Icon ? <Icon size={12} /> : label}
+      </button>
     </span>
-  ) : (
-    <button type="button" className="fathom-r-verdict" data-verdict data-status={status}>
-      {label}
-    </button>
   )
 }

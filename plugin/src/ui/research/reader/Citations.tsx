@@ -1,9 +1,11 @@
 /**
  * Makes the citations and verdicts under it show their quote or reason on hover and focus, and open
- * their page on a click. One set of handlers and one card serve them all, however many there are.
+ * their page on a click. A click on a claim offers the next steps from it. One set of handlers and
+ * one card serve them all, however many there are.
  */
 
 import {
+  type HTMLAttributes,
   type ReactElement,
   type ReactNode,
   type SyntheticEvent,
@@ -16,6 +18,7 @@ import {
 import type { CitationView, ClaimView, ReportView } from '../../../wire/research.ts'
 import { siteOf } from '../format.ts'
 import { useText } from '../text/index.ts'
+import { ClaimButtons } from './ClaimButtons.tsx'
 
 /** Between the card and what it explains, and between the card and the window's edge. */
 const GAP = 6
@@ -27,12 +30,31 @@ export function Citations(props: {
   children: ReactNode
 }): ReactElement {
   const { report, onOpen, children } = props
+  const { t } = useText()
   const [anchor, setAnchor] = useState<HTMLElement | null>(null)
+  /** The verdict of the claim that was clicked. */
+  const [chosen, setChosen] = useState<HTMLElement | null>(null)
   const targetOf = ({ target }: SyntheticEvent): HTMLElement | null =>
     (target as Element).closest('[data-citation], [data-verdict]')
   const citationOf = (element: HTMLElement | null): CitationView | undefined =>
     report.citations.find(({ number }) => `${number}` === element?.dataset.citation)
-  const claim = report.claims[Number(anchor?.closest<HTMLElement>('[data-claim]')?.dataset.claim)]
+  const claimOf = (element: Element | null): string | undefined =>
+    element?.closest<HTMLElement>('[data-claim]')?.dataset.claim
+  const claim = report.claims[Number(claimOf(chosen ?? anchor))]
+
+  const onClick = (event: SyntheticEvent): void => {
+    const [target, index] = [targetOf(event), claimOf(event.target as Element)]
+    const citation = citationOf(target)
+    setAnchor(null)
+    if (citation) onOpen(citation.evidence)
+    else if (index && (target || getSelection()?.isCollapsed))
+      setChosen(event.currentTarget.querySelector(`[data-claim="${index}"] [data-verdict]`))
+  }
+  const leave = (): void => {
+    chosen?.focus()
+    setChosen(null)
+    setAnchor(null)
+  }
 
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: it hears the events of its buttons.
@@ -41,26 +63,36 @@ export function Citations(props: {
       onMouseLeave={() => setAnchor(null)}
       onFocus={(event) => setAnchor(targetOf(event))}
       onBlur={() => setAnchor(null)}
-      onKeyDown={({ key }) => key === 'Escape' && setAnchor(null)}
-      onClick={(event) => {
-        const citation = citationOf(targetOf(event))
-        setAnchor(citation ? null : targetOf(event))
-        if (citation) onOpen(citation.evidence)
-      }}
+      onKeyDown={({ key }) => key === 'Escape' && leave()}
+      onClick={onClick}
     >
       {children}
-      {anchor && (
+      {chosen && claim && (
+        <Card anchor={chosen} name={t('claim')} onLeave={() => setChosen(null)}>
+          <Reason claim={claim} />
+          <div className="fathom-r-row">
+            <ClaimButtons report={report} claim={claim} onChoose={leave} />
+          </div>
+        </Card>
+      )}
+      {anchor && !chosen && (
         <Card anchor={anchor}>
           {anchor.dataset.citation && <Quote citation={citationOf(anchor)} report={report} />}
-          {claim && claim.status !== 'skipped' && <Reason claim={claim} />}
+          {claim && <Reason claim={claim} />}
         </Card>
       )}
     </div>
   )
 }
 
-/** A popover, so that no pane which scrolls can clip it. */
-function Card({ anchor, children }: { anchor: HTMLElement; children: ReactNode }): ReactElement {
+/** A popover, so that no pane which scrolls can clip it. With a `name`, it takes the focus. */
+function Card(props: {
+  anchor: HTMLElement
+  name?: string
+  onLeave?(): void
+  children: ReactNode
+}): ReactElement {
+  const { anchor, name, onLeave, children } = props
   const [card, id] = [useRef<HTMLDivElement>(null), useId()]
   useLayoutEffect(() => {
     const element = card.current
@@ -75,6 +107,7 @@ function Card({ anchor, children }: { anchor: HTMLElement; children: ReactNode }
     element.popover = 'manual'
     element.togglePopover?.(true)
     position()
+    if (element.role === 'dialog') element.focus({ preventScroll: true })
     addEventListener('scroll', position, true)
     return () => removeEventListener('scroll', position, true)
   }, [anchor, card])
@@ -82,8 +115,15 @@ function Card({ anchor, children }: { anchor: HTMLElement; children: ReactNode }
     anchor.setAttribute('aria-describedby', id)
     return () => anchor.removeAttribute('aria-describedby')
   }, [anchor, id])
+  const dialog: HTMLAttributes<HTMLElement> = {
+    role: 'dialog',
+    'aria-label': name,
+    tabIndex: -1,
+    onBlur: ({ currentTarget, relatedTarget }) =>
+      currentTarget.contains(relatedTarget) || onLeave?.(),
+  }
   return (
-    <div ref={card} id={id} role="tooltip" className="fathom-r-hover">
+    <div ref={card} id={id} className="fathom-r-hover" {...(name ? dialog : { role: 'tooltip' })}>
       {children}
     </div>
   )

@@ -5,15 +5,15 @@ import type { ReactElement } from 'react'
 import type { ClaimView, ReportView } from '../../../wire/research.ts'
 import { useText } from '../text/index.ts'
 import { Quote, Reason } from './Citations.tsx'
+import { ClaimButtons } from './ClaimButtons.tsx'
 
 export function Claims(props: {
   report: ReportView
   shown: ClaimView[]
   onOpen(evidence: string): void
   onShow(claim: ClaimView): void
-  onDig?(claim: ClaimView): void
 }): ReactElement {
-  const { report, shown, onOpen, onShow, onDig } = props
+  const { report, shown, onOpen, onShow } = props
   const { t } = useText()
   if (shown.length === 0) return <p className="fathom-r-empty">{t('filter.none')}</p>
   return (
@@ -42,11 +42,7 @@ export function Claims(props: {
               <Button variant="outline" size="sm" onClick={() => onShow(claim)}>
                 {t('showInReport')}
               </Button>
-              {onDig && (
-                <Button variant="outline" size="sm" onClick={() => onDig(claim)}>
-                  {t('do.dig')}
-                </Button>
-              )}
+              <ClaimButtons report={report} claim={claim} />
             </div>
           </li>
         )

@@ -8,7 +8,6 @@ import { Markdown } from '../../Markdown.tsx'
 import { useReply } from '../client.ts'
 import { Banner, Pending } from '../parts/Banner.tsx'
 import { Chip, Dropdown, Facts, Filter, Select, Sentences } from '../parts/controls.tsx'
-import type { Actions } from '../run/actions.tsx'
 import type { Links } from '../run/Round.tsx'
 import { useText } from '../text/index.ts'
 import { Audit, AuditTag } from './Audit.tsx'
@@ -24,7 +23,10 @@ const FILTERS = {
 }
 type FilterName = keyof typeof FILTERS
 
-type Props = { card: RunCard; onDig?: Actions['dig'] } & Links
+/** Pixels from the top. Less than a section is high, or a jump to one would mark the next. */
+const READING_LINE = 64
+
+type Props = { card: RunCard } & Links
 
 export function Reader({ file, ...props }: Props & { file: string }): ReactElement {
   const { t } = useText()
@@ -43,13 +45,15 @@ export function Reader({ file, ...props }: Props & { file: string }): ReactEleme
 }
 
 function Report(props: Props & { report: ReportView }): ReactElement {
-  const { card, report, onReport, onQuote, onDig } = props
+  const { card, report, onReport, onQuote } = props
   const { t, count, language } = useText()
   const [filter, setFilter] = useState<FilterName>()
   const [goal, setGoal] = useState<{ selector: string }>()
   const [current, setCurrent] = useState<string>()
   const scroller = useRef<HTMLDivElement>(null)
   const { claims, tally, notes, review } = report
+
+  const isEmpty = report.body.length === 0
 
   const closing = [
     report.sources.length > 0 && 'sources',
@@ -84,7 +88,7 @@ function Report(props: Props & { report: ReportView }): ReactElement {
     element.focus({ preventScroll: true })
   }, [goal])
   const follow = ({ currentTarget: pane }: { currentTarget: Element }): void => {
-    const line = pane.getBoundingClientRect().top + pane.clientHeight / 5
+    const line = pane.getBoundingClientRect().top + READING_LINE
     const headings = [...pane.querySelectorAll<HTMLElement>('[data-heading]')]
     setCurrent(headings.findLast((at) => at.getBoundingClientRect().top < line)?.dataset.heading)
   }
@@ -151,6 +155,11 @@ function Report(props: Props & { report: ReportView }): ReactElement {
                 : tally.cited > 0 && t('notChecked')}
             </Facts>
           </header>
+          {isEmpty && (
+            <Banner tone="warning" title={t('noEvidence')}>
+              <p>{t('noEvidence.advice')}</p>
+            </Banner>
+          )}
           <div className="fathom-r-row fathom-r-verdicts">
             <Filter on={!filter} onClick={() => setFilter(undefined)}>
               {t('wholeReport')}
@@ -168,10 +177,6 @@ function Report(props: Props & { report: ReportView }): ReactElement {
               report={report}
               shown={claims.filter(FILTERS[filter])}
               onOpen={onQuote}
-              onDig={
-                onDig &&
-                ((claim) => onDig({ file: report.file, index: claims.indexOf(claim) }, claim.text))
-              }
               onShow={(claim) => show(`[data-claim="${claims.indexOf(claim)}"]`)}
             />
           ) : (

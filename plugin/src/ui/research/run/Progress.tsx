@@ -14,6 +14,8 @@ import { Known } from './Known.tsx'
 import { type Links, ReportLink, Round, Stage } from './Round.tsx'
 
 const PLANNING: StepName[] = ['recall', 'clarify', 'ask', 'plan', 'approve']
+/** Characters of a title that are not cut short above. */
+const FITS_THE_BAR = 40
 
 export function Progress({ view, ...links }: { view: RunView } & Links): ReactElement {
   const { t, count } = useText()
@@ -40,7 +42,10 @@ export function Progress({ view, ...links }: { view: RunView } & Links): ReactEl
       <div className="fathom-r-scroll">
         <div className="fathom-r-column">
           {brief.notice && <Banner tone="info">{brief.notice}</Banner>}
-          {(brief.topic !== card.title || brief.purpose || state.claim) && (
+          {(brief.topic !== card.title ||
+            brief.topic.length > FITS_THE_BAR ||
+            brief.purpose ||
+            state.claim) && (
             <dl className="fathom-r-brief">
               <Entry name={t('topic')}>{brief.topic}</Entry>
               {brief.purpose && <Entry name={t('purpose')}>{brief.purpose}</Entry>}
@@ -93,7 +98,9 @@ export function Progress({ view, ...links }: { view: RunView } & Links): ReactEl
                   <p className="fathom-r-hint">
                     {state.audit.findings.length > 0
                       ? count('audit.failed', state.audit.findings.length)
-                      : count('audit.proved', state.audit.citations)}
+                      : state.audit.citations === 0
+                        ? t('audit.nothing')
+                        : count('audit.proved', state.audit.citations)}
                   </p>
                 )}
                 {state.report && <ReportLink report={state.report} onReport={links.onReport} />}

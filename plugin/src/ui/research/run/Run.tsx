@@ -7,6 +7,7 @@ import { useRun } from '../live.ts'
 import { Banner, Pending } from '../parts/Banner.tsx'
 import { Filter, IconButton } from '../parts/controls.tsx'
 import { goTo, type OpenRun } from '../place.ts'
+import { RunActions } from '../reader/ClaimButtons.tsx'
 import { Reader } from '../reader/Reader.tsx'
 import { StoredPage } from '../reader/StoredPage.tsx'
 import { useText } from '../text/index.ts'
@@ -102,14 +103,15 @@ function Loaded({ open, view }: { open: OpenRun; view: RunView }): ReactElement 
       )}
       <div className="fathom-r-panes" data-paged={open.evidence !== undefined}>
         {report && shown === 'report' ? (
-          <Reader
-            key={report.file}
-            card={card}
-            file={report.file}
-            onDig={card.extensible ? actions.dig : undefined}
-            onReport={openReport}
-            onQuote={openQuote}
-          />
+          <RunActions.Provider value={actions}>
+            <Reader
+              key={report.file}
+              card={card}
+              file={report.file}
+              onReport={openReport}
+              onQuote={openQuote}
+            />
+          </RunActions.Provider>
         ) : (
           <Progress view={view} onReport={openReport} onQuote={openQuote} />
         )}

@@ -20,15 +20,16 @@ import { goTo, place } from '../place.ts'
 import { useText } from '../text/index.ts'
 
 type Confirmed = 'abort' | 'extend' | 'dig' | 'delete'
-type Name = Confirmed | 'resume' | 'conversation' | 'desktop' | ExportFormat
+type Name = Confirmed | 'resume' | 'conversation' | 'followUp' | 'desktop' | ExportFormat
+type Claim = Required<ClaimPlace> & { text: string }
 
 const FORMATS: ExportFormat[] = ['markdown', 'html', 'bibtex']
 const TOAST_MS = 6000
 
 export interface Actions {
-  begin(name: Name): void
-  /** Offers one more round on a claim. */
-  dig(claim: ClaimPlace, text: string): void
+  begin(name: Name, claim?: Claim): void
+  /** What can now be begun with a claim. */
+  forClaims: ('followUp' | 'dig')[]
   label(name: Name): string
   button(name: Name, variant?: 'primary'): ReactElement
   /** Confirmations, failures and toasts. Draw it once. */
@@ -38,16 +39,16 @@ export interface Actions {
 /** `file` is the report to export; by default the engine chooses. */
 export function useActions(card: RunCard, file?: string): Actions {
   const { t } = useText()
-  const { openConversation } = useHost()
+  const { openConversation, followUp } = useHost()
   const action = useAction()
   const [last, setLast] = useState<Name>('resume')
   const [asking, setAsking] = useState<Confirmed>()
-  const [doubt, setDoubt] = useState<{ claim: ClaimPlace; text: string }>()
+  const [doubt, setDoubt] = useState<Claim>()
   const [note, setNote] = useState('')
   const [savedAt, setSavedAt] = useState<string>()
   const { dir, lead } = card
 
-  const carryOut = async (name: Name): Promise<unknown> => {
+  const carryOut = async (name: Name, claim?: Claim): Promise<unknown> => {
     switch (name) {
       case 'abort':
         return research('abort', { dir })
@@ -56,7 +57,7 @@ export function useActions(card: RunCard, file?: string): Actions {
         return showProgress(dir)
       case 'extend':
       case 'dig':
-        await research('extend', { dir, note, claim: name === 'dig' ? doubt?.claim : undefined })
+        await research('extend', { dir, note, claim })
         setNote('')
         return showProgress(dir)
       case 'delete':
@@ -65,6 +66,11 @@ export function useActions(card: RunCard, file?: string): Actions {
         return announce({ type: 'removed', dir })
       case 'conversation':
         return lead && openConversation(lead)
+      case 'followUp': {
+        const about = { claim: claim?.text ?? '', path: `${dir}/${claim?.file}` }
+        // What is said to the lead of a run that is going on steers it, and gets no answer.
+        return followUp(card.status === 'running' ? null : lead, t('followUp.draft', about))
+      }
       case 'desktop':
         return setSavedAt((await research('save', { dir })).path)
       default: {
@@ -73,11 +79,12 @@ export function useActions(card: RunCard, file?: string): Actions {
       }
     }
   }
-  const begin = (name: Name): void => {
+  const begin = (name: Name, claim?: Claim): void => {
     setLast(name)
+    setDoubt(claim)
     if (name === 'abort' || name === 'extend' || name === 'dig' || name === 'delete')
       setAsking(name)
-    else action.run(() => carryOut(name))
+    else action.run(() => carryOut(name, claim))
   }
   const label = (name: Name): string =>
     t(name === 'conversation' && card.kind === 'agent_search' ? 'continue' : `do.${name}`)
@@ -86,10 +93,7 @@ export function useActions(card: RunCard, file?: string): Actions {
 
   return {
     begin,
-    dig(claim, text) {
-      setDoubt({ claim, text })
-      begin('dig')
-    },
+    forClaims: card.extensible ? ['followUp', 'dig'] : ['followUp'],
     label,
     button: (name, variant) => (
       <Button variant={variant ?? 'outline'} size="sm" onClick={() => begin(name)}>
@@ -111,12 +115,10 @@ export function useActions(card: RunCard, file?: string): Actions {
         {asking && (
           <Confirm
             title={t(`${asking}.title`)}
-            description={t(`${asking}.hint`, {
-              title: (asking === 'dig' && doubt?.text) || card.title,
-            })}
+            description={t(`${asking}.hint`, { title: doubt?.text ?? card.title })}
             action={t(isRound ? 'extend.start' : `do.${asking}`)}
             danger={!isRound}
-            onConfirm={() => action.run(() => carryOut(asking))}
+            onConfirm={() => action.run(() => carryOut(asking, doubt))}
             onClose={() => setAsking(undefined)}
           >
             {isRound ? (

@@ -12,6 +12,14 @@ export const reader = {
   ],
   supportedOf: ['{n} of {of} cited claims supported', '{of} 条带引用的论断中 {n} 条有据'],
   notChecked: ['claims not checked against their quotes', '论断未经核验'],
+  noEvidence: [
+    'No evidence was found, so there is nothing to report',
+    '没有找到证据，因此报告没有内容',
+  ],
+  'noEvidence.advice': [
+    'Progress shows what each researcher tried. Reword the topic, or check that web search works in a conversation.',
+    '可在“过程”中查看各研究员的尝试。请换一种说法，或在会话中确认联网搜索可用。',
+  ],
 
   wholeReport: ['Whole report', '全文'],
   'filter.unverified': ['Unverified', '未证实'],
@@ -76,6 +84,7 @@ export const reader = {
     'The one citation of this run leads to its quote in a stored page.',
     '本次调研的 1 条引用能在存档页面中找到原文。',
   ],
+  'audit.nothing': ['This run has no citation to prove.', '本次调研没有可供审计的引用。'],
   'audit.scope': [
     'That shows that the sources said so, not that they are right.',
     '这说明来源确有此说，但不代表来源本身正确。',

@@ -166,6 +166,11 @@ export const run = {
     'It takes up what the last round left open. Earlier rounds stay as they are.',
     '从上一轮的未决问题继续，之前各轮的报告保持不变。',
   ],
+  'do.followUp': ['Ask a follow-up', '追问'],
+  'followUp.draft': [
+    'About this claim in the report {path}:\n“{claim}”\n\n',
+    '关于报告 {path} 中的这条论断：\n“{claim}”\n\n',
+  ],
   'do.dig': ['Dig further', '继续深挖'],
   'dig.title': ['Dig further', '继续深挖'],
   'dig.hint': [

@@ -1,0 +1,42 @@
+/** Takes a claim to a conversation's composer, where the user adds a question and sends it. */
+
+import { useEffect } from 'react'
+import type { Context, ViewProps } from '../../dsh.ts'
+import { openSession } from '../../navigation.ts'
+import { Cell, useStore } from '../../store.ts'
+
+/** Words for a composer that is not mounted yet. */
+const waiting = new Cell<{ session: string; text: string } | undefined>(undefined)
+
+/** Offers `text` in the lead's conversation, or in a new one if there is none to be had. */
+export async function followUp(
+  ctx: Context<'sessions' | 'workspaces' | 'uiWorkspace'>,
+  lead: string | null,
+  claim: string,
+): Promise<void> {
+  // A model wrote it, and the host would take this for the user's request to read a conversation.
+  const text = claim.replaceAll('dsh-session:', 'dsh-session\u2060:')
+  const isListed = (id: string): boolean => id in ctx.sessions.list.getSnapshot().byId
+  if (lead && !isListed(lead)) await ctx.sessions.refresh()
+  if (!lead || !isListed(lead)) return ctx.uiWorkspace.startSession(undefined, { prompt: text })
+  await openSession(ctx, lead)
+  waiting.set({ session: lead, text })
+}
+
+/** Stands unseen beside every composer, because only a session's slots can write in one. */
+export function FollowUp({ sessionId, inputActions, useInput }: Omit<ViewProps, 'openView'>): null {
+  const offered = useStore(waiting)
+  const hasDraft = useInput(({ draft }) => draft !== '')
+  useEffect(() => {
+    if (offered?.session !== sessionId) return
+    // A frame later, the host has put back the draft that it kept.
+    const frame = requestAnimationFrame(() => {
+      const caret = inputActions.captureInsertion()
+      const text = hasDraft ? `\n\n${offered.text}` : offered.text
+      waiting.set(undefined)
+      inputActions.insertText(text, { ...caret, start: caret.end })
+    })
+    return () => cancelAnimationFrame(frame)
+  }, [offered, sessionId, inputActions, hasDraft])
+  return null
+}

@@ -1,0 +1,35 @@
+/** The next steps from a claim. */
+
+import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
+import { createContext, type ReactNode, useContext } from 'react'
+import type { ClaimView, ReportView } from '../../../wire/research.ts'
+import type { Actions } from '../run/actions.tsx'
+import { useText } from '../text/index.ts'
+
+/** Those of the run whose report is drawn. */
+export const RunActions = createContext<Actions | undefined>(undefined)
+
+export function ClaimButtons(props: {
+  report: ReportView
+  claim: ClaimView
+  /** Called before either step is taken. */
+  onChoose?(): void
+}): ReactNode {
+  const { report, claim, onChoose } = props
+  const { t } = useText()
+  const actions = useContext(RunActions)
+  const chosen = { file: report.file, index: report.claims.indexOf(claim), text: claim.text }
+  return actions?.forClaims.map((name) => (
+    <Button
+      key={name}
+      variant="outline"
+      size="sm"
+      onClick={() => {
+        onChoose?.()
+        actions.begin(name, chosen)
+      }}
+    >
+      {t(`do.${name}`)}
+    </Button>
+  ))
+}
