@@ -166,9 +166,13 @@ describe('asking', () => {
     await view.item('Answer: a-otherTab').waitFor()
     await view.question.press('Enter')
     await view.root.getByRole('alert').getByText('The tree has changed').waitFor()
+    await view.root.getByText('Turn 3 · a-otherTab').waitFor()
     await page.getByRole('tab', { name: 'Chat' }).click()
     await view.tab.click()
     expect(await view.question.inputValue()).toBe('q-mine')
+    await view.send('q-mine')
+    await view.item('Answer: a-mine').waitFor()
+    expect(said(lastRequest())?.slice(-3)).toEqual(['q-otherTab', 'a-otherTab', 'q-mine'])
   })
 })
 
@@ -268,6 +272,11 @@ describe('a grown tree', () => {
     for (const item of await view.canvas.getByRole('treeitem').all())
       expect(await view.shows(item)).toBe(true)
 
+    await press('Home', '1', '+', '+')
+    await view.places()
+    expect(await view.shows(root)).toBe(true)
+
+    await press('0')
     await view.item('Question: q-first').click()
     await press('f')
     const opacity = (label: string) =>
@@ -338,9 +347,12 @@ describe('a grown tree', () => {
     await dialog.waitFor({ state: 'detached' })
     await items().toEqual(capsules)
 
+    await button('Branch: q-first', 'q-first').click()
+    await button('Answer: a-first', 'Ask follow-up').click()
     await view.pick('Branch: q-first', 'Delete branch')
     await dialog.getByRole('button', { name: 'Delete' }).click()
     await items().toEqual([capsules[1]])
+    await view.question.waitFor({ state: 'detached' })
   })
 })
 

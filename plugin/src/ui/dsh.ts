@@ -33,6 +33,13 @@ export interface ToolCall {
   subCalls?: ToolCall[]
 }
 
+/** A part of a message. An answer's parts have a `kind`, and a question's a `type`. */
+export interface Block {
+  kind?: string
+  type?: string
+  text?: string
+}
+
 /** One row of a loaded chat. */
 export interface ChatNode {
   key: string
@@ -41,7 +48,7 @@ export interface ChatNode {
   id: string
   anchorSeq: number
   location: { turn?: { turn: number } }
-  data: { finalNode?: { messageId?: string }; root?: ToolCall }
+  data: { finalNode?: { messageId?: string; blocks?: Block[] }; content?: Block[]; root?: ToolCall }
 }
 
 export interface Chat {

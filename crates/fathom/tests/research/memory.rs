@@ -32,6 +32,48 @@ fn a_run_starts_from_a_branch_as_it_stood_at_a_turn() {
 }
 
 #[test]
+fn a_run_from_a_branch_remembers_its_ancestors_but_not_the_rest_of_its_tree() {
+    let home = tempfile::tempdir().unwrap();
+    let on_topic = |who| format!("Spring tides, said {who}.");
+    let mut trunk = Log::new("session-trunk");
+    trunk.turn(&on_topic("ancestor"), "Yes.");
+    let (mut branch, mut sibling) = (trunk.fork("session-branch"), trunk.fork("session-sibling"));
+    trunk.turn(&on_topic("later trunk"), "Yes.");
+    branch.turn("And then?", "Wait.").turn(&on_topic("later branch"), "Yes.").turn("Bye.", "Bye.");
+    sibling.turn(&on_topic("sibling"), "Yes.");
+    let mut stranger = Log::new("session-stranger");
+    stranger.turn(&on_topic("stranger"), "Yes.");
+    for log in [&trunk, &branch, &sibling, &stranger] {
+        log.save(home.path()).unwrap();
+    }
+    let created = |id| {
+        let (root, parent) = ("session-trunk", "session-trunk");
+        json!({"version": 1, "change": "created", "id": id, "root": root, "parent": parent, "turn": 1})
+    };
+    let journal = format!("{}\n{}\n", created("session-branch"), created("session-sibling"));
+    let folder = home.path().join("fathom/branches");
+    std::fs::create_dir_all(&folder).unwrap();
+    std::fs::write(folder.join("journal.jsonl"), journal).unwrap();
+
+    let mut plugin = Plugin::start(home.path());
+    plugin.settings["rememberConversations"] = true.into();
+    let remembered = |context: Value| {
+        let request = json!({"kind": "deepsearch", "topic": "Spring tides", "context": context});
+        let known = finish(&plugin, request)["known"]["conversations"].take();
+        let mut texts: Vec<_> = (known.as_array().unwrap().iter())
+            .map(|passage| passage["text"].as_str().unwrap().to_owned())
+            .collect();
+        texts.sort();
+        texts
+    };
+    let from_branch = remembered(json!({"sessionId": "session-branch", "turn": 2}));
+    assert_eq!(from_branch, ["ancestor", "stranger"].map(on_topic));
+    assert!(!plugin.prompts("plan")[0].contains("sibling"));
+    let all = ["ancestor", "later branch", "later trunk", "sibling", "stranger"];
+    assert_eq!(remembered(Value::Null), all.map(on_topic));
+}
+
+#[test]
 fn a_run_knows_earlier_runs_and_by_a_setting_past_conversations() {
     let home = tempfile::tempdir().unwrap();
     let mut past = Log::new("session-boat");

@@ -77,9 +77,16 @@ impl Sitting<'_> {
             runs.iter().all(|run| run.lead.as_ref() != Some(&found.message.session_id))
                 && !found.cwd.as_ref().is_some_and(|cwd| cwd.starts_with(workspace))
         };
-        let asking = self.run.read(|state| state.origin.session_id.clone());
+        // A run from an answer sees what a branch there would: of that tree, only its ancestors.
+        let from = self.run.brief.context.last();
+        let is_later = |said: &Excerpt| {
+            from.is_some_and(|from| said.session_id == from.session_id && said.turn > from.turn)
+        };
+        let admits = |found: &Found| is_users(found) && !is_later(&found.message);
+        let asking = from.map(|from| from.session_id.clone());
+        let asking = asking.or_else(|| self.run.read(|state| state.origin.session_id.clone()));
         let (topic, halted) = (&self.run.brief.topic, || self.run.signals.is_halted());
-        memory::passages(&*memory.conversations, topic, asking.as_deref(), is_users, &halted)
+        memory::passages(&*memory.conversations, topic, asking.as_deref(), admits, &halted)
     }
 
     /// `prompt`, with the end of the conversation that the run started from.

@@ -1,6 +1,7 @@
 /** One node on the canvas, with the dot that opens its branches. */
 
 import { memo, type ReactElement, useLayoutEffect, useRef, useState } from 'react'
+import { excerpt } from '../excerpt.ts'
 import { findWords } from '../highlight.ts'
 import { useStore } from '../store.ts'
 import { AnswerActions, AnswerFacts, AnswerText, Ending, useAnswer } from './Answer.tsx'
@@ -9,7 +10,7 @@ import { Capsule, Dot } from './Capsule.tsx'
 import { run } from './commands.ts'
 import { COLUMN_WIDTH } from './layout.ts'
 import type { Detail } from './scene.ts'
-import { excerpt, foldedBy, isBranchHead, type Node } from './shape.ts'
+import { foldedBy, isBranchHead, type Node } from './shape.ts'
 import { useText } from './text.ts'
 import './cards.css'
 

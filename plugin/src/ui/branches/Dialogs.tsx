@@ -3,7 +3,7 @@
 import { Button, Modal, ShortcutKeys, writeClipboard } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type ReactElement, type ReactNode, useState } from 'react'
 import { useStore } from '../store.ts'
-import { COMMAND_NAMES, COMMANDS } from './commands.ts'
+import { COMMAND_NAMES, COMMANDS, isOffered } from './commands.ts'
 import type { Desk } from './desk.ts'
 import { count, reasonOf, useText } from './text.ts'
 
@@ -80,7 +80,9 @@ const VIEW_KEYS = [
 
 function Keys({ desk }: { desk: Desk }): ReactElement {
   const { t } = useText()
-  const commands = COMMAND_NAMES.map((name) => [name, COMMANDS[name].key] as const)
+  const commands = COMMAND_NAMES.filter(isOffered).map(
+    (name) => [name, COMMANDS[name].key] as const,
+  )
   return (
     <Modal
       open

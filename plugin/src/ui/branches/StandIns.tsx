@@ -7,11 +7,11 @@
  */
 
 import { memo, type ReactElement, useRef } from 'react'
+import { excerpt } from '../excerpt.ts'
 import { useStore } from '../store.ts'
 import type { Board } from './board.ts'
 import { type Box, overlap, type Rect } from './layout.ts'
 import { useMovingScene } from './scene.ts'
-import { excerpt } from './shape.ts'
 
 /** The pool grows by so many at once. */
 const BATCH = 48

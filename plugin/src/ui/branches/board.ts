@@ -148,6 +148,13 @@ export class Board extends Cell<BoardState> {
     this.camera.go(() => this.camera.centredOn(room(), zoom))
   }
 
+  /** Zooms without losing sight of the selected node. */
+  zoomBy(factor: number): void {
+    const [anchor, { selected }] = [this.anchor(), this.getSnapshot()]
+    this.camera.zoomBy(factor)
+    if (factor > 1 && selected && anchor?.node === selected) this.show(selected)
+  }
+
   fit(): void {
     this.camera.go(() => this.camera.whole())
   }

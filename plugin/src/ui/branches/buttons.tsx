@@ -61,7 +61,7 @@ export function CommandButton(props: NodeProps & { name: CommandName }): ReactNo
 const MENUS: Record<Node['kind'], CommandName[]> = {
   head: ['read', 'rename', 'bringBack', 'exportPath', 'delete'],
   question: ['edit', 'copy', 'read'],
-  answer: ['read', 'copy', 'edit', 'bringBack', 'exportPath'],
+  answer: ['read', 'research', 'copy', 'edit', 'bringBack', 'exportPath'],
 }
 
 export function CommandMenu({ desk, node, tabIndex }: NodeProps): ReactElement {
@@ -80,6 +80,8 @@ export function CommandMenu({ desk, node, tabIndex }: NodeProps): ReactElement {
       label={t('more')}
       tabIndex={tabIndex}
       items={items}
+      // The keys that the menu lists act on the selected node.
+      onOpen={() => desk.board.select(node)}
       onSelect={(name) => {
         desk.canvas?.focus()
         run(name as CommandName, desk, node, language)
@@ -93,11 +95,12 @@ interface MenuProps {
   label: string
   tabIndex?: number | undefined
   items(): MenuItem[]
+  onOpen?(): void
   onSelect(id: string): void
 }
 
 export function MenuButton(props: MenuProps): ReactElement {
-  const { icon: Icon, label, tabIndex, items, onSelect } = props
+  const { icon: Icon, label, tabIndex, items, onOpen, onSelect } = props
   const [open, setOpen] = useState(false)
   return (
     <Menu
@@ -120,7 +123,10 @@ export function MenuButton(props: MenuProps): ReactElement {
           aria-label={label}
           aria-haspopup="menu"
           aria-expanded={open}
-          onClick={() => setOpen(!open)}
+          onClick={() => {
+            if (!open) onOpen?.()
+            setOpen(!open)
+          }}
         >
           <Icon size={16} />
         </button>

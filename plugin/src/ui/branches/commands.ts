@@ -6,6 +6,7 @@ import {
   IconCopyOutlineRegular,
   IconDownloadOutlineRegular,
   IconEditOutlineRegular,
+  IconGlobeOutlineRegular,
   IconListPenOutlineRegular,
   IconNewChatOutlineRegular,
   IconRefreshOutlineRegular,
@@ -13,6 +14,7 @@ import {
   IconTrashOutlineRegular,
   writeClipboard,
 } from '@deepseek-ai/dsh-client-ui-primitives'
+import { deepSearch } from '../links.ts'
 import type { Desk } from './desk.ts'
 import { IconFollowUp } from './icons.tsx'
 import type { Node } from './shape.ts'
@@ -66,6 +68,13 @@ export const COMMANDS = {
       desk.update({ reading: node.line.session })
     },
   },
+  research: {
+    key: 'D',
+    icon: IconGlobeOutlineRegular,
+    applies: ({ line, turn }) =>
+      isOffered('research') && !line.missing && Boolean(turn?.answer) && turn?.status !== 'running',
+    run: (desk, node) => desk.research(node),
+  },
   edit: {
     key: 'E',
     icon: IconEditOutlineRegular,
@@ -107,6 +116,11 @@ export const COMMANDS = {
 export type CommandName = keyof typeof COMMANDS
 
 export const COMMAND_NAMES = Object.keys(COMMANDS) as CommandName[]
+
+/** False for a command that leads to a part of Fathom which has not started. */
+export function isOffered(name: string): boolean {
+  return name !== 'research' || deepSearch.getSnapshot() !== undefined
+}
 
 export function applies(name: CommandName, node: Node): boolean {
   const command: Command = COMMANDS[name]

@@ -1,14 +1,15 @@
 /** One opening of Tree View: the tree, the board that shows it, and what the user is doing there. */
 
 import type { Action, AskRequest, Place, View } from '../../wire/branches.ts'
-import { call } from '../api.ts'
+import { ApiError, call } from '../api.ts'
 import { download } from '../download.ts'
 import type { Dispose } from '../dsh.ts'
+import { deepSearch } from '../links.ts'
 import { Cell } from '../store.ts'
 import { Board } from './board.ts'
 import { idOf, lastOf, type Node, pathTo, placeOf } from './shape.ts'
 import { TreeSource } from './source.ts'
-import type { Summons } from './summons.ts'
+import { orphan, type Summons } from './summons.ts'
 
 const SAVE_MS = 300
 
@@ -109,19 +110,38 @@ export class Desk extends Cell<DeskState> {
 
   /** Shows the card that Chat or the search dialog sent the user to. */
   async answer({ card, marks = [], ask }: Summons): Promise<void> {
-    const find = (): Node | undefined =>
-      typeof card === 'string'
-        ? this.board.node(card)
-        : [...this.board.getSnapshot().nodes.values()].find(
-            ({ kind, turn }) => kind === 'answer' && turn?.answerId === card.answerId,
+    const find = (): Node | undefined => {
+      if (typeof card === 'string') return this.board.node(card)
+      const answers = [...this.board.getSnapshot().nodes.values()].filter(
+        ({ kind }) => kind === 'answer',
+      )
+      return 'answerId' in card
+        ? answers.find(({ turn }) => turn?.answerId === card.answerId)
+        : answers.findLast(
+            ({ line, turn }) => line.session === card.latestOf && turn?.status === 'completed',
           )
+    }
     if (!find()) await this.source.refresh()
     const node = find()
-    if (!node) return
-    this.update({ marks })
-    this.board.reveal(node)
-    if (!ask) this.canvas?.focus()
-    else if (node.turn?.status === 'completed') this.compose('followUp', node, ask.quote)
+    if (node) {
+      this.update({ marks })
+      this.board.reveal(node)
+    }
+    if (ask && node?.turn?.status === 'completed') return this.compose('followUp', node, ask.quote)
+    if (ask) {
+      this.update({
+        composing: undefined,
+        refusal: new ApiError('UNFINISHED', 'The answer is unfinished.'),
+      })
+    }
+    this.canvas?.focus()
+  }
+
+  research({ line, turn }: Node): void {
+    if (!turn) return
+    const { question, answer } = turn
+    orphan.set(undefined)
+    deepSearch.getSnapshot()?.({ sessionId: line.session, turn: turn.turn, question, answer })
   }
 
   compose(action: Composition['action'], node: Node, quote?: string): void {
@@ -156,6 +176,7 @@ export class Desk extends Cell<DeskState> {
       text.set('')
       if (this.getSnapshot().composing === composing) this.dismiss('composing')
     })
+    if (action === 'continue') await this.catchUp(composing)
   }
 
   async retry(node: Node): Promise<void> {
@@ -178,6 +199,9 @@ export class Desk extends Cell<DeskState> {
   delete({ line: { session, size } }: Node): Promise<void> {
     return this.attempt(async () => {
       await call('tree/delete', { session, size })
+      const { composing } = this.getSnapshot()
+      const target = this.board.node(composing?.at.session)
+      if (target && pathTo(target).some(({ id }) => id === session)) this.dismiss('composing')
       this.dismiss('deleting')
     })
   }
@@ -195,8 +219,7 @@ export class Desk extends Cell<DeskState> {
       }
       const target = fork.line.canContinue ? lastOf(fork) : fork
       const action = fork.line.canContinue ? 'continue' : 'followUp'
-      const text = this.textOf({ action, at: placeOf(target) })
-      text.set([text.getSnapshot(), summary].filter(Boolean).join('\n\n'))
+      this.addText({ action, at: placeOf(target) }, summary)
       this.board.reveal(target)
       this.compose(action, target)
     })
@@ -211,6 +234,25 @@ export class Desk extends Cell<DeskState> {
     return this.attempt(async () =>
       download(`${name}.md`, await call<string>('tree/export', request), 'text/markdown'),
     )
+  }
+
+  /** Moves a refused question below the turns that another tab has added, so it can be sent. */
+  private async catchUp(composing: Composition): Promise<void> {
+    await this.source.refresh()
+    const head = this.board.node(composing.at.session)
+    const last = head && lastOf(head)
+    if (!last || this.getSnapshot().composing !== composing) return
+    if (placeOf(last).turn === composing.at.turn) return
+    const moved = { ...composing, at: placeOf(last) }
+    this.addText(moved, this.textOf(composing).getSnapshot())
+    this.textOf(composing).set('')
+    this.board.reveal(last)
+    this.update({ composing: moved })
+  }
+
+  private addText(composing: Composition, added: string): void {
+    const text = this.textOf(composing)
+    text.set([text.getSnapshot(), added].filter(Boolean).join('\n\n'))
   }
 
   private async ask(request: AskRequest, taken: (place: Place) => void): Promise<void> {

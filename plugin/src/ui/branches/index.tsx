@@ -5,10 +5,11 @@ import { type ReactElement, useLayoutEffect, useRef, useState } from 'react'
 import type { Context, ViewProps } from '../dsh.ts'
 import { feature } from '../feature.ts'
 import { passageInChat } from '../host-dom/tabs.ts'
+import { offer, treeView } from '../links.ts'
 import { useStore } from '../store.ts'
 import { Desk } from './desk.ts'
 import { IconFollowUp } from './icons.tsx'
-import { orphan, summon } from './summons.ts'
+import { orphan, showInTree, summon } from './summons.ts'
 import { TreeView } from './TreeView.tsx'
 import { useText, words } from './text.ts'
 
@@ -16,20 +17,24 @@ const ID = 'fathom-tree'
 
 type Page = Context<'slots' | 'locale' | 'sessions'>
 
-export const branches = feature(['slots', 'locale', 'sessions'], (ctx) => {
-  const t = words.install(ctx)
-  const tab = { name: 'conversation.view', id: ID, order: 20, label: () => t('title') }
-  words.fill(ctx, tab, (props: ViewProps) => <Tab key={props.sessionId} ctx={ctx} view={props} />)
-  words.fill(
-    ctx,
-    { name: 'conversation.chat.assistant-actions', id: ID, order: 20 },
-    (answer: Answer) => <FollowUp ctx={ctx} answer={answer} />,
-  )
-  words.fill(ctx, { name: 'shell.overlay', id: ID }, () => {
-    const root = useStore(orphan)
-    return root && <Orphan key={root} root={root} />
-  })
-})
+export const branches = feature(
+  ['slots', 'locale', 'sessions', 'workspaces', 'uiWorkspace'],
+  (ctx) => {
+    const t = words.install(ctx)
+    const tab = { name: 'conversation.view', id: ID, order: 20, label: () => t('title') }
+    words.fill(ctx, tab, (props: ViewProps) => <Tab key={props.sessionId} ctx={ctx} view={props} />)
+    words.fill(
+      ctx,
+      { name: 'conversation.chat.assistant-actions', id: ID, order: 20 },
+      (answer: Answer) => <FollowUp ctx={ctx} answer={answer} />,
+    )
+    words.fill(ctx, { name: 'shell.overlay', id: ID }, () => {
+      const root = useStore(orphan)
+      return root && <Orphan key={root} root={root} />
+    })
+    offer(ctx, treeView, (session, hit, intent) => showInTree(ctx, session, hit, intent))
+  },
+)
 
 function Orphan({ root }: { root: string }): ReactElement {
   const { t } = useText()

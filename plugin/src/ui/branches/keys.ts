@@ -73,11 +73,11 @@ const MOVES: Record<string, Move | undefined> = {
 const VIEW_KEYS: Record<string, ((desk: Desk) => void) | undefined> = {
   '/': () => document.getElementById(FIND_ID)?.focus(),
   '?': (desk) => desk.update({ showsKeys: true }),
-  '+': ({ board }) => board.camera.zoomBy(ZOOM_STEP),
-  '=': ({ board }) => board.camera.zoomBy(ZOOM_STEP),
-  '-': ({ board }) => board.camera.zoomBy(1 / ZOOM_STEP),
+  '+': ({ board }) => board.zoomBy(ZOOM_STEP),
+  '=': ({ board }) => board.zoomBy(ZOOM_STEP),
+  '-': ({ board }) => board.zoomBy(1 / ZOOM_STEP),
   '0': ({ board }) => board.fit(),
-  '1': ({ board: { camera } }) => camera.zoomBy(1 / camera.getSnapshot().zoom),
+  '1': ({ board }) => board.zoomBy(1 / board.camera.getSnapshot().zoom),
   f: ({ board }) => board.toggleFocus(),
   z: ({ board }) => board.close(),
   escape: (desk) => {

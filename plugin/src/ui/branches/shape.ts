@@ -85,11 +85,3 @@ export function foldsAbove(node: Node): Node[] {
   const path = pathTo(node)
   return path.slice(0, -1).filter((step, at) => isBranchHead(step) || path[at + 1]?.kind === 'head')
 }
-
-/** The start of some Markdown, after any passage that it quotes, without its most common marks. */
-export function excerpt(markdown: string): string {
-  return markdown
-    .replace(/^(>.*\n)+\n/, '')
-    .slice(0, 480)
-    .replace(/```\w*|-{3,}|[*`#>|]/g, '')
-}

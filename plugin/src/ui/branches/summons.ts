@@ -3,6 +3,7 @@
 import type { Hit, SessionInfo } from '../../wire/search.ts'
 import type { Context } from '../dsh.ts'
 import { selectTab } from '../host-dom/tabs.ts'
+import type { Intent } from '../links.ts'
 import { openSession } from '../navigation.ts'
 import { Cell } from '../store.ts'
 import { idOf } from './shape.ts'
@@ -11,11 +12,11 @@ import { NAMESPACE } from './text.ts'
 export interface Summons {
   /** The main conversation. */
   root: string
-  /** A node's id, or the host's id of an answer. */
-  card: string | { answerId: string }
+  /** A node's id, the host's id of an answer, or the latest completed answer of a line. */
+  card: string | { answerId: string } | { latestOf: string }
   marks?: string[]
   /** Set to begin a follow-up there. */
-  ask?: { quote: string | undefined }
+  ask?: { quote?: string | undefined }
 }
 
 /** Tree View empties this when it has taken it up. */
@@ -29,15 +30,23 @@ export function summon(ctx: Context<'locale'>, wanted: Summons): void {
   void selectTab(wanted.root, ctx.locale.bind(NAMESPACE)('title'))
 }
 
-/** Opens a branch's conversation, and shows a search's hit in it or else the branch's start. */
+/** Opens the conversation of a search's hit, and shows that card or begins a follow-up on its turn. */
 export async function showInTree(
   ctx: Context<'locale' | 'sessions' | 'workspaces' | 'uiWorkspace'>,
   { sessionId: session, branch }: SessionInfo,
   hit: Hit | undefined,
+  intent: Intent,
 ): Promise<void> {
-  const kind = hit?.role === 'user' ? 'question' : 'answer'
-  const card = hit ? idOf({ session, turn: hit.turn }, kind) : session
-  const wanted = { root: branch?.rootId ?? session, card, marks: hit?.words ?? [] }
+  const asks = intent === 'followUp'
+  const kind = hit?.role === 'user' && !asks ? 'question' : 'answer'
+  const turn = hit && hit.role !== 'title' ? hit.turn : 0
+  const card = turn > 0 ? idOf({ session, turn }, kind) : asks ? { latestOf: session } : session
+  const wanted = {
+    root: branch?.rootId ?? session,
+    card,
+    marks: hit?.words ?? [],
+    ...(asks && { ask: {} }),
+  }
   const isKnown = (): boolean => wanted.root in ctx.sessions.list.getSnapshot().byId
   if (!isKnown()) await ctx.sessions.refresh()
   if (isKnown()) {

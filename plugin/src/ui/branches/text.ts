@@ -35,6 +35,7 @@ export const words = dictionary(
     stop: 'Stop',
     retry: 'Retry',
     read: 'Read this path',
+    research: 'Research this',
     edit: 'Edit and resend',
     copy: 'Copy',
     exportPath: 'Export this path',
@@ -97,6 +98,7 @@ export const words = dictionary(
     loadFailed: 'The tree cannot be loaded',
     disconnected: 'Reconnecting to DSH…',
     ARCHIVED: 'The conversation is archived. Restore it to ask in its tree.',
+    UNFINISHED: 'Only a completed answer can be followed up. Choose another.',
     TREE_CHANGED: 'The tree has changed in the meantime. Check it and try again.',
     SESSION_NOT_FOUND: 'That conversation or branch no longer exists.',
   },
@@ -131,6 +133,7 @@ export const words = dictionary(
     stop: '停止',
     retry: '重试',
     read: '阅读此路径',
+    research: '深入调研',
     edit: '编辑并重发',
     copy: '复制',
     exportPath: '导出此路径',
@@ -193,6 +196,7 @@ export const words = dictionary(
     loadFailed: '无法加载对话树',
     disconnected: '正在重新连接 DSH…',
     ARCHIVED: '此对话已归档，恢复后才能在树中提问。',
+    UNFINISHED: '只能对已完成的回答追问，请另选一条。',
     TREE_CHANGED: '这棵树刚刚发生了变化，请确认后重试。',
     SESSION_NOT_FOUND: '该对话或分支已不存在。',
   },
@@ -208,7 +212,7 @@ export function count(t: Translate, what: 'branches' | 'messages', n: number): s
 
 /** A refusal in the user's language, where its code says all there is to say. */
 export function reasonOf(t: Translate, error: Error & { code?: string }): string {
-  const known = (['ARCHIVED', 'TREE_CHANGED', 'SESSION_NOT_FOUND'] as const).find(
+  const known = (['ARCHIVED', 'UNFINISHED', 'TREE_CHANGED', 'SESSION_NOT_FOUND'] as const).find(
     (code) => code === error.code,
   )
   return known ? t(known) : error.message

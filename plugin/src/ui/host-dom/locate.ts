@@ -1,7 +1,8 @@
-/** Finds, in the host's model of a chat, the row for a hit that the engine took from the log. */
+/** Finds things in the host's model of a chat: the row for a hit, and the turn of an answer. */
 
 import type { Hit, Role } from '../../wire/search.ts'
-import type { Chat, ChatNode } from '../dsh.ts'
+import type { Block, Chat, ChatNode } from '../dsh.ts'
+import type { Exchange } from '../links.ts'
 
 /** The kinds of row that can show text of each role. */
 const KINDS: Partial<Record<Role, string[]>> = {
@@ -34,4 +35,22 @@ export function locate(chat: Chat, hit: Hit, sameSeq: boolean): ChatNode | undef
     nearby.find(holdsWords) ??
     nodes.find(inTurn)
   )
+}
+
+/** The turn that ends in the answer with this message id. */
+export function exchangeOf(chat: Chat, messageId: string): Omit<Exchange, 'sessionId'> | undefined {
+  const nodes = chat.order.flatMap((key) => chat.nodes.get(key) ?? [])
+  const answer = nodes.find(({ data }) => data.finalNode?.messageId === messageId)
+  const turn = answer?.location.turn?.turn
+  if (turn === undefined) return undefined
+  const question = nodes.find(
+    ({ kind, location }) => kind === 'user' && location.turn?.turn === turn,
+  )
+  const textOf = (blocks: Block[] = []): string =>
+    blocks.flatMap(({ kind, type, text }) => ((kind ?? type) === 'text' ? text : [])).join('\n')
+  return {
+    turn,
+    question: textOf(question?.data.content),
+    answer: textOf(answer?.data.finalNode?.blocks),
+  }
 }

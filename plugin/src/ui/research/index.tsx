@@ -7,13 +7,16 @@ import { type ComponentType, type ReactElement, useEffect } from 'react'
 import { researchTools } from '../../wire/research.ts'
 import type { Context, Dispose, SlotAddress } from '../dsh.ts'
 import { feature } from '../feature.ts'
+import { deepSearch, offer } from '../links.ts'
 import { openSession } from '../navigation.ts'
 import { FollowUp, followUp } from './chat/FollowUp.tsx'
+import { type Answer, ResearchThis } from './chat/ResearchThis.tsx'
 import { ToolCard } from './chat/ToolCard.tsx'
 import { TurnCards } from './chat/TurnCards.tsx'
 import { type Host, HostContext, type Settings } from './host.ts'
 import { Page } from './Page.tsx'
 import { goTo, place } from './place.ts'
+import { startFrom } from './start/FromAnswer.tsx'
 import { words } from './text/index.ts'
 
 /** Names the full page, its entry in the left sidebar, and the tab of the right one. */
@@ -70,6 +73,17 @@ export const research = feature(['slots', 'locale', 'configForms', ...NAVIGATION
   }
   fill({ name: 'conversation.chat.turnTail', id: ID }, inChat, TurnCards)
   fill({ name: 'conversation.input.dock', id: ID }, inChat, FollowUp)
+
+  offer(ctx, deepSearch, (about) => {
+    startFrom(about)
+    ctx.layout.selectPanel(ID)
+  })
+  feature(['sessions', 'uiConversation'], (chats) => {
+    const address = { name: 'conversation.chat.assistant-actions', id: ID, order: 21 }
+    fill(address, inChat, ({ sessionId, messageId }: Answer) => (
+      <ResearchThis ctx={chats} sessionId={sessionId} messageId={messageId} />
+    ))
+  })(ctx)
 })
 
 function FullPage(): ReactElement {

@@ -1,5 +1,6 @@
 /** Where the user is on the page, and what they have typed. Both outlive a reload of the tab. */
 
+import type { Exchange } from '../links.ts'
 import { Cell } from '../store.ts'
 
 export const TABS = ['deep', 'agent', 'history', 'settings'] as const
@@ -20,6 +21,8 @@ export interface Draft {
   purpose: string
   questions: string
   references: string
+  /** The answer that the run starts from, with the start of its question and text. */
+  from?: Exchange | undefined
   adaptive: boolean
   /** By default, as the settings say. */
   rounds?: number

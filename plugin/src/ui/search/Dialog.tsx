@@ -8,6 +8,7 @@ import {
   ShortcutKeys,
 } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type ReactElement, useState } from 'react'
+import { type Intent, treeView } from '../links.ts'
 import { useStore } from '../store.ts'
 import './dialog.css'
 import { type Choice, conversationOf } from './choice.ts'
@@ -26,7 +27,7 @@ interface Props {
   /** The ids of archived sessions. */
   archived: string[]
   /** Opens the conversation, at the hit if `toHit`, restoring it first if it is archived. */
-  onOpen(choice: Choice, toHit: boolean): Promise<void>
+  onOpen(choice: Choice, toHit: boolean, intent: Intent): Promise<void>
   onClose(): void
 }
 
@@ -36,20 +37,22 @@ export function Dialog({ model, archived, onOpen, onClose }: Props): ReactElemen
   const { filters, found, selected } = state
   const [refusal, setRefusal] = useState<{ choice: Choice; reason: string }>()
   /** The archived row that the user has asked to open, and must now agree to restore. */
-  const [toRestore, setToRestore] = useState<{ choice: Choice }>()
+  const [toRestore, setToRestore] = useState<{ choice: Choice; intent: Intent }>()
 
-  const open = (choice: Choice): void => {
+  const open = (choice: Choice, intent: Intent): void => {
     const toHit = Boolean(model.getSnapshot().found?.query.trim())
-    onOpen(choice, toHit).catch((error: Error) => setRefusal({ choice, reason: error.message }))
+    onOpen(choice, toHit, intent).catch((error: Error) =>
+      setRefusal({ choice, reason: error.message }),
+    )
   }
-  const choose = (choice: Choice | undefined): void => {
-    if (!choice) return
+  const choose = (choice: Choice | undefined, intent: Intent = 'open'): void => {
+    if (!choice || (intent === 'followUp' && !treeView.getSnapshot())) return
     model.select(choice)
     // Should that fail, searching anew says why.
-    if (choice.unlisted)
+    if (choice.unlisted && intent === 'open')
       model.expand(choice).catch((error: Error) => error.name === 'AbortError' || model.search())
-    else if (archived.includes(conversationOf(choice.session))) setToRestore({ choice })
-    else open(choice)
+    else if (archived.includes(conversationOf(choice.session))) setToRestore({ choice, intent })
+    else open(choice, intent)
   }
 
   return (
@@ -116,6 +119,7 @@ export function Dialog({ model, archived, onOpen, onClose }: Props): ReactElemen
 function Footer({ state, isRanked }: { state: SearchState; isRanked: boolean }): ReactElement {
   const { found, error } = state
   const { t, language } = useText()
+  const canBranch = useStore(treeView) !== undefined
   const total = found?.reply.total ?? 0
   const count = t(total === 1 ? 'countOne' : 'count', { n: total.toLocaleString(language) })
   return (
@@ -130,6 +134,11 @@ function Footer({ state, isRanked }: { state: SearchState; isRanked: boolean }):
       <span className="fathom-key" aria-hidden>
         <ShortcutKeys keys={['Enter']} /> {t('open')}
       </span>
+      {canBranch && (
+        <span className="fathom-key" aria-hidden>
+          <ShortcutKeys keys={['Shift', 'Enter']} /> {t('followUp')}
+        </span>
+      )}
       <span className="fathom-key" aria-hidden>
         <ShortcutKeys keys={['Esc']} /> {t('close')}
       </span>

@@ -18,7 +18,9 @@ import {
 import type { ReadReply, ReadRequest } from '../../wire/search.ts'
 import { call } from '../api.ts'
 import { findWords, highlight } from '../highlight.ts'
+import type { Intent } from '../links.ts'
 import type { Choice } from './choice.ts'
+import { FollowUp } from './FollowUp.tsx'
 import { TYPING_PAUSE_MS } from './fold.ts'
 import { placeOf } from './format.ts'
 import { Message } from './Message.tsx'
@@ -36,8 +38,8 @@ interface Props {
   query: string
   archived: boolean
   /** A new object each time the user tries to open this archived conversation. */
-  askToRestore: object | undefined
-  onOpen(choice: Choice): void
+  askToRestore: { intent: Intent } | undefined
+  onOpen(choice: Choice, intent: Intent): void
 }
 
 type Loaded = { choice: Choice; query: string } & ({ reply: ReadReply } | { error: Error })
@@ -47,7 +49,7 @@ export function Preview({ choice, query, archived, askToRestore, onOpen }: Props
   const loaded = useExcerpt(choice, query)
   const button = useRef<HTMLButtonElement>(null)
   useEffect(() => {
-    if (askToRestore) button.current?.focus()
+    if (askToRestore?.intent === 'open') button.current?.focus()
   }, [askToRestore])
 
   const { sessionId, title, cwd, hitCount } = choice.session
@@ -67,13 +69,18 @@ export function Preview({ choice, query, archived, askToRestore, onOpen }: Props
           <h3>{title ?? t('untitled')}</h3>
           <p title={cwd ?? undefined}>{about.filter(Boolean).join(' · ')}</p>
         </div>
+        <FollowUp
+          archived={archived}
+          askToRestore={askToRestore}
+          onClick={() => onOpen(choice, 'followUp')}
+        />
         <Button
           ref={button}
           size="sm"
           variant={archived ? 'primary' : 'outline'}
           icon={archived ? <IconUnarchiveOutlineRegular size={14} /> : undefined}
           aria-describedby={archived ? 'fathom-restore-hint' : undefined}
-          onClick={() => onOpen(choice)}
+          onClick={() => onOpen(choice, 'open')}
         >
           {t(archived ? 'restore' : 'open')}
         </Button>

@@ -3,6 +3,7 @@
 import { observeComposition } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type KeyboardEvent, type ReactElement, useEffect, useRef } from 'react'
 import { guardFocus } from '../host-dom/focus.ts'
+import type { Intent } from '../links.ts'
 import type { Choice } from './choice.ts'
 import type { SearchModel } from './model.ts'
 import { LIST_ID, optionId } from './Results.tsx'
@@ -17,7 +18,7 @@ export function focusQuery(): void {
 export function QueryInput(props: {
   model: SearchModel
   selected: Choice | undefined
-  onChoose(choice: Choice | undefined): void
+  onChoose(choice: Choice | undefined, intent: Intent): void
 }): ReactElement {
   const { model, selected, onChoose } = props
   const { t } = useText()
@@ -30,12 +31,13 @@ export function QueryInput(props: {
 
   const onKeyDown = (event: KeyboardEvent): void => {
     if (composition.current?.guards(event.nativeEvent)) return
+    const intent = event.shiftKey ? 'followUp' : 'open'
     const actions: Record<string, () => unknown> = {
       ArrowDown: () => model.move(1, 'hit'),
       ArrowUp: () => model.move(-1, 'hit'),
       PageDown: () => model.move(1, 'conversation'),
       PageUp: () => model.move(-1, 'conversation'),
-      Enter: () => event.repeat || model.choice().then(onChoose),
+      Enter: () => event.repeat || model.choice().then((choice) => onChoose(choice, intent)),
     }
     const action = actions[event.key]
     if (!action) return

@@ -1,11 +1,11 @@
 /** Search in the page: the sidebar's entry, the shortcut, and the dialog that they open. */
 
-import { showInTree } from '../branches/summons.ts'
 import { feature } from '../feature.ts'
 import { endReveal, reveal } from '../host-dom/reveal.ts'
+import { type Intent, treeView } from '../links.ts'
 import { openSession } from '../navigation.ts'
 import { Cell, useStore } from '../store.ts'
-import type { Choice } from './choice.ts'
+import { type Choice, conversationOf } from './choice.ts'
 import { Dialog } from './Dialog.tsx'
 import { SearchModel } from './model.ts'
 import { focusQuery } from './QueryInput.tsx'
@@ -29,11 +29,12 @@ export const search = feature(['slots', 'locale', ...NAVIGATION], (ctx) => {
     current.getSnapshot()?.dispose()
     current.set(undefined)
   }
-  const open = async (choice: Choice, toHit: boolean): Promise<void> => {
+  const open = async (choice: Choice, toHit: boolean, intent: Intent): Promise<void> => {
     const { session, hit } = choice
-    await (session.branch ? showInTree(ctx, session, hit) : openSession(ctx, session.sessionId))
+    const inTree = (session.branch || intent === 'followUp') && treeView.getSnapshot()
+    await (inTree ? inTree(session, hit, intent) : openSession(ctx, conversationOf(session)))
     close()
-    if (session.branch || !toHit || !hit || hit.role === 'title') return endReveal()
+    if (inTree || session.branch || !toHit || !hit || hit.role === 'title') return endReveal()
     reveal(ctx, session, hit).catch((error) => console.error('dsh-fathom:', error))
   }
   ctx.effect(() => () => {

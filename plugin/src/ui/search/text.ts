@@ -80,7 +80,9 @@ export const words = dictionary(
     copy: 'Copy message',
     copied: 'Copied',
     open: 'Open',
+    followUp: 'Ask follow-up',
     restore: 'Restore and open',
+    restoreToAsk: 'Restore and ask',
     restoreHint: 'This conversation is archived. It must be restored to be opened.',
 
     keyMove: 'Select',
@@ -164,7 +166,9 @@ export const words = dictionary(
     copy: '复制消息',
     copied: '已复制',
     open: '打开',
+    followUp: '追问',
     restore: '恢复并打开',
+    restoreToAsk: '恢复并追问',
     restoreHint: '这个对话已归档，恢复后才能打开。',
 
     keyMove: '选择',

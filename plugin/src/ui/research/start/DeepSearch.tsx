@@ -13,6 +13,7 @@ import { Composer } from '../parts/Composer.tsx'
 import { Chip, Disclosure, Select } from '../parts/controls.tsx'
 import { draft, goTo } from '../place.ts'
 import { useText } from '../text/index.ts'
+import { FromAnswer } from './FromAnswer.tsx'
 import { MethodNotes } from './MethodNotes.tsx'
 import './start.css'
 
@@ -30,15 +31,16 @@ export function DeepSearch(): ReactElement {
   const starting = useAction()
 
   const start = async (): Promise<void> => {
-    const { topic, purpose, depth, review, useContext } = form
+    const { topic, purpose, depth, review, useContext, from } = form
     const request: RunRequest = {
       ...(adaptive ? { kind: 'deep_research', depth } : { kind: 'deepsearch', rounds }),
       ...{ topic, purpose, clarify, planReview, review, useContext },
+      ...(from && { context: { sessionId: from.sessionId, turn: from.turn } }),
       questions: lines(form.questions),
       referencePaths: lines(form.references),
     }
     const { card } = await research('start', request)
-    draft.update({ topic: '', purpose: '', questions: '', references: '' })
+    draft.update({ topic: '', purpose: '', questions: '', references: '', from: undefined })
     goTo({ dir: card.dir }, 'deep')
   }
 
@@ -48,6 +50,7 @@ export function DeepSearch(): ReactElement {
         <h2>{t('deep.title')}</h2>
         <p>{t('deep.intro')}</p>
       </div>
+      <FromAnswer />
       <Composer
         label={t('topic')}
         placeholder={t('deep.placeholder')}

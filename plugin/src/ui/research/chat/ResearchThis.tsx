@@ -1,0 +1,37 @@
+/** The action under each answer in Chat that takes it to the Deep search form. */
+
+import { IconGlobeOutlineRegular } from '@deepseek-ai/dsh-client-ui-primitives'
+import type { ReactElement } from 'react'
+import type { Context } from '../../dsh.ts'
+import { exchangeOf } from '../../host-dom/locate.ts'
+import { deepSearch } from '../../links.ts'
+import { useText } from '../text/index.ts'
+import './research-this.css'
+
+export interface Answer {
+  sessionId: string
+  messageId: string
+}
+
+interface Props extends Answer {
+  ctx: Context<'sessions' | 'uiConversation'>
+}
+
+export function ResearchThis({ ctx, sessionId, messageId }: Props): ReactElement {
+  const { t } = useText()
+  const open = (): Promise<void> =>
+    ctx.sessions.using(sessionId, { source: 'fathom' }, async ({ ready }) => {
+      const chat = ctx.uiConversation
+        .binding(await ready)
+        .target('chat')
+        .getSnapshot()
+      const exchange = chat && exchangeOf(chat, messageId)
+      if (exchange) deepSearch.getSnapshot()?.({ sessionId, ...exchange })
+    })
+  return (
+    <button type="button" className="fathom-r-research-this" onClick={open}>
+      <IconGlobeOutlineRegular size={14} />
+      {t('researchThis')}
+    </button>
+  )
+}
