@@ -1,7 +1,8 @@
-//! The edges of the engine: the command line and the plugin's protocol.
+//! The edges of the engine: the command line, the plugin's protocol and MCP.
 
 pub mod branches;
 pub mod cli;
+pub mod mcp;
 pub mod research;
 pub mod rpc;
 pub mod serve;

@@ -17,23 +17,25 @@ pub struct Args {
     run_dir: PathBuf,
 }
 
+/// What the audit of one run found.
 #[derive(Serialize)]
-struct Outcome<'a> {
+pub struct Outcome {
     passed: bool,
     #[serde(flatten)]
-    audit: &'a Audit,
+    audit: Audit,
+    #[serde(skip)]
+    dir: PathBuf,
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
-    let (dir, _) = folder_and_report(&args.run_dir);
-    let audit = fathom_evidence::audit(dir)?;
+    let outcome = Outcome::of(&args.run_dir)?;
     let printed = if global.json {
-        terminal::print_json(&Outcome { passed: audit.passed(), audit: &audit })
+        terminal::print_json(&outcome)
     } else {
-        terminal::print(&describe(dir, &audit)?)
+        terminal::print(&outcome.describe()?)
     };
     // A closed pipe counts as success, which must not hide a failed audit.
-    if !audit.passed() {
+    if !outcome.passed {
         return Ok(ExitCode::FAILURE);
     }
     printed?;
@@ -47,26 +49,38 @@ pub(super) fn folder_and_report(given: &Path) -> (&Path, Option<&str>) {
     (dir, given.file_name().and_then(|name| name.to_str()))
 }
 
-/// One line for each finding, starting with a path that an editor can open, then the verdict.
-fn describe(dir: &Path, audit: &Audit) -> Result<String> {
-    let mut text = String::new();
-    for finding in &audit.findings {
-        let file = terminal::line(dir.join(&finding.file).display());
-        let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
-        writeln!(text, "{STRONG}{file}{line}:{STRONG:#} {}", terminal::line(&finding.message))?;
+impl Outcome {
+    /// Audits the run that `given` is the folder of, or a file in.
+    pub fn of(given: &Path) -> Result<Self> {
+        let (dir, _) = folder_and_report(given);
+        let audit = fathom_evidence::audit(dir)?;
+        Ok(Self { passed: audit.passed(), audit, dir: dir.to_owned() })
     }
-    let covered = format!(
-        "{} in {}, {} and {}",
-        count(audit.citations, "citation"),
-        count(audit.reports, "report"),
-        count(audit.evidence, "quote"),
-        count(audit.sources, "snapshot"),
-    );
-    match audit.findings.len() {
-        0 => writeln!(text, "{STRONG}Passed:{STRONG:#} checked {covered}.")?,
-        found => {
-            writeln!(text, "{MATCH}Failed:{MATCH:#} {} among {covered}.", count(found, "problem"))?
+
+    /// One line for each finding, starting with a path that an editor can open, then the verdict.
+    pub fn describe(&self) -> Result<String> {
+        let Self { audit, dir, .. } = self;
+        let mut text = String::new();
+        for finding in &audit.findings {
+            let file = terminal::line(dir.join(&finding.file).display());
+            let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
+            writeln!(text, "{STRONG}{file}{line}:{STRONG:#} {}", terminal::line(&finding.message))?;
         }
+        let covered = format!(
+            "{} in {}, {} and {}",
+            count(audit.citations, "citation"),
+            count(audit.reports, "report"),
+            count(audit.evidence, "quote"),
+            count(audit.sources, "snapshot"),
+        );
+        match audit.findings.len() {
+            0 => writeln!(text, "{STRONG}Passed:{STRONG:#} checked {covered}.")?,
+            found => writeln!(
+                text,
+                "{MATCH}Failed:{MATCH:#} {} among {covered}.",
+                count(found, "problem")
+            )?,
+        }
+        Ok(text)
     }
-    Ok(text)
 }

@@ -1,6 +1,6 @@
 //! The command line: one module for each command.
 
-mod audit;
+pub(crate) mod audit;
 mod doctor;
 mod export;
 mod index;
@@ -50,6 +50,8 @@ enum Command {
     Doctor,
     /// Speak the plugin's protocol on standard input and output
     Serve(crate::serve::Args),
+    /// Offer search, read and audit to an MCP client, on standard input and output
+    Mcp(crate::mcp::Args),
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -148,6 +150,7 @@ pub fn main() -> ExitCode {
         Command::Export(args) => export::run(&global, &args),
         Command::Doctor => doctor::run(&global),
         Command::Serve(args) => crate::serve::run(&global, &args),
+        Command::Mcp(args) => crate::mcp::run(&global, &args),
         Command::Completions { shell } => completions(shell),
     };
     outcome.unwrap_or_else(|error| {

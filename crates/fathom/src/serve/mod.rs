@@ -11,6 +11,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde_json::json;
 
+pub(crate) use self::compat::prose;
 use self::search::Search;
 use crate::branches::Trees;
 use crate::cli::Global;

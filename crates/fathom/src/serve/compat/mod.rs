@@ -1,7 +1,7 @@
 //! The tools, service and routes of the two search plugins that Fathom replaces, with their
 //! arguments, defaults, limits and reply shapes.
 
-mod prose;
+pub mod prose;
 pub mod session_search;
 pub mod super_search;
 

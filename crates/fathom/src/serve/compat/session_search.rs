@@ -65,7 +65,7 @@ pub fn search_tool(history: &History, call: ToolCall<SearchArguments>) -> Result
             "titleHits": title_hits(session, &request.query), "snippets": Value::from_iter(snippets),
         })
     });
-    let text = prose::results(&request, &reply, "scope: \"all\"");
+    let text = prose::results(&request, &reply, "session_read", "scope: \"all\"");
     let mut value = envelope(&request, &reply, results.collect(), began, 5);
     value["text"] = text.as_str().into();
     Ok(ToolReply { value, text })
@@ -96,7 +96,7 @@ pub fn read_tool(history: &History, call: ToolCall<ReadArguments>) -> Result<Too
         )
     });
     let transcript = turns.collect::<Vec<_>>().join("\n\n");
-    let text = prose::conversation(&reply, &transcript, request.query.is_some());
+    let text = prose::conversation(&reply, &transcript, request.query.is_some(), "session_read");
     let session = &reply.session;
     let value = json!({
         "sessionId": session.session_id, "title": session.title, "cwd": session.cwd, "createdAt": time(session.created_at),

@@ -41,7 +41,8 @@ pub fn tool(history: &History, call: ToolCall<Arguments>) -> Result<ToolReply, E
         asking_session: call.session_id,
         ..SearchRequest::default()
     };
-    let text = prose::results(&request, &history.search(&request)?, "workspace: \"all\"");
+    let text =
+        prose::results(&request, &history.search(&request)?, "session_read", "workspace: \"all\"");
     Ok(ToolReply { value: text.as_str().into(), text })
 }
 

@@ -1,0 +1,220 @@
+//! The three tools. Each answers twice: in prose for a model, and as its command's `--json` does.
+//!
+//! The comments on the arguments are their descriptions in the schemas.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use fathom_recall::{Include, ReadRequest, Recall, SearchRequest};
+use rmcp::model::{JsonObject, Tool, ToolAnnotations};
+use rmcp::schemars::{self, JsonSchema};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::cli::{audit, terminal};
+use crate::serve::prose;
+
+const MAX_SESSIONS: usize = 50;
+const MAX_HITS: usize = 20;
+const DEFAULT_CHARS: usize = 20_000;
+const MAX_CHARS: usize = 200_000;
+
+/// A reply as prose and as JSON.
+type Reply = Result<(String, Value)>;
+type Cancelled<'a> = &'a (dyn Fn() -> bool + Sync);
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct SearchArguments {
+    /// Words, "phrases" and -exclusions, or a whole question, in any language.
+    query: String,
+    /// Every space-separated term must occur in one message as a substring.
+    #[serde(default)]
+    exact: bool,
+    /// Only sessions that began in this absolute directory, or in the workspace of this name.
+    workspace: Option<String>,
+    /// Only this session, by id or unique prefix.
+    session_id: Option<String>,
+    /// From this day on: 2026-03-01, 7d or yesterday.
+    since: Option<String>,
+    /// Up to and including this day.
+    until: Option<String>,
+    /// "all" adds reasoning, tool calls and tool results, and is slower.
+    #[serde(default)]
+    include: IncludeArgument,
+    /// Search subagent sessions too.
+    #[serde(default)]
+    include_subagents: bool,
+    /// The most sessions to return; 10 by default.
+    #[schemars(range(min = 1, max = MAX_SESSIONS))]
+    limit: Option<usize>,
+    /// The most hits for each session; 3 by default.
+    #[schemars(range(min = 1, max = MAX_HITS))]
+    per_session: Option<usize>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ReadArguments {
+    /// A session id from search, or a unique prefix of one.
+    session_id: String,
+    /// Only the messages in which every term occurs.
+    query: Option<String>,
+    /// Only the message with this seq, and its neighbours.
+    around: Option<u32>,
+    /// How many neighbours `around` takes on each side; 4 by default.
+    context: Option<usize>,
+    /// Start at the message with this seq.
+    from: Option<u32>,
+    /// Skip this many characters of that message.
+    offset: Option<usize>,
+    /// The most characters of text to return; 20,000 by default.
+    #[schemars(range(min = 1, max = MAX_CHARS))]
+    max_chars: Option<usize>,
+    /// "all" adds reasoning, tool calls and tool results.
+    #[serde(default)]
+    include: IncludeArgument,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct AuditArguments {
+    /// The absolute path of a run's folder or of a report in it, or the name of a folder in Fathom's research folder.
+    run_dir: String,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[schemars(inline)]
+enum IncludeArgument {
+    #[default]
+    Messages,
+    All,
+}
+
+impl From<IncludeArgument> for Include {
+    fn from(include: IncludeArgument) -> Self {
+        match include {
+            IncludeArgument::Messages => Self::Messages,
+            IncludeArgument::All => Self::All,
+        }
+    }
+}
+
+pub fn definitions() -> Vec<Tool> {
+    vec![
+        define::<SearchArguments>(
+            "search",
+            "Search DSH history",
+            "Search the user's past DeepSeek Harness conversations, in every workspace. Returns the best sessions, each with its id and snippets.",
+        ),
+        define::<ReadArguments>(
+            "read",
+            "Read a DSH conversation",
+            "Read a past DeepSeek Harness conversation, or the part around a search hit. A long one comes in pieces, each saying where to go on.",
+        ),
+        define::<AuditArguments>(
+            "audit",
+            "Audit a research run",
+            "Check offline that every citation in a Fathom research run leads to a quote that is in an unaltered snapshot of its source. Lists what is wrong.",
+        ),
+    ]
+}
+
+fn define<A: JsonSchema + 'static>(name: &'static str, title: &str, purpose: &'static str) -> Tool {
+    Tool::new(name, purpose, JsonObject::new())
+        .with_input_schema::<A>()
+        .with_title(title)
+        .with_annotations(ToolAnnotations::new().read_only(true).open_world(false))
+}
+
+pub struct Tools {
+    pub recall: Arc<Recall>,
+    /// Fathom's own folder.
+    pub data: PathBuf,
+}
+
+impl Tools {
+    /// `None` when there is no such tool.
+    pub fn call(&self, name: &str, arguments: Value, cancelled: Cancelled) -> Option<Reply> {
+        // A model's call can afford this, and the watcher may not have heard of the latest turn.
+        self.recall.relist();
+        Some(match name {
+            "search" => parse(arguments).and_then(|arguments| self.search(arguments, cancelled)),
+            "read" => parse(arguments).and_then(|arguments| self.read(arguments, cancelled)),
+            "audit" => parse(arguments).and_then(|arguments| self.audit(&arguments)),
+            _ => return None,
+        })
+    }
+
+    fn search(&self, arguments: SearchArguments, cancelled: Cancelled) -> Reply {
+        let request = SearchRequest {
+            query: filled(&arguments.query, "query")?.to_owned(),
+            exact: arguments.exact,
+            workspace: given(arguments.workspace),
+            session: arguments.session_id,
+            since: arguments.since,
+            until: arguments.until,
+            include: arguments.include.into(),
+            subagents: arguments.include_subagents,
+            limit: within(arguments.limit, "limit", MAX_SESSIONS)?,
+            per_session: within(arguments.per_session, "per_session", MAX_HITS)?,
+            ..SearchRequest::default()
+        };
+        let reply = self.recall.search(&request, cancelled)?;
+        let text = prose::results(&request, &reply, "read", "no workspace");
+        Ok((text, serde_json::to_value(reply)?))
+    }
+
+    fn read(&self, arguments: ReadArguments, cancelled: Cancelled) -> Reply {
+        let request = ReadRequest {
+            session: filled(&arguments.session_id, "session_id")?.to_owned(),
+            query: given(arguments.query),
+            include: arguments.include.into(),
+            around: arguments.around,
+            context: arguments.context,
+            from: arguments.from,
+            offset: arguments.offset,
+            max_chars: within(arguments.max_chars, "max_chars", MAX_CHARS)?.or(Some(DEFAULT_CHARS)),
+            ..ReadRequest::default()
+        };
+        let reply = self.recall.read(&request, cancelled)?;
+        let turns = reply.messages.iter().map(|message| {
+            let time = terminal::local_time(message.time, "%Y-%m-%d %H:%M");
+            format!("[{} {time} seq {}]\n{}", message.role.name(), message.seq, message.text)
+        });
+        let transcript = turns.collect::<Vec<_>>().join("\n\n");
+        let text = prose::conversation(&reply, &transcript, request.query.is_some(), "read");
+        Ok((text, serde_json::to_value(reply)?))
+    }
+
+    fn audit(&self, arguments: &AuditArguments) -> Reply {
+        // An absolute path replaces what it is joined to.
+        let given = self.data.join("research").join(filled(&arguments.run_dir, "run_dir")?);
+        let outcome = audit::Outcome::of(&given)?;
+        let text = anstream::adapter::strip_str(&outcome.describe()?).to_string();
+        Ok((text, serde_json::to_value(outcome)?))
+    }
+}
+
+fn parse<A: DeserializeOwned>(arguments: Value) -> Result<A> {
+    serde_path_to_error::deserialize(arguments).context("invalid arguments")
+}
+
+/// Models often send an empty text for an argument that they do not want.
+fn given(text: Option<String>) -> Option<String> {
+    text.filter(|text| !text.trim().is_empty())
+}
+
+fn filled<'a>(text: &'a str, name: &str) -> Result<&'a str> {
+    ensure!(!text.trim().is_empty(), "{name} must not be empty");
+    Ok(text.trim())
+}
+
+fn within(number: Option<usize>, name: &str, most: usize) -> Result<Option<usize>> {
+    let fits = number.is_none_or(|number| (1..=most).contains(&number));
+    ensure!(fits, "{name} must be from 1 to {most}");
+    Ok(number)
+}
