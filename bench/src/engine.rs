@@ -26,8 +26,16 @@ impl Fathom<'_> {
     }
 
     pub fn serve(&self) -> Result<Server> {
-        let mut child =
-            self.command(&["serve"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        self.serve_with(&[])
+    }
+
+    pub fn serve_with(&self, options: &[&str]) -> Result<Server> {
+        let mut child = self
+            .command(&["serve"])
+            .args(options)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).context("no pipes")?;
         Ok(Server { child, input, output: BufReader::new(output) })
     }

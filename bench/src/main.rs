@@ -6,6 +6,7 @@ mod history;
 mod peers;
 mod queries;
 mod report;
+mod semantic;
 mod suite;
 
 use std::path::PathBuf;
@@ -17,6 +18,8 @@ use clap::Parser;
 enum Task {
     /// Measure `engine` on `home`, which is only read.
     Measure { engine: PathBuf, home: PathBuf },
+    /// Measure search by meaning on `home`, keeping its vectors in `data`.
+    Semantic { engine: PathBuf, home: PathBuf, data: PathBuf },
     /// Write a synthetic home.
     Generate { home: PathBuf, sessions: usize },
     /// Write a home with one very long log.
@@ -26,6 +29,7 @@ enum Task {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Measure { engine, home } => suite::run(&engine, &std::path::absolute(home)?),
+        Task::Semantic { engine, home, data } => semantic::run(&engine, &home, &data),
         Task::Generate { home, sessions } => history::write(&home, sessions),
         Task::GenerateLong { home } => history::write_long(&home),
     }

@@ -2,6 +2,7 @@
 
 pub mod branches;
 pub mod cli;
+mod history;
 pub mod mcp;
 pub mod research;
 pub mod rpc;

@@ -46,6 +46,8 @@ fn search_types_are_current() {
         Utf16Range,
         Correction,
         Progress,
+        Coverage,
+        CoverageState,
         ReadRequest,
         ReadReply,
         ReadMessage,

@@ -7,6 +7,8 @@ use fathom_history::{Include, Role};
 use serde::{Deserialize, Serialize, Serializer};
 use ts_rs::TS;
 
+use crate::Coverage;
+
 /// A search. An empty query lists the most recent sessions that pass the filters.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase", default)]
@@ -17,6 +19,9 @@ pub struct SearchRequest {
     /// Every term must occur in one message as a substring; sessions are ordered by hit count.
     #[ts(as = "Option<bool>")]
     pub exact: bool,
+    /// Do not go by meaning, even where the engine could.
+    #[ts(as = "Option<bool>")]
+    pub words_only: bool,
     /// A working directory, or the name of a workspace.
     pub workspace: Option<String>,
     /// A session id, or a unique prefix of one.
@@ -76,6 +81,10 @@ pub struct SearchReply {
     pub corrections: Vec<Correction>,
     /// Set while the results do not cover every log yet.
     pub indexing: Option<Progress>,
+    /// Present when the search went by meaning too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub semantic: Option<Coverage>,
 }
 
 /// A file in which something could not be read. On the wire it is one sentence.
@@ -203,6 +212,10 @@ pub struct Hit {
     pub highlights: Vec<Utf16Range>,
     /// The distinct spellings that matched anywhere in the message, to mark in rendered text.
     pub words: Vec<String>,
+    /// True when it was found more by meaning than by words. The snippet is then the closest passage.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<bool>", optional)]
+    pub by_meaning: bool,
     /// The whole message.
     #[serde(skip)]
     pub text: String,

@@ -11,6 +11,7 @@ use fathom_search::Query;
 use parking_lot::Mutex;
 
 use crate::live::{Event, Live};
+use crate::meaning::{self, Meaning, MessageKey};
 use crate::names::{self, Names};
 use crate::scan::Plan;
 use crate::scope::Filter;
@@ -76,6 +77,7 @@ pub struct Recall {
     live: Option<Live>,
     names: Mutex<Arc<Names>>,
     journal: Journal,
+    meaning: Option<Arc<dyn Meaning>>,
 }
 
 impl Recall {
@@ -83,7 +85,18 @@ impl Recall {
     pub fn open(paths: Paths, mode: Mode, observer: impl Fn(Event) + Send + 'static) -> Self {
         let live =
             (mode != Mode::NoIndex).then(|| Live::start(paths.clone(), mode, Box::new(observer)));
-        Self { journal: Journal::new(&paths.data), paths, live, names: Mutex::default() }
+        Self {
+            journal: Journal::new(&paths.data),
+            paths,
+            live,
+            names: Mutex::default(),
+            meaning: None,
+        }
+    }
+
+    /// Makes ranked searches go by `meaning` as well as by words.
+    pub fn with_meaning(self, meaning: Arc<dyn Meaning>) -> Self {
+        Self { meaning: Some(meaning), ..self }
     }
 
     /// Makes the next request look at every log first, instead of trusting the watcher.
@@ -109,8 +122,11 @@ impl Recall {
             |header: &Header| filter.admits(&header.id, header.cwd.as_deref(), header.subagent);
         let plan =
             Plan { root: &self.paths.sessions, include, query: &query, admits: &admits, cancelled };
+        // Tool output has no vectors, and a scan keeps only the messages that have the words.
+        let is_by_words = request.words_only || query.is_exact() || needs_logs;
+        let meaning = self.meaning.as_deref().filter(|_| !is_by_words);
         self.answer(plan, request.accept_incomplete, |source, indexing| {
-            let mut reply = search::search(source, &names, request, &filter, &query)?;
+            let mut reply = search::search(source, &names, request, &filter, &query, meaning)?;
             reply.results.iter_mut().for_each(|found| branches::mark(&forest, &mut found.session));
             reply.warnings.extend(branches::warning(&self.journal, &forest));
             Ok(SearchReply { indexing, ..reply })
@@ -170,6 +186,16 @@ impl Recall {
         })
     }
 
+    /// Every message and title once, newest first, those of subagents after all others.
+    pub fn message_keys(&self) -> Result<Vec<MessageKey>, Error> {
+        self.indexed(|source| Ok(meaning::keys(source.view())))
+    }
+
+    /// The texts of those of `keys` that still exist.
+    pub fn message_texts(&self, keys: &[MessageKey]) -> Result<Vec<(MessageKey, String)>, Error> {
+        self.indexed(|source| meaning::texts(source, keys))
+    }
+
     /// Stops indexing and saves the index. Later requests read the logs.
     pub fn close(&self) {
         self.live.iter().for_each(Live::close);
@@ -193,6 +219,18 @@ impl Recall {
             }
         }
         work(&plan.scan()?, None)
+    }
+
+    /// Runs `work` on the whole index, or not at all.
+    fn indexed<T>(&self, work: impl Fn(&dyn Source) -> Result<T, Error>) -> Result<T, Error> {
+        let live = self.live.as_ref().ok_or(Error::IndexStopped)?;
+        for _ in 0..=MAX_REPAIRS {
+            match work(&*live.snapshot(false, &|| false)?.0) {
+                Err(Error::Segment(segment, _)) => live.discard(segment),
+                result => return result,
+            }
+        }
+        Err(Error::IndexStopped)
     }
 
     fn names(&self) -> Arc<Names> {

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use fathom_search::{Postings, Query, Ranked, Ranking, Snippet, Wanted, rank, snippet};
+use fathom_search::{Postings, Query, Ranked, Ranking, Snippet, Wanted, fuse, rank, snippet};
 use rayon::prelude::*;
 
+use crate::meaning::{self, Likeness, Meaning};
 use crate::names::Names;
 use crate::scope::{Filter, Scope};
 use crate::view::{Source, View};
@@ -22,6 +23,7 @@ pub fn search(
     request: &SearchRequest,
     filter: &Filter,
     query: &Query,
+    meaning: Option<&dyn Meaning>,
 ) -> Result<SearchReply, Error> {
     let view = source.view();
     let (scope, postings) =
@@ -32,15 +34,26 @@ pub fn search(
         groups: request.best_hits.or(request.limit).unwrap_or(DEFAULT_SESSIONS),
         hits: request.best_hits.or(request.per_session).unwrap_or(DEFAULT_HITS),
     };
+    let (likeness, semantic) = meaning
+        .map(|meaning| meaning::compare(meaning, query.gist(), view, &scope))
+        .map_or((Vec::new(), None), |found| (found.likeness, Some(found.coverage)));
+    let mut passages = Vec::new();
     let mut ranking = if request.query.trim().is_empty() {
         recent(view, &scope, wanted)
-    } else {
+    } else if likeness.is_empty() {
         rank(&query, &postings, &scope.docs, &view.groups, wanted)
+    } else {
+        let cosines: Vec<_> = likeness.iter().map(|found| found.map(|it| it.cosine)).collect();
+        let (ranking, by_meaning) =
+            fuse(&query, &postings, &scope.docs, &view.groups, &cosines, wanted);
+        passages.extend(likeness.iter().zip(by_meaning).map(|(it, shown)| it.filter(|_| shown)));
+        ranking
     };
     if let Some(count) = request.best_hits {
         keep_best_hits(&mut ranking.groups, count);
     }
-    let presenter = Presenter { source, names, request, query: &query, rarity: &ranking.rarity };
+    let presenter =
+        Presenter { source, names, request, query: &query, rarity: &ranking.rarity, passages };
     let mut results = ranking
         .groups
         .par_iter()
@@ -58,6 +71,7 @@ pub fn search(
         searched_messages: scope.messages,
         corrections,
         indexing: None,
+        semantic,
     })
 }
 
@@ -121,6 +135,8 @@ struct Presenter<'a> {
     request: &'a SearchRequest,
     query: &'a Query,
     rarity: &'a [f32],
+    /// The closest passage of each document that was found by meaning. Empty if none could be.
+    passages: Vec<Option<Likeness>>,
 }
 
 impl Presenter<'_> {
@@ -150,8 +166,11 @@ impl Presenter<'_> {
     fn hit(&self, (doc, score): (u32, f32), id: String, text: String) -> Hit {
         let tag = self.source.view().docs[doc as usize].tag;
         let width = self.request.snippet_width.unwrap_or(DEFAULT_SNIPPET_WIDTH).max(8);
-        let Snippet { text: line, highlights, words, occurrences } =
-            snippet(&text, self.query, self.rarity, width);
+        let passage = self.passages.get(doc as usize).copied().flatten();
+        let Snippet { text: line, highlights, words, occurrences } = match passage {
+            Some(passage) => passage_snippet(&text, passage.start as usize, width),
+            None => snippet(&text, self.query, self.rarity, width),
+        };
         Hit {
             seq: tag.seq,
             message_id: Some(id).filter(|id| !id.is_empty()),
@@ -162,10 +181,24 @@ impl Presenter<'_> {
             highlights: utf16(&line, &highlights),
             snippet: line,
             words,
+            by_meaning: passage.is_some(),
             text,
             occurrences,
         }
     }
+}
+
+/// The opening of the passage at `start`.
+fn passage_snippet(text: &str, start: usize, width: usize) -> Snippet {
+    let (before, passage) = text.split_at(text.floor_char_boundary(start));
+    let mut line = snippet(passage, &Query::default(), &[], width);
+    if !before.trim().is_empty() {
+        // Its first clause without markup stands in for matched words, for a page to scroll to.
+        let clauses = line.text.split(|c: char| !c.is_alphanumeric() && c != ' ').map(str::trim);
+        line.words.extend(clauses.filter(|clause| clause.len() >= 12).take(1).map(str::to_owned));
+        line.text.insert(0, '…');
+    }
+    line
 }
 
 /// Ascending byte ranges of `text`, in UTF-16 code units.

@@ -10,6 +10,7 @@
 //! hundredth the size of the text. The price is a file format to maintain; see [`segment`].
 
 mod fold;
+mod fuse;
 mod irregular;
 mod probe;
 mod query;
@@ -20,6 +21,7 @@ mod snippet;
 mod stop_words;
 
 pub use fold::{Folded, fold_char};
+pub use fuse::fuse;
 pub use probe::{Count, Probe};
 pub use query::{MAX_QUERY_CHARS, Query, QueryTooLong};
 pub use rank::{Candidate, Group, Postings, Ranked, Ranking, Wanted, rank};

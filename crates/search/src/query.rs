@@ -22,6 +22,7 @@ pub struct Query {
     /// An exclusion, and the feature that waives it: the same text as a command's flag.
     pub(crate) waivers: Vec<(usize, usize)>,
     pub(crate) kind: Kind,
+    gist: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -107,6 +108,11 @@ impl Query {
         let (mut plain, mut previous) = (Vec::new(), None);
         for (typed, token) in tokens(&text) {
             match token {
+                Token::Plain => query.gist.extend([typed, " "]),
+                Token::Phrase(phrase) => query.gist.extend([phrase, " "]),
+                Token::Excluded(_) => {}
+            }
+            match token {
                 Token::Plain => plain.push(typed),
                 Token::Phrase(phrase) => {
                     query.require(Probe::Phrase(phrase.to_owned()), Effect::Required)
@@ -124,6 +130,11 @@ impl Query {
     /// Whether nothing was typed.
     pub fn is_empty(&self) -> bool {
         self.features.is_empty()
+    }
+
+    /// What a ranked query is about: its text, folded, without quotes and exclusions.
+    pub fn gist(&self) -> &str {
+        self.gist.trim_end()
     }
 
     /// Whether this is an [exact](Self::exact) query, for which lengths do not matter.

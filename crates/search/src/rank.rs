@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::query::{Kind, Query};
-use crate::score;
+use crate::score::{self, Scores};
 
 /// Beside results that have all the terms, one that lacks part of a Chinese compound is kept if it
 /// scores this share of the best of them.
@@ -75,8 +75,13 @@ pub fn rank(
         Kind::Exact => score::exact(postings, docs, groups),
         _ => score::ranked(query, postings, docs, groups),
     };
+    arrange(query, matching(query, &scores), scores, groups, wanted)
+}
+
+/// The groups whose words make them results.
+pub(crate) fn matching(query: &Query, scores: &Scores) -> Vec<usize> {
     let mut found: Vec<usize> =
-        (0..groups.len()).filter(|&group| scores.groups[group] > 0.0).collect();
+        (0..scores.groups.len()).filter(|&group| scores.groups[group] > 0.0).collect();
     let complete = found.iter().filter(|&&group| scores.complete[group]);
     if let Some(best) = complete.map(|&group| scores.groups[group]).reduce(f32::max) {
         let least = match query.kind {
@@ -86,8 +91,19 @@ pub fn rank(
         };
         found.retain(|&group| scores.complete[group] || scores.groups[group] >= least);
     }
+    found
+}
+
+/// The best of the groups `found`. Unless the query is a sentence, those with all its terms lead.
+pub(crate) fn arrange(
+    query: &Query,
+    mut found: Vec<usize>,
+    scores: Scores,
+    groups: &[Group],
+    wanted: Wanted,
+) -> Ranking {
     let total = found.len();
-    let is_near_miss = |group: &mut usize| query.kind == Kind::Compound && !scores.complete[*group];
+    let is_near_miss = |group: &mut usize| query.kind != Kind::Sentence && !scores.complete[*group];
     let mut near_misses = found.extract_if(.., is_near_miss).collect();
     let order = |&group: &usize| (scores.groups[group], group);
     keep_best(&mut found, wanted.groups, order);

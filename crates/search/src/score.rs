@@ -27,6 +27,8 @@ pub struct Scores {
     pub docs: Vec<f32>,
     pub groups: Vec<f32>,
     pub complete: Vec<bool>,
+    /// The groups that lack a phrase or have an excluded term.
+    pub barred: Vec<bool>,
     pub rarity: Vec<f32>,
 }
 
@@ -36,6 +38,7 @@ pub fn exact(postings: &[Postings], docs: &[Option<Candidate>], groups: &[Group]
         docs: vec![0.0; docs.len()],
         groups: vec![0.0; groups.len()],
         complete: vec![true; groups.len()],
+        barred: vec![false; groups.len()],
         rarity: vec![1.0; postings.len()],
     };
     let mut terms = vec![0u16; docs.len()];
@@ -76,8 +79,9 @@ pub fn ranked(
             };
         }
     }
+    let barred = sums.groups.iter().map(|sums| sums.barred).collect();
     let (docs, groups) = sums.combine(query, groups);
-    Scores { docs, groups, complete, rarity }
+    Scores { docs, groups, complete, barred, rarity }
 }
 
 /// The three views, summed over the features so far.

@@ -23,6 +23,10 @@ query: string,
  */
 exact?: boolean,
 /**
+ * Do not go by meaning, even where the engine could.
+ */
+wordsOnly?: boolean,
+/**
  * A working directory, or the name of a workspace.
  */
 workspace?: string,
@@ -110,7 +114,11 @@ corrections: Array<Correction>,
 /**
  * Set while the results do not cover every log yet.
  */
-indexing: Progress | null, };
+indexing: Progress | null,
+/**
+ * Present when the search went by meaning too.
+ */
+semantic?: Coverage, };
 
 /**
  * What is known of a session apart from its messages.
@@ -282,7 +290,11 @@ highlights: Array<Utf16Range>,
 /**
  * The distinct spellings that matched anywhere in the message, to mark in rendered text.
  */
-words: Array<string>, };
+words: Array<string>,
+/**
+ * True when it was found more by meaning than by words. The snippet is then the closest passage.
+ */
+byMeaning?: boolean, };
 
 /**
  * Start and end in UTF-16 code units, as JavaScript counts.
@@ -314,6 +326,32 @@ done: number,
  * Logs to read.
  */
 total: number, };
+
+/**
+ * How much of what was searched could be searched by meaning. Words cover all of it regardless.
+ */
+export type Coverage = {
+/**
+ * What the rest is waiting for.
+ */
+state: CoverageState,
+/**
+ * Messages and titles that have vectors; while downloading, bytes of the current file.
+ */
+done: number,
+/**
+ * Of how many.
+ */
+total: number,
+/**
+ * Why it has failed.
+ */
+error: string | null, };
+
+/**
+ * Where search by meaning stands.
+ */
+export type CoverageState = "downloading" | "loading" | "embedding" | "complete" | "failed";
 
 /**
  * A request for one conversation, or a part of it.

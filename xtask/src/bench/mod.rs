@@ -6,6 +6,7 @@ mod reader;
 mod research;
 mod research_host;
 mod search;
+mod semantic;
 mod tree;
 
 use anyhow::Result;
@@ -23,6 +24,8 @@ pub struct Args {
 enum Benchmark {
     /// The search engine against listing, decoding and ripgrep (the default).
     Search(search::Home),
+    /// Search by meaning: embedding the history, then queries. Downloads the model.
+    Semantic(search::Home),
     /// `fathom audit` on a run of 500 citations.
     Audit,
     /// A round with eight researchers against a round with one, with a scripted model.
@@ -40,6 +43,7 @@ enum Benchmark {
 pub fn run(args: Args) -> Result<()> {
     match args.benchmark.unwrap_or(Benchmark::Search(args.home)) {
         Benchmark::Search(home) => search::run(&home),
+        Benchmark::Semantic(home) => semantic::run(&home),
         Benchmark::Audit => audit::run(),
         Benchmark::Research => research::run(),
         Benchmark::ResearchHost => research_host::run(),

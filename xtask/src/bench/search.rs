@@ -43,7 +43,7 @@ pub fn run(home: &Home) -> Result<()> {
     shell::run(benchmark().arg("measure").arg(engine).arg(home.path()?))
 }
 
-fn benchmark() -> Command {
+pub fn benchmark() -> Command {
     let mut cargo = shell::cargo();
     cargo.args(["run", "--quiet", "--release", "--package", "fathom-bench", "--"]);
     cargo

@@ -2,24 +2,29 @@
 
 mod claims;
 mod logs;
+mod meaning;
 mod ranking;
 mod scholarly;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// A folder of labelled data; docs/development.md gives the formats.
     dir: PathBuf,
+    /// On relevance sets, score search by meaning. Downloads the model, and embeds for minutes.
+    #[arg(long)]
+    semantic: bool,
 }
 
 pub fn run(args: &Args) -> Result<()> {
     let dir = std::path::absolute(&args.dir)?;
     if !ranking::sets(&dir)?.is_empty() {
-        return ranking::run(&dir);
+        return if args.semantic { meaning::run(&dir) } else { ranking::run(&dir) };
     }
+    ensure!(!args.semantic, "--semantic needs a folder of relevance sets");
     if claims::is_in(&dir) {
         return claims::run(&dir);
     }

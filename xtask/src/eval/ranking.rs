@@ -15,7 +15,7 @@ use crate::shell;
 const MARGIN: f64 = 0.02;
 
 /// Session Recall@5, session MRR@10 and message Recall@10.
-type Scores = [f64; 3];
+pub type Scores = [f64; 3];
 
 /// The names of the sets in `dir`.
 pub fn sets(dir: &Path) -> Result<Vec<String>> {
@@ -34,9 +34,10 @@ pub fn run(dir: &Path) -> Result<()> {
     let source = fs::read_to_string(dir.join("SOURCE.md")).unwrap_or_default();
     let (mut rows, mut judged, mut missed) = (Vec::new(), Vec::new(), Vec::new());
     for name in sets(dir)? {
-        let (ours, theirs) = (score(&engine, dir, &name)?, baseline(&source, &name));
-        // Sets such as `xquad-zh2en` ask in one language about text in the other.
-        if let Some(theirs) = theirs.filter(|_| !name.ends_with("2en") && !name.ends_with("2zh")) {
+        let home = tempfile::tempdir()?;
+        let ours = Set::write(dir, &name, home.path())?.score(&engine, &[])?;
+        let theirs = baseline(&source, &name);
+        if let Some(theirs) = theirs.filter(|_| !is_cross_language(&name)) {
             // The baselines are given to two places.
             if (0..2)
                 .any(|measure| (ours[measure] * 100.0).round() < (theirs[measure] * 100.0).round())
@@ -59,7 +60,6 @@ pub fn run(dir: &Path) -> Result<()> {
         }
         rows.push(("same-language mean".to_owned(), ours, Some(theirs)));
     }
-    let show = |scores: Scores| scores.map(|score| format!("{score:.3}")).join(" / ");
     println!(
         "Session Recall@5 / session MRR@10 / message Recall@10\n{:20}{:25}BM25 + session",
         "", "Fathom"
@@ -69,6 +69,15 @@ pub fn run(dir: &Path) -> Result<()> {
     }
     ensure!(missed.is_empty(), "below the baseline: {}", missed.join("; "));
     Ok(())
+}
+
+/// Sets such as `xquad-zh2en` ask in one language about text in the other.
+pub fn is_cross_language(name: &str) -> bool {
+    name.ends_with("2en") || name.ends_with("2zh")
+}
+
+pub fn show(scores: Scores) -> String {
+    scores.map(|score| format!("{score:.3}")).join(" / ")
 }
 
 /// The last cell of the set's first row that is three scores.
@@ -83,42 +92,68 @@ fn baseline(source: &str, name: &str) -> Option<Scores> {
     })
 }
 
-fn score(engine: &Path, dir: &Path, name: &str) -> Result<Scores> {
-    let home = tempfile::tempdir()?;
-    let places =
-        write_home(home.path(), &read_lines(&dir.join(format!("{name}.sessions.jsonl")))?)?;
-    let queries = read_lines(&dir.join(format!("{name}.queries.jsonl")))?;
-    let input = home.path().join("queries");
-    fs::write(
-        &input,
-        queries
-            .iter()
-            .map(|query| text(&query["query"]).replace('\n', " ") + "\n")
-            .collect::<String>(),
-    )?;
-    let mut search = shell::command(engine);
-    search
-        .arg("--home")
-        .arg(home.path())
-        .args(["search", "--batch", "--per-session", "10"])
-        .stdin(File::open(input)?);
-    let output = search.output()?;
-    let replies = parse_lines(&String::from_utf8(output.stdout)?)?;
-    ensure!(replies.len() == queries.len(), "{name}: {}", String::from_utf8_lossy(&output.stderr));
-    let mut sums = [0.0; 3];
-    for (query, reply) in queries.iter().zip(&replies) {
-        let place = |label: &Value| {
-            let (session, seqs) = places.get(text(&label["session"]))?;
-            Some((session.as_str(), *seqs.get(label["message"].as_u64()? as usize)?))
-        };
-        let relevant = list(&query["relevant"]).iter().map(place).collect::<Option<Vec<_>>>();
-        let scores = judge(
-            reply,
-            relevant.with_context(|| format!("{name}: a label of {query} names no message"))?,
-        );
-        sums.iter_mut().zip(scores).for_each(|(sum, score)| *sum += score);
+/// A set whose sessions have been written as a home.
+pub struct Set<'a> {
+    name: &'a str,
+    home: &'a Path,
+    places: Places,
+    queries: Vec<Value>,
+}
+
+/// By the set's id for it, each session's id in the home and the `seq` of its messages.
+type Places = HashMap<String, (String, Vec<u64>)>;
+
+impl<'a> Set<'a> {
+    pub fn write(dir: &Path, name: &'a str, home: &'a Path) -> Result<Self> {
+        let read = |kind: &str| read_lines(&dir.join(format!("{name}.{kind}.jsonl")));
+        Ok(Self {
+            name,
+            home,
+            places: write_home(home, name, &read("sessions")?)?,
+            queries: read("queries")?,
+        })
     }
-    Ok(sums.map(|sum| sum / queries.len() as f64))
+
+    /// Runs the queries through `fathom search` with these `options`.
+    pub fn score(&self, engine: &Path, options: &[&str]) -> Result<Scores> {
+        let Self { name, home, places, queries } = self;
+        let input = home.join("queries");
+        fs::write(
+            &input,
+            queries
+                .iter()
+                .map(|query| text(&query["query"]).replace('\n', " ") + "\n")
+                .collect::<String>(),
+        )?;
+        let mut search = shell::command(engine);
+        search
+            .arg("--home")
+            .arg(home)
+            .args(["search", "--batch", "--per-session", "10"])
+            .args(options)
+            .stdin(File::open(input)?);
+        let output = search.output()?;
+        let replies = parse_lines(&String::from_utf8(output.stdout)?)?;
+        ensure!(
+            replies.len() == queries.len(),
+            "{name}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        let mut sums = [0.0; 3];
+        for (query, reply) in queries.iter().zip(&replies) {
+            let place = |label: &Value| {
+                let (session, seqs) = places.get(text(&label["session"]))?;
+                Some((session.as_str(), *seqs.get(label["message"].as_u64()? as usize)?))
+            };
+            let relevant = list(&query["relevant"]).iter().map(place).collect::<Option<Vec<_>>>();
+            let scores = judge(
+                reply,
+                relevant.with_context(|| format!("{name}: a label of {query} names no message"))?,
+            );
+            sums.iter_mut().zip(scores).for_each(|(sum, score)| *sum += score);
+        }
+        Ok(sums.map(|sum| sum / queries.len() as f64))
+    }
 }
 
 fn judge(reply: &Value, mut relevant: Vec<(&str, u64)>) -> Scores {
@@ -146,11 +181,10 @@ fn judge(reply: &Value, mut relevant: Vec<(&str, u64)>) -> Scores {
     ]
 }
 
-/// Returns, by the set's id for it, each session's id in the home and the `seq` of its messages.
-fn write_home(home: &Path, sessions: &[Value]) -> Result<HashMap<String, (String, Vec<u64>)>> {
+fn write_home(home: &Path, name: &str, sessions: &[Value]) -> Result<Places> {
     let mut places = HashMap::new();
     for (number, session) in sessions.iter().enumerate() {
-        let (mut log, mut seqs) = (Log::new(&format!("session-{number}")), Vec::new());
+        let (mut log, mut seqs) = (Log::new(&format!("session-{name}-{number}")), Vec::new());
         for message in list(&session["messages"]) {
             seqs.push(u64::from(log.begin().seq));
             match text(&message["role"]) {

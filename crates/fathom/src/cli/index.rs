@@ -5,16 +5,19 @@ use std::sync::mpsc;
 use std::time::Instant;
 
 use anyhow::{Result, bail};
-use fathom_recall::{Mode, SearchRequest};
-use serde_json::json;
+use fathom_recall::{Mode, Paths, Progress, SearchRequest};
+use fathom_semantic::{Choice, Semantic};
+use serde_json::{Value, json};
 
-use super::{Global, terminal};
+use super::{Global, semantic, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Read every log again
     #[arg(long)]
     rebuild: bool,
+    #[command(flatten)]
+    meaning: semantic::Options,
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
@@ -33,11 +36,8 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
     }
     let (sessions, messages, bytes) =
         (reply.searched_sessions, reply.searched_messages, paths.index_bytes());
-    if global.json {
-        terminal::print_json(
-            &json!({"sessions": sessions, "messages": messages, "indexBytes": bytes, "warnings": reply.warnings}),
-        )?;
-    } else {
+    let mut summary = json!({"sessions": sessions, "messages": messages, "indexBytes": bytes, "warnings": reply.warnings});
+    if !global.json {
         let (sessions, messages) =
             (terminal::count(sessions, "session"), terminal::count(messages, "message"));
         let (size, seconds) = (terminal::size(bytes), began.elapsed().as_secs_f32());
@@ -45,5 +45,26 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
             "The index is up to date: {sessions}, {messages}, {size} ({seconds:.1} s).\n"
         ))?;
     }
+    if let Some(choice) = args.meaning.choice() {
+        summary["semantic"] = embed(global, paths, choice)?;
+    }
+    if global.json {
+        terminal::print_json(&summary)?;
+    }
     Ok(ExitCode::SUCCESS)
+}
+
+/// It may take long, so it follows the logs meanwhile, with the index already saved.
+fn embed(global: &Global, paths: Paths, choice: Choice) -> Result<Value> {
+    let (began, vectors) = (Instant::now(), Semantic::new(&paths, choice));
+    let history = terminal::open_history(paths, Mode::Watch, terminal::warn);
+    let Progress { done, total } = semantic::cover(&vectors, &history)?;
+    let (model, bytes) = (vectors.model(), vectors.bytes());
+    if !global.json {
+        let (size, seconds) = (terminal::size(bytes), began.elapsed().as_secs_f32());
+        terminal::print(&format!(
+            "Search by meaning covers every message and title: {done} in all, {size} ({seconds:.1} s).\n"
+        ))?;
+    }
+    Ok(json!({"model": model, "done": done, "total": total, "vectorBytes": bytes}))
 }

@@ -8,6 +8,7 @@ mod read;
 mod research;
 mod results;
 mod search;
+pub(crate) mod semantic;
 pub mod terminal;
 
 use std::ffi::OsString;

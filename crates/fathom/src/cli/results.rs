@@ -7,6 +7,7 @@ use anyhow::Result;
 use fathom_recall::{Role, SearchReply, SearchRequest, SessionInfo, SessionResult, Utf16Range};
 
 use super::terminal::{self, FAINT, MATCH, STRONG};
+use crate::serve::prose;
 
 /// The columns before a snippet: an indent, the role, the `seq`.
 const GUTTER: usize = 2 + 9 + 7;
@@ -29,7 +30,7 @@ pub fn print(request: &SearchRequest, reply: &SearchReply) -> Result<()> {
         ));
     }
     if reply.partial && reply.corrections.is_empty() {
-        terminal::note("No conversation has all the terms; these are partial matches.");
+        terminal::note(prose::inexact(reply));
     }
     let columns = terminal::columns().unwrap_or(MAX_HEADING_COLUMNS).min(MAX_HEADING_COLUMNS);
     let describe =
@@ -77,7 +78,10 @@ fn session(result: &SessionResult, lacks_terms: bool, columns: usize) -> Result<
     );
     for hit in &result.hits {
         let (name, tint) = role(hit.role);
-        let snippet = highlight(&terminal::line(&hit.snippet), &hit.highlights, Style::new());
+        let mut snippet = highlight(&terminal::line(&hit.snippet), &hit.highlights, Style::new());
+        if hit.by_meaning {
+            snippet.insert_str(0, &format!("{FAINT}≈{FAINT:#} "));
+        }
         writeln!(
             out,
             "  {tint}{name:<9}{tint:#}{FAINT}{:>6}{FAINT:#} {snippet}",

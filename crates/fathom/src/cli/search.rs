@@ -7,10 +7,11 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
-use fathom_recall::{Mode, Recall, Role, SearchRequest};
+use fathom_recall::{Include, Mode, Recall, Role, SearchRequest};
+use fathom_semantic::Semantic;
 use serde_json::json;
 
-use super::{Global, IncludeArg, results, terminal};
+use super::{Global, IncludeArg, results, semantic, terminal};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -18,17 +19,20 @@ Examples:
   fathom search pool timeout            both words, in any form
   fathom search '\"read replica\"' -mysql   a phrase, and not a word
   fathom search --exact 'fn main('      substrings, in one message
-  fathom search 连接池 --since 7d")]
+  fathom search 连接池 --since 7d
+  fathom search --semantic 为什么连接会超时   also what was said in other words, or in English")]
 pub struct Args {
     /// Words, "phrases" and -exclusions, or a whole question
     #[arg(required_unless_present = "batch", conflicts_with = "batch")]
     query: Vec<String>,
     /// Every term must occur in one message as a substring; the most hits come first
-    #[arg(long)]
+    #[arg(long, conflicts_with = "semantic")]
     exact: bool,
     /// Read the logs and write nothing; implies --exact
-    #[arg(long)]
+    #[arg(long, conflicts_with = "semantic")]
     no_index: bool,
+    #[command(flatten)]
+    meaning: semantic::Options,
     /// Only sessions that began in this directory, or in the workspace of this name [default: all]
     #[arg(long, value_name = "DIR")]
     workspace: Option<String>,
@@ -103,7 +107,16 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
         (false, true) => Mode::Watch,
         (false, false) => Mode::Once,
     };
-    let history = terminal::open_history(global.history()?, mode, terminal::warn);
+    let paths = global.history()?;
+    let mut history = terminal::open_history(paths.clone(), mode, terminal::warn);
+    if let Some(choice) = args.meaning.choice() {
+        ensure!(
+            request.include == Include::Messages
+                && request.roles.iter().all(|role| role.is_conversation()),
+            "--semantic covers only questions, answers, titles and summaries"
+        );
+        history = semantic::equip(history, Semantic::new(&paths, choice))?;
+    }
     if args.batch {
         return batch(&history, request);
     }
@@ -119,6 +132,7 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
         results::print(&request, &reply)?;
     }
     reply.warnings.iter().for_each(terminal::warn);
+    semantic::warn_of_gaps(reply.semantic.as_ref());
     history.close();
     // Freeing it piece by piece would be a tenth of the run.
     std::mem::forget(history);
@@ -127,7 +141,7 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
 
 /// Blank lines are skipped. A query that fails gives a line with `error`, and the rest go on.
 fn batch(history: &Recall, mut request: SearchRequest) -> Result<ExitCode> {
-    let (mut found, mut failed) = (false, false);
+    let (mut found, mut failed, mut coverage) = (false, false, None);
     for line in io::stdin().lock().split(b'\n') {
         let line = line?;
         let outcome = match str::from_utf8(&line)
@@ -148,6 +162,7 @@ fn batch(history: &Recall, mut request: SearchRequest) -> Result<ExitCode> {
             Ok(reply) => {
                 found |= !reply.results.is_empty();
                 terminal::print_json(&reply)?;
+                coverage = reply.semantic;
             }
             Err((code, message)) => {
                 failed = true;
@@ -159,6 +174,7 @@ fn batch(history: &Recall, mut request: SearchRequest) -> Result<ExitCode> {
             }
         }
     }
+    semantic::warn_of_gaps(coverage.as_ref());
     Ok(ExitCode::from(if failed { 2 } else { u8::from(!found) }))
 }
 

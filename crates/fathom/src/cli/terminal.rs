@@ -152,6 +152,7 @@ pub fn open_history(
             bar.set_length(progress.total as u64);
             bar.set_position(progress.done as u64);
         }
+        Event::Updated => {}
         Event::NotSaved(error) if error.kind() == io::ErrorKind::WouldBlock => {
             not_saved(format!(
                 "the index was not saved: another process holds the lock in {}",

@@ -28,17 +28,17 @@ const GRACE: Duration = Duration::from_millis(1500);
 /// The options of `fathom serve`.
 #[derive(clap::Args)]
 pub struct Args {
-    /// Keep no index: every search is exact and reads the logs
-    #[arg(long)]
-    no_index: bool,
+    #[command(flatten)]
+    history: crate::history::Args,
 }
 
 /// Serves until standard input ends.
 pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
     let peer = Peer::new(io::stdout());
     let trees = Trees::start(&global.paths()?, peer.clone());
-    let search = Arc::new(Search::start(global.paths()?, args.no_index, peer.clone()));
-    let research = Research::new(&global.paths()?.data, search.recall.clone(), peer.clone());
+    let search = Arc::new(Search::start(global.paths()?, &args.history, peer.clone()));
+    let research =
+        Research::new(&global.paths()?.data, search.history.recall.clone(), peer.clone());
     let served = peer.serve(io::stdin().lock(), GRACE, {
         let search = search.clone();
         let research = research.clone();

@@ -3,17 +3,17 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use fathom_recall::{Event, Mode, Paths, Recall};
+use fathom_recall::Paths;
 
 use super::compat::{History, session_search, super_search};
-use crate::cli::terminal;
+use crate::history::{self, OpenHistory};
 use crate::rpc::{Call, Error, NoParams, Peer, Reply};
 
 /// How many progress notifications a long update sends.
 const PROGRESS_STEPS: usize = 50;
 
 pub struct Search {
-    pub recall: Arc<Recall>,
+    pub history: OpenHistory,
 }
 
 impl From<fathom_recall::Error> for Error {
@@ -23,33 +23,24 @@ impl From<fathom_recall::Error> for Error {
 }
 
 impl Search {
-    pub fn start(paths: Paths, no_index: bool, peer: Arc<Peer>) -> Self {
-        let folder = paths.index();
-        let recall =
-            Recall::open(paths, if no_index { Mode::NoIndex } else { Mode::Watch }, move |event| {
-                match event {
-                    Event::Progress(progress) => {
-                        if (progress.total - progress.done)
-                            .is_multiple_of(progress.total.div_ceil(PROGRESS_STEPS))
-                        {
-                            peer.notify("index/progress", progress);
-                        }
-                    }
-                    Event::NotSaved(error) => terminal::warn(format_args!(
-                        "the index cannot be saved in {}: {error}",
-                        folder.display()
-                    )),
-                }
-            });
-        Self { recall: Arc::new(recall) }
+    pub fn start(paths: Paths, args: &history::Args, peer: Arc<Peer>) -> Self {
+        let history = OpenHistory::new(paths, args, move |progress| {
+            let step = progress.total.div_ceil(PROGRESS_STEPS);
+            if (progress.total - progress.done).is_multiple_of(step) {
+                peer.notify("index/progress", progress);
+            }
+        });
+        Self { history }
     }
 
     pub fn handle(&self, call: &Call) -> Reply {
-        let history =
-            History { recall: &self.recall, cancelled: &|| call.cancelled.load(Ordering::Relaxed) };
+        let history = History {
+            recall: &self.history.recall,
+            cancelled: &|| call.cancelled.load(Ordering::Relaxed),
+        };
         if call.method.starts_with("tool/") {
             // A model's call can afford this, and the watcher may not have heard of its turn yet.
-            self.recall.relist();
+            self.history.recall.relist();
         }
         match call.method.as_str() {
             "search" => call.answer(|request| history.search(&request)),
@@ -75,6 +66,6 @@ impl Search {
     }
 
     pub fn close(&self) {
-        self.recall.close();
+        self.history.close();
     }
 }

@@ -119,6 +119,9 @@ impl Keeper<'_> {
             return;
         }
         self.publish(index, None);
+        if !index.is_saved() || checkpoint > began {
+            (self.observer)(Event::Updated);
+        }
         let mut state = shared.state.lock();
         (state.served, state.urgent) = (ticket, false);
         if work.list_all {

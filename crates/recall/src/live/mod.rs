@@ -31,6 +31,8 @@ const CANCEL_POLL: Duration = Duration::from_millis(25);
 pub enum Event {
     /// A long update has read so many logs.
     Progress(Progress),
+    /// The index has taken in changes.
+    Updated,
     /// The index could not be saved. Answers are complete all the same.
     NotSaved(io::Error),
 }

@@ -16,11 +16,22 @@ export function launchFor(ctx: PluginContext, settings: Settings): Launch {
       `--home=${ctx.profileContext.home}`,
       ...(root ? [`--sessions-dir=${root}`] : []),
       'serve',
-      ...(settings.noIndex.get() ? ['--no-index'] : []),
+      ...historyArgs(settings),
     ],
     env: scrubbedParentEnv(),
     version,
   }
+}
+
+/** Without an index nothing is written, and so no vectors either. */
+function historyArgs(settings: Settings): string[] {
+  if (settings.noIndex.get()) return ['--no-index']
+  if (!settings.semanticSearch.get()) return []
+  return [
+    '--semantic',
+    `--semantic-model=${settings.semanticModel.get()}`,
+    `--semantic-hub=${settings.semanticHub.get()}`,
+  ]
 }
 
 function bundledEngine(): string {

@@ -6,7 +6,7 @@ import {
   IconWarningOutlineRegular,
 } from '@deepseek-ai/dsh-client-ui-primitives'
 import type { ReactElement, ReactNode } from 'react'
-import type { SearchReply } from '../../wire/search.ts'
+import type { Coverage, SearchReply } from '../../wire/search.ts'
 import { useText } from './text.ts'
 
 interface Props {
@@ -17,7 +17,8 @@ interface Props {
 
 export function Notices({ reply, refusal }: Props): ReactElement {
   const { t, language } = useText()
-  const { indexing, warnings = [], corrections = [] } = reply ?? {}
+  const { indexing, semantic, results = [], warnings = [], corrections = [] } = reply ?? {}
+  const isByMeaning = results.some(({ hits }) => hits.some((hit) => hit.byMeaning))
   const info = <IconInfoOutlineRegular size={14} />
   const warning = <IconWarningOutlineRegular size={14} className="fathom-warning" />
   return (
@@ -35,12 +36,18 @@ export function Notices({ reply, refusal }: Props): ReactElement {
           <progress value={indexing.done} max={indexing.total} />
         </Notice>
       )}
+      {semantic?.error && (
+        <Notice icon={warning}>{t('meaningFailed', { reason: semantic.error })}</Notice>
+      )}
+      {semantic && !indexing && <Embedding {...semantic} />}
       {corrections.map(({ from, to }) => (
         <Notice key={from} icon={info}>
           {t('corrected', { from, to })}
         </Notice>
       ))}
-      {reply?.partial && corrections.length === 0 && <Notice icon={info}>{t('partial')}</Notice>}
+      {reply?.partial && corrections.length === 0 && (
+        <Notice icon={info}>{t(isByMeaning ? 'partialByMeaning' : 'partial')}</Notice>
+      )}
       {warnings.length > 0 && (
         <Notice icon={warning}>
           <details>
@@ -56,6 +63,22 @@ export function Notices({ reply, refusal }: Props): ReactElement {
         </Notice>
       )}
     </div>
+  )
+}
+
+/** How far search by meaning has got, until it covers everything. */
+function Embedding({ state, done, total }: Coverage): ReactNode {
+  const { t, language } = useText()
+  if (state === 'complete' || state === 'failed') return null
+  const unit = state === 'downloading' ? 1e6 : 1
+  const show = (count: number): string => Math.round(count / unit).toLocaleString(language)
+  // The model's first files are too small to count in megabytes.
+  const task = state === 'downloading' && total < unit ? 'loading' : state
+  return (
+    <Notice icon={<IconLoadingOutlineRegular size={14} className="fathom-spin" />} quiet>
+      {t(task, { done: show(done), total: show(total) })}
+      {task !== 'loading' && <progress value={done} max={total} />}
+    </Notice>
   )
 }
 

@@ -118,7 +118,16 @@ const Group = memo(({ choices, selected, archived, isRecent }: GroupProps): Reac
   )
   const textOf = ({ hit, unlisted }: Choice): ReactNode => {
     if (unlisted) return t(unlisted === 1 ? 'unlistedOne' : 'unlisted', { n: unlisted })
-    return hit ? snippetOf(hit) : t('noMessages')
+    if (!hit) return t('noMessages')
+    if (!hit.byMeaning) return snippetOf(hit)
+    return (
+      <>
+        <span className="fathom-similar" title={t('byMeaningHint')}>
+          {t('byMeaning')}
+        </span>{' '}
+        {snippetOf(hit)}
+      </>
+    )
   }
   const branch = session.branch && (session.branch.name ?? t('branch'))
   const about = [title, branch, isArchived && t('archived'), place, date].filter(Boolean)

@@ -16,6 +16,8 @@ const MAX_LISTED = 200
 const SNIPPET_COLUMNS = 104
 /** How often to ask again while the index is being built. */
 const INDEXING_POLL_MS = 400
+/** How often while it is being embedded, which may go on for many minutes. */
+const EMBEDDING_POLL_MS = 2000
 /** A quicker answer needs no spinner, and so a keystroke draws nothing until its results come. */
 const SLOW_MS = 250
 
@@ -160,6 +162,9 @@ export class SearchModel extends Cell<SearchState> {
       const selected = groups.flat().find((choice) => choice.key === key) ?? groups[0]?.[0]
       this.settle({ found: { query, reply, groups }, selected, error: undefined })
       if (reply.indexing) this.poll = setTimeout(() => this.ask(true), INDEXING_POLL_MS)
+      else if (reply.semantic && reply.semantic.state !== 'complete') {
+        this.poll = setTimeout(() => this.ask(true), EMBEDDING_POLL_MS)
+      }
     } catch (error) {
       if (signal.aborted) return
       this.settle({ found: undefined, selected: undefined, error: error as Error })

@@ -16,8 +16,14 @@ import './settings.css'
 import { words } from './text.ts'
 
 type Switched =
-  'superSearchTool' | 'sessionSearchTool' | 'sessionReadTool' | 'noIndex' | 'branchWeb'
-type Values = Record<Switched, boolean> & { maxResults: number }
+  | 'superSearchTool'
+  | 'sessionSearchTool'
+  | 'sessionReadTool'
+  | 'semanticSearch'
+  | 'noIndex'
+  | 'branchWeb'
+type Typed = 'semanticModel' | 'semanticHub'
+type Values = Record<Switched, boolean> & Record<Typed, string> & { maxResults: number }
 
 export const settings = feature(['slots', 'locale', 'configForms'], (ctx) => {
   words.install(ctx)
@@ -55,6 +61,21 @@ function Page({ form }: { form: SettingsForm<Values> }): ReactNode {
         onChange={(on) => save(field, on)}
       />,
     )
+  const text = (field: Typed, placeholder: string): ReactElement =>
+    row(
+      field,
+      <input
+        key={value[field]}
+        type="text"
+        spellCheck={false}
+        placeholder={placeholder}
+        aria-label={t(field)}
+        defaultValue={value[field]}
+        disabled={!writable}
+        onBlur={({ target }) => save(field, target.value.trim())}
+        onKeyDown={({ key, currentTarget }) => key === 'Enter' && currentTarget.blur()}
+      />,
+    )
 
   return (
     <section className="fathom-settings" aria-label={t('search')}>
@@ -66,6 +87,9 @@ function Page({ form }: { form: SettingsForm<Values> }): ReactNode {
       ))}
       <h3>{t('search')}</h3>
       {row('shortcut', keys.length > 0 ? <ShortcutKeys keys={keys} /> : <p>{t('noShortcut')}</p>)}
+      {toggle('semanticSearch')}
+      {value.semanticSearch && text('semanticModel', 'paraphrase-multilingual-MiniLM-L12-v2')}
+      {value.semanticSearch && text('semanticHub', 'https://huggingface.co')}
       {toggle('superSearchTool')}
       {toggle('sessionSearchTool')}
       {toggle('sessionReadTool')}

@@ -1,6 +1,6 @@
 //! What a model is told. Titles and snippets stay on their own lines, so none can pose as ours.
 
-use fathom_recall::{ReadReply, SearchReply, SearchRequest, SessionInfo, Warning};
+use fathom_recall::{CoverageState, ReadReply, SearchReply, SearchRequest, SessionInfo, Warning};
 
 use crate::cli::terminal::{count, line, local_time};
 
@@ -28,7 +28,10 @@ pub fn results(
             .map(|typo| format!("\"{}\" occurs nowhere; searched for \"{}\".", typo.from, typo.to)),
     );
     if reply.partial && reply.corrections.is_empty() {
-        lines.push("No conversation has all the terms; these are partial matches.".to_owned());
+        lines.push(inexact(reply).to_owned());
+    }
+    if reply.semantic.as_ref().is_some_and(|coverage| coverage.state != CoverageState::Complete) {
+        lines.push("Some messages could be searched by words only, not by meaning.".to_owned());
     }
     for (number, result) in (1..).zip(&reply.results) {
         lines.push(format!(
@@ -66,6 +69,15 @@ pub fn results(
     lines.push(advice.join(" "));
     lines.extend(warnings(&reply.warnings));
     lines.join("\n")
+}
+
+/// What to say of results that lack some of the terms.
+pub fn inexact(reply: &SearchReply) -> &'static str {
+    if reply.results.iter().flat_map(|result| &result.hits).any(|hit| hit.by_meaning) {
+        "No conversation has all the terms; these are the closest in meaning."
+    } else {
+        "No conversation has all the terms; these are partial matches."
+    }
 }
 
 /// `transcript` is the reply's messages as text.

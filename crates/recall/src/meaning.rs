@@ -1,0 +1,107 @@
+//! What search by meaning needs of a history, and what it gives back. `fathom-semantic` supplies it.
+
+use std::cmp::Reverse;
+
+use foldhash::{HashMap, HashSet};
+use serde::Serialize;
+use ts_rs::TS;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::Error;
+use crate::scope::Scope;
+use crate::view::{Doc, Source, View};
+
+/// Names a message or a title for as long as it exists, in its own session and in any fork.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MessageKey(pub u64);
+
+/// A judge of how close messages are to a query.
+pub trait Meaning: Send + Sync {
+    /// Compares those `messages` that are in scope with `query`, as far as it can without waiting.
+    /// An empty query asks for the coverage alone.
+    fn compare(&self, query: &str, messages: &[Option<MessageKey>]) -> Comparison;
+}
+
+/// The answer of a [`Meaning`].
+pub struct Comparison {
+    /// An entry for each message, or none at all if nothing was compared.
+    pub likeness: Vec<Option<Likeness>>,
+    /// How much could be compared.
+    pub coverage: Coverage,
+}
+
+/// The passage of a message that is closest to a query.
+#[derive(Clone, Copy, Debug)]
+pub struct Likeness {
+    /// From -1 to 1.
+    pub cosine: f32,
+    /// Its byte offset in the message.
+    pub start: u32,
+}
+
+/// How much of what was searched could be searched by meaning. Words cover all of it regardless.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct Coverage {
+    /// What the rest is waiting for.
+    pub state: CoverageState,
+    /// Messages and titles that have vectors; while downloading, bytes of the current file.
+    pub done: usize,
+    /// Of how many.
+    pub total: usize,
+    /// Why it has failed.
+    pub error: Option<String>,
+}
+
+/// Where search by meaning stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum CoverageState {
+    /// The model is coming from a hub.
+    Downloading,
+    /// The model is being looked for, or read from the disk.
+    Loading,
+    /// Some messages have no vectors yet.
+    Embedding,
+    /// Every message has them.
+    Complete,
+    /// It has stopped. Vectors that were made before are still used.
+    Failed,
+}
+
+fn key(doc: &Doc) -> MessageKey {
+    // An id alone would do, if no program ever wrote the same one twice.
+    let parts = [doc.tag.identity, doc.tag.time as u64, doc.length.into()];
+    MessageKey(xxh3_64(parts.map(u64::to_le_bytes).as_flattened()))
+}
+
+pub fn compare(meaning: &dyn Meaning, query: &str, view: &View, scope: &Scope) -> Comparison {
+    let keys = view.docs.iter().zip(&scope.docs).map(|(doc, wanted)| wanted.map(|_| key(doc)));
+    meaning.compare(query, &keys.collect::<Vec<_>>())
+}
+
+pub fn keys(view: &View) -> Vec<MessageKey> {
+    let mut all = Vec::with_capacity(view.docs.len());
+    for (entry, group) in view.sessions.iter().zip(&view.groups) {
+        let docs = &view.docs[group.start as usize..group.end as usize];
+        all.extend(docs.iter().map(|doc| ((entry.is_subagent(), Reverse(doc.tag.time)), key(doc))));
+    }
+    all.sort_unstable_by_key(|&(order, _)| order);
+    let mut seen = HashSet::default();
+    all.into_iter().map(|(_, key)| key).filter(|&key| seen.insert(key)).collect()
+}
+
+pub fn texts(source: &dyn Source, keys: &[MessageKey]) -> Result<Vec<(MessageKey, String)>, Error> {
+    let (view, wanted) = (source.view(), keys.iter().collect::<HashSet<_>>());
+    let key_of = |doc: u32| key(&view.docs[doc as usize]);
+    let mut texts = HashMap::default();
+    for (session, group) in view.groups.iter().enumerate() {
+        let docs: Vec<u32> = group.clone().filter(|&doc| wanted.contains(&key_of(doc))).collect();
+        if !docs.is_empty() {
+            source.fetch(session, &docs, &mut |doc, (_, text)| {
+                texts.insert(key_of(doc), text);
+                true
+            })?;
+        }
+    }
+    Ok(keys.iter().filter_map(|key| texts.remove_entry(key)).collect())
+}

@@ -1,0 +1,280 @@
+//! Models from a Hugging Face hub, kept in the cache that its other clients use.
+//!
+//! The official crate would bring an async HTTP stack and a second TLS library for six files.
+
+use std::env;
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use fathom_recall::Progress;
+use sha2::{Digest, Sha256};
+use ureq::ResponseExt;
+use ureq::http::Response;
+use ureq::tls::{RootCerts, TlsConfig};
+
+use crate::Error;
+use crate::model::{CONFIG_FILES, DATA_FILES, Model};
+
+const OFFICIAL: &str = "https://huggingface.co";
+const BRANCH: &str = "main";
+const PATIENCE: Duration = Duration::from_secs(30);
+/// The client cannot time a silence, only a whole body. So a download is taken up again this often.
+const STRETCH: Duration = Duration::from_secs(120);
+/// The same, where a server cannot resume.
+const WHOLE: Duration = Duration::from_secs(2 * 3600);
+/// How many tries in a row may fail to get further.
+const ATTEMPTS: usize = 3;
+const MAX_FILE_BYTES: u64 = 4 << 30;
+
+/// Where models come from, and where they are kept.
+#[derive(Clone, Debug)]
+pub struct Hub {
+    /// The address of the hub or of a mirror.
+    pub endpoint: String,
+    /// The folder of downloaded models.
+    pub cache: PathBuf,
+    /// Whether downloads are forbidden.
+    pub offline: bool,
+}
+
+/// What a hub says of a file before sending it.
+struct Offer {
+    commit: Option<String>,
+    size: Option<u64>,
+    sha256: Option<String>,
+    resumes: bool,
+}
+
+impl Hub {
+    /// As the hub's own clients read the environment. `fallback` is for a user with no home folder.
+    pub fn from_env(fallback: &Path) -> Self {
+        let path = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let text = |name| env::var(name).ok().filter(|value| !value.trim().is_empty());
+        let caches = path("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache")));
+        let home = path("HF_HOME").or_else(|| Some(caches?.join("huggingface")));
+        let offline = text("HF_HUB_OFFLINE").unwrap_or_default().to_lowercase();
+        Self {
+            endpoint: text("HF_ENDPOINT").unwrap_or_else(|| OFFICIAL.to_owned()),
+            cache: path("HF_HUB_CACHE")
+                .unwrap_or_else(|| home.as_deref().unwrap_or(fallback).join("hub")),
+            offline: matches!(offline.as_str(), "1" | "on" | "yes" | "true"),
+        }
+    }
+
+    /// The model's folder, if all of it has been downloaded.
+    pub fn cached(&self, model: &str) -> Result<Option<PathBuf>, Error> {
+        let repository = self.repository(model)?;
+        let commit = fs::read_to_string(repository.join("refs").join(BRANCH)).ok();
+        let dir = commit.map(|commit| repository.join("snapshots").join(commit.trim()));
+        Ok(dir.filter(|dir| CONFIG_FILES.iter().chain(&DATA_FILES).all(|f| dir.join(f).is_file())))
+    }
+
+    /// Downloads what the cache lacks, and returns the model's folder. `report` hears of the bytes
+    /// of each file, and stops the download by returning false.
+    pub fn fetch(
+        &self,
+        model: &str,
+        report: &mut dyn FnMut(Progress) -> bool,
+    ) -> Result<PathBuf, Error> {
+        if let Some(dir) = self.cached(model)? {
+            return Ok(dir);
+        }
+        let (repository, agent) = (self.repository(model)?, agent());
+        let endpoint = self.endpoint.trim().trim_end_matches('/');
+        let url = |revision: &str, file| format!("{endpoint}/{model}/resolve/{revision}/{file}");
+        let blame = |file: &'static str| {
+            move |error: io::Error| Error::Download {
+                model: model.to_owned(),
+                file,
+                // What stands before an `@` is a password.
+                hub: endpoint.rsplit('@').next().unwrap_or_default().to_owned(),
+                reason: error.to_string(),
+            }
+        };
+        let first = CONFIG_FILES[0];
+        if self.offline {
+            return Err(blame(first)(io::Error::other("HF_HUB_OFFLINE is set")));
+        }
+        if !["https://", "http://"].iter().any(|scheme| endpoint.starts_with(scheme)) {
+            return Err(blame(first)(io::Error::other("a hub's address starts with https://")));
+        }
+        // All files come from one commit, even if the branch moves meanwhile.
+        let commit = ask(&agent, &url(BRANCH, first)).map_err(blame(first))?.commit;
+        let commit = commit.as_deref().unwrap_or(BRANCH);
+        let dir = repository.join("snapshots").join(commit);
+        let mut get = |file| download(&agent, &url(commit, file), &dir.join(file), report);
+        for file in CONFIG_FILES {
+            get(file).map_err(blame(file))?;
+        }
+        Model::check(&dir)?;
+        for file in DATA_FILES {
+            get(file).map_err(blame(file))?;
+        }
+        let refs = repository.join("refs");
+        let saved = fs::create_dir_all(&refs).and_then(|()| fs::write(refs.join(BRANCH), commit));
+        saved.map_err(|error| Error::model(&refs, error))?;
+        Ok(dir)
+    }
+
+    fn repository(&self, model: &str) -> Result<PathBuf, Error> {
+        let is_part = |part: &str| {
+            part.starts_with(|c: char| c.is_ascii_alphanumeric())
+                && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+        };
+        match model.split_once('/') {
+            Some((owner, name)) if is_part(owner) && is_part(name) => {
+                Ok(self.cache.join(format!("models--{owner}--{name}")))
+            }
+            _ => Err(Error::BadName(model.to_owned())),
+        }
+    }
+}
+
+/// It trusts what the system trusts, as a company's mirror needs, and uses the usual proxy variables.
+fn agent() -> ureq::Agent {
+    #[expect(deprecated, reason = "ring has no post-quantum key exchange")]
+    let crypto = Arc::new(rustls::crypto::ring::default_provider());
+    let tls = TlsConfig::builder()
+        .unversioned_rustls_crypto_provider(crypto)
+        .root_certs(RootCerts::PlatformVerifier);
+    ureq::Agent::config_builder()
+        .tls_config(tls.build())
+        .user_agent(concat!("Fathom/", env!("CARGO_PKG_VERSION")))
+        .timeout_resolve(Some(PATIENCE))
+        .timeout_connect(Some(PATIENCE))
+        .build()
+        .new_agent()
+}
+
+/// The hub describes a large file in its redirect to the storage, and a small one in its reply.
+fn ask(agent: &ureq::Agent, url: &str) -> io::Result<Offer> {
+    let head = |redirects| {
+        let request = agent.head(url).config().max_redirects(redirects);
+        request.timeout_global(Some(4 * PATIENCE)).build().call().map_err(explain)
+    };
+    let first = head(0)?;
+    let last = first.status().is_redirection().then(|| head(10)).transpose()?;
+    let last = last.as_ref().unwrap_or(&first);
+    let either = |name| header(&first, name).or_else(|| header(last, name));
+    let is_hash = |text: &String, digits: usize| {
+        text.len() == digits && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+    };
+    let own_tag = header(&first, "etag").filter(|_| first.get_uri() == last.get_uri());
+    Ok(Offer {
+        commit: either("x-repo-commit").filter(|commit| is_hash(commit, 40)),
+        size: either("x-linked-size")
+            .or(header(last, "content-length"))
+            .and_then(|n| n.parse().ok()),
+        sha256: either("x-linked-etag").or(own_tag).filter(|tag| is_hash(tag, 64)),
+        resumes: header(last, "accept-ranges").is_some_and(|unit| unit == "bytes"),
+    })
+}
+
+fn header<B>(response: &Response<B>, name: &str) -> Option<String> {
+    let value = response.headers().get(name)?.to_str().ok()?;
+    Some(value.trim_start_matches("W/").trim_matches('"').to_ascii_lowercase())
+}
+
+fn explain(error: ureq::Error) -> io::Error {
+    io::Error::other(match error {
+        ureq::Error::StatusCode(status @ (401 | 403 | 404)) => {
+            format!("there is no such public file (HTTP {status}); check the model's name")
+        }
+        error => format!("{error}; if the hub cannot be reached from here, name a mirror"),
+    })
+}
+
+/// The file gets its name only when it is whole. What has arrived is kept for the next try.
+fn download(
+    agent: &ureq::Agent,
+    url: &str,
+    path: &Path,
+    report: &mut dyn FnMut(Progress) -> bool,
+) -> io::Result<()> {
+    if path.is_file() {
+        return Ok(());
+    }
+    let offer = ask(agent, url)?;
+    if offer.size.is_some_and(|size| size > MAX_FILE_BYTES) {
+        return Err(io::Error::other("it is larger than the limit of 4 GiB"));
+    }
+    let partial = path.with_added_extension("partial");
+    let open = || {
+        path.parent().map(fs::create_dir_all).transpose()?;
+        File::options().create(true).truncate(false).read(true).write(true).open(&partial)
+    };
+    let mut file = open().map_err(|error| io::Error::other(format!("{partial:?}: {error}")))?;
+    // Another process may be downloading it.
+    file.lock()?;
+    if path.is_file() {
+        return Ok(());
+    }
+    let (mut furthest, mut failures) = (0, 0);
+    while let Err(error) = resume(agent, url, &offer, &mut file, report) {
+        let length = file.metadata()?.len();
+        failures = if length > furthest { 0 } else { failures + 1 };
+        furthest = furthest.max(length);
+        if failures == ATTEMPTS || error.kind() == io::ErrorKind::Interrupted {
+            return Err(error);
+        }
+    }
+    if offer.sha256.is_some() && offer.sha256 != Some(sha256(&mut file)?) {
+        file.set_len(0)?;
+        return Err(io::Error::other("what arrived does not have the hub's checksum; try again"));
+    }
+    file.sync_all()?;
+    fs::rename(partial, path)
+}
+
+fn resume(
+    agent: &ureq::Agent,
+    url: &str,
+    offer: &Offer,
+    file: &mut File,
+    report: &mut dyn FnMut(Progress) -> bool,
+) -> io::Result<()> {
+    let mut length = file.seek(io::SeekFrom::End(0))?;
+    if offer.size == Some(length) {
+        return Ok(());
+    }
+    let limit = if offer.resumes { STRETCH } else { WHOLE };
+    let mut request = agent.get(url).config().timeout_global(Some(limit)).build();
+    if length > 0 && offer.size.is_some_and(|size| length < size) {
+        request = request.header("range", format!("bytes={length}-"));
+    }
+    let response = request.call().map_err(explain)?;
+    if response.status() != 206 {
+        file.set_len(0)?;
+        length = file.seek(io::SeekFrom::Start(0))?;
+    }
+    let mut body = response.into_body().into_with_config().limit(MAX_FILE_BYTES).reader();
+    let mut buffer = vec![0; 1 << 18];
+    loop {
+        let total = offer.size.unwrap_or(0).max(length) as usize;
+        if !report(Progress { done: length as usize, total }) {
+            return Err(io::ErrorKind::Interrupted.into());
+        }
+        match body.read(&mut buffer)? {
+            0 if offer.size.is_none_or(|size| size == length) => return Ok(()),
+            0 => return Err(io::Error::other("what arrived is not of the size announced")),
+            count => {
+                file.write_all(&buffer[..count])?;
+                length += count as u64;
+            }
+        }
+    }
+}
+
+fn sha256(file: &mut File) -> io::Result<String> {
+    let (mut hash, mut buffer) = (Sha256::new(), vec![0; 1 << 18]);
+    file.rewind()?;
+    loop {
+        match file.read(&mut buffer)? {
+            0 => return Ok(hex::encode(hash.finalize())),
+            count => hash.update(&buffer[..count]),
+        }
+    }
+}
