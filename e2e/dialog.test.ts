@@ -262,9 +262,9 @@ test('filters by workspace, date and speaker', async () => {
   await expect.poll(sortedTitles).toEqual([flaky, bouncer])
 
   const speakers = () => dialog.root.locator('.fathom-role').allTextContents()
-  await dialog.pick('Who spoke', 'Answers')
+  await dialog.pick('Search in', 'Answers')
   await expect.poll(speakers).toEqual(['Answer', 'Answer'])
-  await dialog.pick('Who spoke', 'Questions')
+  await dialog.pick('Search in', 'Questions')
   await expect.poll(speakers).toEqual(['You'])
 })
 
@@ -296,7 +296,7 @@ test('matches exactly, and searches tool output, on request', async () => {
   await expect.poll(() => dialog.selected.locator('mark').allTextContents()).toEqual(['gBounce'])
 
   await dialog.query.fill('waiting=212')
-  await dialog.root.getByText('No conversations match').waitFor()
+  await dialog.root.getByText('Nothing matches').waitFor()
   await dialog.root.getByRole('button', { name: 'Search tool output too' }).click()
   await dialog.root.getByRole('button', { name: 'Tool output', pressed: true }).waitFor()
   expect(await dialog.selected.textContent()).toMatch(/^Output .*waiting=212/)
@@ -395,7 +395,7 @@ test('is usable by keyboard alone, and tells a screen reader what is selected', 
     await page.keyboard.press('Tab')
   }
   expect(stops.join()).toMatch(
-    /Workspace.*Dates.*Who spoke.*Exact.*Tool output.*"Open".*Copy message.*"Close"$/,
+    /Workspace.*Dates.*Search in.*Exact.*Tool output.*"Open".*Copy message.*"Close"$/,
   )
   expect(await dialog.root.ariaSnapshot()).not.toMatch(/- (button|combobox|option|group)(:|$)/m)
 })

@@ -48,7 +48,7 @@ export class SearchDialog {
   }
 
   /** The words that are marked in the preview or the chat, and can be seen without scrolling. */
-  visibleMarks(where: 'preview' | 'chat'): Promise<string[]> {
+  visibleMarks(where: 'preview' | 'chat' | 'report'): Promise<string[]> {
     return this.page.evaluate((name) => {
       const ranges = [...(CSS.highlights.get(name) ?? [])] as Range[]
       const isOnTop = (range: Range): boolean => {

@@ -7,7 +7,7 @@ use fathom_history::{Include, Role};
 use serde::{Deserialize, Serialize, Serializer};
 use ts_rs::TS;
 
-use crate::Coverage;
+use crate::{Coverage, Kind, RunResult};
 
 /// A search. An empty query lists the most recent sessions that pass the filters.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
@@ -22,6 +22,12 @@ pub struct SearchRequest {
     /// Do not go by meaning, even where the engine could.
     #[ts(as = "Option<bool>")]
     pub words_only: bool,
+    /// What to search. By default everything, except that research is left out of a list of recent
+    /// sessions, and by a filter for a workspace or a role.
+    #[ts(as = "Option<Vec<Kind>>")]
+    pub kinds: Vec<Kind>,
+    /// Only the research run in this folder, as a result names it.
+    pub run: Option<PathBuf>,
     /// A working directory, or the name of a workspace.
     pub workspace: Option<String>,
     /// A session id, or a unique prefix of one.
@@ -41,9 +47,9 @@ pub struct SearchRequest {
     /// Search subagent sessions too.
     #[ts(as = "Option<bool>")]
     pub subagents: bool,
-    /// The most sessions to return; 10 by default.
+    /// The most sessions and runs to return; 10 by default.
     pub limit: Option<usize>,
-    /// The most hits to return for each session; 3 by default.
+    /// The most hits to return for each session or run; 3 by default.
     pub per_session: Option<usize>,
     /// About how many columns a snippet fills; 160 by default.
     pub snippet_width: Option<usize>,
@@ -60,23 +66,43 @@ pub struct SearchRequest {
     pub viewer: Option<String>,
 }
 
+impl SearchRequest {
+    /// Whether things of this kind are to be searched.
+    pub fn wants(&self, kind: Kind) -> bool {
+        let is_given = |text: &Option<String>| text.as_ref().is_some_and(|t| !t.trim().is_empty());
+        let is_named = self.kinds.contains(&kind);
+        if kind == Kind::Conversation {
+            return self.run.is_none() && (is_named || self.kinds.is_empty());
+        }
+        let is_open = self.kinds.is_empty()
+            && self.roles.is_empty()
+            && !is_given(&self.workspace)
+            && !self.query.trim().is_empty();
+        !is_given(&self.session) && (is_named || is_open)
+    }
+}
+
 /// What a search found.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct SearchReply {
     /// Sessions, best first.
     pub results: Vec<SessionResult>,
+    /// Research runs, best first.
+    pub research: Vec<RunResult>,
     /// True when no result has all the terms.
     pub partial: bool,
     /// One sentence for each log in which something could not be read, naming the file.
     #[ts(as = "Vec<String>")]
     pub warnings: Vec<Warning>,
-    /// How many sessions matched, before `limit`.
+    /// How many sessions and runs matched, before `limit`.
     pub total: usize,
     /// How many sessions passed the filters.
     pub searched_sessions: usize,
     /// How many messages those sessions hold.
     pub searched_messages: usize,
+    /// How many runs passed the filters.
+    pub searched_runs: usize,
     /// Query words that occur nowhere and were taken for typos.
     pub corrections: Vec<Correction>,
     /// Set while the results do not cover every log yet.
@@ -85,6 +111,28 @@ pub struct SearchReply {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub semantic: Option<Coverage>,
+}
+
+/// One of a reply's results.
+pub enum Found<'a> {
+    /// A conversation.
+    Session(&'a SessionResult),
+    /// A research run.
+    Run(&'a RunResult),
+}
+
+impl SearchReply {
+    /// Sessions and runs in one order, best first.
+    pub fn in_order(&self) -> Vec<Found<'_>> {
+        let mut all: Vec<_> = self.results.iter().map(Found::Session).collect();
+        self.research.iter().for_each(|run| all.insert(run.position, Found::Run(run)));
+        all
+    }
+
+    /// Whether it lists nothing.
+    pub fn is_empty(&self) -> bool {
+        self.results.is_empty() && self.research.is_empty()
+    }
 }
 
 /// A file in which something could not be read. On the wire it is one sentence.

@@ -7,6 +7,7 @@
 
 mod api;
 mod branches;
+mod corpus;
 mod dates;
 mod entry;
 mod error;
@@ -15,8 +16,10 @@ mod index;
 mod live;
 mod meaning;
 mod names;
+mod present;
 mod read;
 mod recall;
+mod runs;
 mod scan;
 mod scope;
 mod search;
@@ -31,3 +34,4 @@ pub use health::{Health, IndexHealth, health};
 pub use live::Event;
 pub use meaning::{Comparison, Coverage, CoverageState, Likeness, Meaning, MessageKey};
 pub use recall::{Mode, Paths, Recall};
+pub use runs::api::*;

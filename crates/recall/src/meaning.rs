@@ -1,6 +1,7 @@
 //! What search by meaning needs of a history, and what it gives back. `fathom-semantic` supplies it.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
@@ -8,6 +9,8 @@ use ts_rs::TS;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Error;
+use crate::corpus::Corpus;
+use crate::runs::Run;
 use crate::scope::Scope;
 use crate::view::{Doc, Source, View};
 
@@ -74,23 +77,38 @@ fn key(doc: &Doc) -> MessageKey {
     MessageKey(xxh3_64(parts.map(u64::to_le_bytes).as_flattened()))
 }
 
-pub fn compare(meaning: &dyn Meaning, query: &str, view: &View, scope: &Scope) -> Comparison {
-    let keys = view.docs.iter().zip(&scope.docs).map(|(doc, wanted)| wanted.map(|_| key(doc)));
-    meaning.compare(query, &keys.collect::<Vec<_>>())
+/// A run's passage is known by its text alone, which outlasts the rounds that rewrite its report.
+fn run_keys(run: &Run) -> impl Iterator<Item = MessageKey> {
+    run.documents().iter().map(|doc| MessageKey(doc.tag.identity))
 }
 
-pub fn keys(view: &View) -> Vec<MessageKey> {
+pub fn compare(meaning: &dyn Meaning, query: &str, corpus: &Corpus, scope: &Scope) -> Comparison {
+    let messages = corpus.source.view().docs.iter().zip(&scope.docs);
+    let mut keys: Vec<_> = messages.map(|(doc, wanted)| wanted.map(|_| key(doc))).collect();
+    let passages = corpus.runs.iter().flat_map(|run| run_keys(run)).zip(&scope.docs[keys.len()..]);
+    keys.extend(passages.map(|(key, wanted)| wanted.map(|_| key)));
+    meaning.compare(query, &keys)
+}
+
+pub fn keys(view: &View, runs: &[Arc<Run>]) -> Vec<MessageKey> {
     let mut all = Vec::with_capacity(view.docs.len());
     for (entry, group) in view.sessions.iter().zip(&view.groups) {
         let docs = &view.docs[group.start as usize..group.end as usize];
         all.extend(docs.iter().map(|doc| ((entry.is_subagent(), Reverse(doc.tag.time)), key(doc))));
+    }
+    for run in runs {
+        all.extend(run_keys(run).map(|key| ((false, Reverse(run.about.created_at)), key)));
     }
     all.sort_unstable_by_key(|&(order, _)| order);
     let mut seen = HashSet::default();
     all.into_iter().map(|(_, key)| key).filter(|&key| seen.insert(key)).collect()
 }
 
-pub fn texts(source: &dyn Source, keys: &[MessageKey]) -> Result<Vec<(MessageKey, String)>, Error> {
+pub fn texts(
+    source: &dyn Source,
+    runs: &[Arc<Run>],
+    keys: &[MessageKey],
+) -> Result<Vec<(MessageKey, String)>, Error> {
     let (view, wanted) = (source.view(), keys.iter().collect::<HashSet<_>>());
     let key_of = |doc: u32| key(&view.docs[doc as usize]);
     let mut texts = HashMap::default();
@@ -102,6 +120,10 @@ pub fn texts(source: &dyn Source, keys: &[MessageKey]) -> Result<Vec<(MessageKey
                 true
             })?;
         }
+    }
+    for run in runs {
+        let passages = (0..).zip(run_keys(run)).filter(|(_, key)| wanted.contains(key));
+        texts.extend(passages.map(|(doc, key)| (key, run.passage(doc).1)));
     }
     Ok(keys.iter().filter_map(|key| texts.remove_entry(key)).collect())
 }

@@ -10,15 +10,17 @@ use fathom_history::{Header, Include, Role};
 use fathom_search::Query;
 use parking_lot::Mutex;
 
+use crate::corpus::Corpus;
 use crate::live::{Event, Live};
 use crate::meaning::{self, Meaning, MessageKey};
 use crate::names::{self, Names};
+use crate::runs::{Runs, Shelf};
 use crate::scan::Plan;
 use crate::scope::Filter;
 use crate::view::Source;
 use crate::{
-    Error, Progress, ReadReply, ReadRequest, SearchReply, SearchRequest, WorkspaceInfo, branches,
-    read, search,
+    Error, Kind, Progress, ReadReply, ReadRequest, SearchReply, SearchRequest, WorkspaceInfo,
+    branches, read, search,
 };
 
 /// How many bad segments one request has rebuilt before it turns to the logs.
@@ -77,6 +79,7 @@ pub struct Recall {
     live: Option<Live>,
     names: Mutex<Arc<Names>>,
     journal: Journal,
+    shelf: Shelf,
     meaning: Option<Arc<dyn Meaning>>,
 }
 
@@ -87,6 +90,7 @@ impl Recall {
             (mode != Mode::NoIndex).then(|| Live::start(paths.clone(), mode, Box::new(observer)));
         Self {
             journal: Journal::new(&paths.data),
+            shelf: Shelf::new(&paths, mode),
             paths,
             live,
             names: Mutex::default(),
@@ -125,10 +129,14 @@ impl Recall {
         // Tool output has no vectors, and a scan keeps only the messages that have the words.
         let is_by_words = request.words_only || query.is_exact() || needs_logs;
         let meaning = self.meaning.as_deref().filter(|_| !is_by_words);
+        let has_research = request.wants(Kind::Report) || request.wants(Kind::Evidence);
+        let runs = if has_research { self.shelf.runs() } else { Runs::default() };
         self.answer(plan, request.accept_incomplete, |source, indexing| {
-            let mut reply = search::search(source, &names, request, &filter, &query, meaning)?;
+            let corpus = Corpus::new(source, &runs.all);
+            let mut reply = search::search(&corpus, &names, request, &filter, &query, meaning)?;
             reply.results.iter_mut().for_each(|found| branches::mark(&forest, &mut found.session));
             reply.warnings.extend(branches::warning(&self.journal, &forest));
+            reply.warnings.extend_from_slice(&runs.warnings);
             Ok(SearchReply { indexing, ..reply })
         })
     }
@@ -186,14 +194,14 @@ impl Recall {
         })
     }
 
-    /// Every message and title once, newest first, those of subagents after all others.
+    /// Every message, title and passage of research once, newest first, those of subagents after all others.
     pub fn message_keys(&self) -> Result<Vec<MessageKey>, Error> {
-        self.indexed(|source| Ok(meaning::keys(source.view())))
+        self.indexed(|source| Ok(meaning::keys(source.view(), &self.shelf.runs().all)))
     }
 
     /// The texts of those of `keys` that still exist.
     pub fn message_texts(&self, keys: &[MessageKey]) -> Result<Vec<(MessageKey, String)>, Error> {
-        self.indexed(|source| meaning::texts(source, keys))
+        self.indexed(|source| meaning::texts(source, &self.shelf.runs().all, keys))
     }
 
     /// Stops indexing and saves the index. Later requests read the logs.

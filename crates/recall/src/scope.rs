@@ -6,9 +6,9 @@ use fathom_branches::Forest;
 use fathom_history::Role;
 use fathom_search::Candidate;
 
+use crate::corpus::Corpus;
 use crate::names::{self, Names};
-use crate::view::View;
-use crate::{Error, SearchRequest, branches, dates};
+use crate::{Error, Kind, SearchRequest, branches, dates, runs};
 
 type WorkspaceTest = Box<dyn Fn(&str) -> bool + Sync>;
 
@@ -19,14 +19,27 @@ pub struct Filter<'a> {
     session: Option<&'a str>,
     workspace: Option<WorkspaceTest>,
     time: Range<i64>,
+    has_sessions: bool,
 }
 
-/// The documents of a view that pass a filter.
+/// The documents of a corpus that pass a filter.
 pub struct Scope {
     pub docs: Vec<Option<Candidate>>,
     pub sessions: usize,
     /// Questions, answers and summaries.
     pub messages: usize,
+    pub runs: usize,
+}
+
+impl Scope {
+    pub fn leave_out(&mut self, doc: u32, role: Role) {
+        let was_in_scope = self.docs[doc as usize].take().is_some();
+        self.messages -= usize::from(was_in_scope && is_message(role));
+    }
+}
+
+fn is_message(role: Role) -> bool {
+    role.is_conversation() && role != Role::Title
 }
 
 impl<'a> Filter<'a> {
@@ -45,6 +58,7 @@ impl<'a> Filter<'a> {
             session: given(&request.session),
             workspace,
             time: dates::span(request)?,
+            has_sessions: request.wants(Kind::Conversation),
         })
     }
 
@@ -54,16 +68,18 @@ impl<'a> Filter<'a> {
             Some(typed) => names::starts_id(typed, id),
             None => self.request.subagents || !subagent || self.forest.knows(id),
         };
-        is_wanted && self.workspace.as_ref().is_none_or(|test| cwd.is_some_and(test))
+        self.has_sessions
+            && is_wanted
+            && self.workspace.as_ref().is_none_or(|test| cwd.is_some_and(test))
     }
 
-    pub fn apply(&self, view: &View) -> Result<Scope, Error> {
+    pub fn apply(&self, corpus: &Corpus) -> Result<Scope, Error> {
+        let view = corpus.source.view();
         let named = self.session.map(|typed| names::resolve(&view.sessions, typed)).transpose()?;
         let sight = self.forest.sight(self.request.viewer.as_deref());
         let roles = &self.request.roles;
-        let mut scope =
-            Scope { docs: Vec::with_capacity(view.docs.len()), sessions: 0, messages: 0 };
-        let is_message = |role: Role| role.is_conversation() && role != Role::Title;
+        let docs = Vec::with_capacity(corpus.groups.last().map_or(0, |last| last.end as usize));
+        let mut scope = Scope { docs, sessions: 0, messages: 0, runs: 0 };
         for (session, (entry, group)) in view.sessions.iter().zip(&view.groups).enumerate() {
             let is_admitted = named.is_none_or(|named| named == session)
                 && self.admits(entry.id(), entry.cwd(), entry.is_subagent());
@@ -104,11 +120,10 @@ impl<'a> Filter<'a> {
                 continue;
             };
             for copy in holders[first + 1..].iter().filter(|holder| holder.inherited) {
-                let was_in_scope = scope.docs[copy.doc as usize].take().is_some();
-                scope.messages -=
-                    usize::from(was_in_scope && is_message(view.docs[copy.doc as usize].tag.role));
+                scope.leave_out(copy.doc, view.docs[copy.doc as usize].tag.role);
             }
         }
+        runs::scope::extend(&mut scope, corpus, self.request, &self.time, &sight);
         Ok(scope)
     }
 }

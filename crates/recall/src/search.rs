@@ -1,74 +1,70 @@
-//! Answering a search from a source.
+//! Answering a search from a corpus.
 
-use std::ops::Range;
-
-use fathom_search::{Postings, Query, Ranked, Ranking, Snippet, Wanted, fuse, rank, snippet};
+use fathom_search::{Postings, Query, Ranked, Ranking, Wanted, fuse, rank};
 use rayon::prelude::*;
 
-use crate::meaning::{self, Likeness, Meaning};
+use crate::corpus::Corpus;
+use crate::meaning::{self, Meaning};
 use crate::names::Names;
+use crate::present::Presenter;
 use crate::scope::{Filter, Scope};
-use crate::view::{Source, View};
-use crate::{Correction, Error, Hit, SearchReply, SearchRequest, SessionResult, Utf16Range};
+use crate::{Correction, Error, SearchReply, SearchRequest};
 
 const DEFAULT_SESSIONS: usize = 10;
 const DEFAULT_HITS: usize = 3;
-const DEFAULT_SNIPPET_WIDTH: usize = 160;
 /// How many respellings of one word are counted to find the commonest.
 const MAX_RESPELLINGS: usize = 8;
 
 pub fn search(
-    source: &dyn Source,
+    corpus: &Corpus,
     names: &Names,
     request: &SearchRequest,
     filter: &Filter,
     query: &Query,
     meaning: Option<&dyn Meaning>,
 ) -> Result<SearchReply, Error> {
-    let view = source.view();
     let (scope, postings) =
-        rayon::join(|| filter.apply(view), || source.count(&query.probes().collect::<Vec<_>>()));
+        rayon::join(|| filter.apply(corpus), || corpus.count(&query.probes().collect::<Vec<_>>()));
     let (scope, mut postings, mut query) = (scope?, postings?, query.clone());
-    let corrections = forgive_typos(source, &scope, &mut query, &mut postings)?;
+    let corrections = forgive_typos(corpus, &scope, &mut query, &mut postings)?;
     let wanted = Wanted {
         groups: request.best_hits.or(request.limit).unwrap_or(DEFAULT_SESSIONS),
         hits: request.best_hits.or(request.per_session).unwrap_or(DEFAULT_HITS),
     };
     let (likeness, semantic) = meaning
-        .map(|meaning| meaning::compare(meaning, query.gist(), view, &scope))
+        .map(|meaning| meaning::compare(meaning, query.gist(), corpus, &scope))
         .map_or((Vec::new(), None), |found| (found.likeness, Some(found.coverage)));
     let mut passages = Vec::new();
     let mut ranking = if request.query.trim().is_empty() {
-        recent(view, &scope, wanted)
+        recent(corpus, &scope, wanted)
     } else if likeness.is_empty() {
-        rank(&query, &postings, &scope.docs, &view.groups, wanted)
+        rank(&query, &postings, &scope.docs, &corpus.groups, wanted)
     } else {
         let cosines: Vec<_> = likeness.iter().map(|found| found.map(|it| it.cosine)).collect();
         let (ranking, by_meaning) =
-            fuse(&query, &postings, &scope.docs, &view.groups, &cosines, wanted);
+            fuse(&query, &postings, &scope.docs, &corpus.groups, &cosines, wanted);
         passages.extend(likeness.iter().zip(by_meaning).map(|(it, shown)| it.filter(|_| shown)));
         ranking
     };
     if let Some(count) = request.best_hits {
         keep_best_hits(&mut ranking.groups, count);
     }
+    ranking.groups.iter_mut().for_each(|ranked| ranked.complete &= corrections.is_empty());
     let presenter =
-        Presenter { source, names, request, query: &query, rarity: &ranking.rarity, passages };
-    let mut results = ranking
-        .groups
-        .par_iter()
-        .map(|ranked| presenter.session(ranked))
-        .collect::<Result<Vec<_>, _>>()?;
-    for result in &mut results {
-        result.partial |= !corrections.is_empty();
-    }
+        Presenter { corpus, names, request, query: &query, rarity: &ranking.rarity, passages };
+    let found = ranking.groups.par_iter().enumerate();
+    let (results, research) = found
+        .map(|(position, ranked)| presenter.result(position, ranked))
+        .collect::<Result<(Vec<_>, Vec<_>), _>>()?;
     Ok(SearchReply {
-        partial: !results.is_empty() && results.iter().all(|result| result.partial),
+        partial: !ranking.groups.is_empty() && ranking.groups.iter().all(|found| !found.complete),
         results,
-        warnings: view.warnings.iter().chain(&names.warning).cloned().collect(),
+        research,
+        warnings: corpus.source.view().warnings.iter().chain(&names.warning).cloned().collect(),
         total: ranking.total,
         searched_sessions: scope.sessions,
         searched_messages: scope.messages,
+        searched_runs: scope.runs,
         corrections,
         indexing: None,
         semantic,
@@ -77,7 +73,7 @@ pub fn search(
 
 /// Replaces each long word that is nowhere in scope with its commonest neighbour that is.
 fn forgive_typos(
-    source: &dyn Source,
+    corpus: &Corpus,
     scope: &Scope,
     query: &mut Query,
     postings: &mut [Postings],
@@ -91,8 +87,8 @@ fn forgive_typos(
     let mut corrections = Vec::new();
     for (index, from) in unknown {
         let (mut best, mut most) = (None, 0);
-        for word in source.respellings(&from)?.into_iter().take(MAX_RESPELLINGS) {
-            let list = source.count(&[query.clone().respell(index, &word)])?.remove(0);
+        for word in corpus.respellings(&from)?.into_iter().take(MAX_RESPELLINGS) {
+            let list = corpus.count(&[query.clone().respell(index, &word)])?.remove(0);
             if in_scope(&list) > most {
                 (most, best) = (in_scope(&list), Some((word, list)));
             }
@@ -106,12 +102,18 @@ fn forgive_typos(
     Ok(corrections)
 }
 
-/// The sessions that have a message in scope, newest first, each with the last such message.
-fn recent(view: &View, scope: &Scope, wanted: Wanted) -> Ranking {
-    let mut sessions = view.groups.iter().enumerate().filter_map(|(group, docs)| {
-        let last =
-            docs.clone().rfind(|&doc| scope.docs[doc as usize].is_some_and(|doc| !doc.is_title))?;
-        Some(Ranked { group, score: 0.0, complete: true, hit_count: 0, hits: vec![(last, 0.0)] })
+/// The sessions that have a message in scope, newest first, each with the last such message. Then
+/// the runs, each with the opening of its report, or its first quote.
+fn recent(corpus: &Corpus, scope: &Scope, wanted: Wanted) -> Ranking {
+    let mut sessions = corpus.groups.iter().enumerate().filter_map(|(group, docs)| {
+        let in_scope = |doc: u32| scope.docs[doc as usize];
+        let shown = match corpus.run(group) {
+            None => docs.clone().rfind(|&doc| in_scope(doc).is_some_and(|doc| !doc.is_title)),
+            Some(_) => docs
+                .clone()
+                .find(|&doc| in_scope(doc).is_some_and(|doc| !doc.is_title && !doc.is_question)),
+        }?;
+        Some(Ranked { group, score: 0.0, complete: true, hit_count: 0, hits: vec![(shown, 0.0)] })
     });
     let groups: Vec<_> = sessions.by_ref().take(wanted.groups).collect();
     Ranking { total: groups.len() + sessions.count(), groups, rarity: Vec::new() }
@@ -127,87 +129,4 @@ fn keep_best_hits(groups: &mut Vec<Ranked>, count: usize) {
         groups[index].hits.pop();
     }
     groups.retain(|ranked| !ranked.hits.is_empty());
-}
-
-struct Presenter<'a> {
-    source: &'a dyn Source,
-    names: &'a Names,
-    request: &'a SearchRequest,
-    query: &'a Query,
-    rarity: &'a [f32],
-    /// The closest passage of each document that was found by meaning. Empty if none could be.
-    passages: Vec<Option<Likeness>>,
-}
-
-impl Presenter<'_> {
-    fn session(&self, ranked: &Ranked) -> Result<SessionResult, Error> {
-        let view = self.source.view();
-        let session = self.names.describe(&view.sessions[ranked.group], &view.root);
-        let mut order: Vec<usize> = (0..ranked.hits.len()).collect();
-        order.sort_unstable_by_key(|&place| ranked.hits[place].0);
-        let docs: Vec<u32> = order.iter().map(|&place| ranked.hits[place].0).collect();
-        let mut hits = vec![None; docs.len()];
-        self.source.fetch(ranked.group, &docs, &mut |doc, (id, text)| {
-            let place = order[docs.partition_point(|&other| other < doc)];
-            hits[place] = Some(self.hit(ranked.hits[place], id, text));
-            true
-        })?;
-        let title = session.title.as_deref().unwrap_or_default();
-        Ok(SessionResult {
-            title_highlights: utf16(title, &fathom_search::matches(title, self.query)),
-            session,
-            score: ranked.score,
-            partial: !ranked.complete,
-            hit_count: ranked.hit_count,
-            hits: hits.into_iter().flatten().collect(),
-        })
-    }
-
-    fn hit(&self, (doc, score): (u32, f32), id: String, text: String) -> Hit {
-        let tag = self.source.view().docs[doc as usize].tag;
-        let width = self.request.snippet_width.unwrap_or(DEFAULT_SNIPPET_WIDTH).max(8);
-        let passage = self.passages.get(doc as usize).copied().flatten();
-        let Snippet { text: line, highlights, words, occurrences } = match passage {
-            Some(passage) => passage_snippet(&text, passage.start as usize, width),
-            None => snippet(&text, self.query, self.rarity, width),
-        };
-        Hit {
-            seq: tag.seq,
-            message_id: Some(id).filter(|id| !id.is_empty()),
-            turn: tag.turn,
-            role: tag.role,
-            time: tag.time,
-            score,
-            highlights: utf16(&line, &highlights),
-            snippet: line,
-            words,
-            by_meaning: passage.is_some(),
-            text,
-            occurrences,
-        }
-    }
-}
-
-/// The opening of the passage at `start`.
-fn passage_snippet(text: &str, start: usize, width: usize) -> Snippet {
-    let (before, passage) = text.split_at(text.floor_char_boundary(start));
-    let mut line = snippet(passage, &Query::default(), &[], width);
-    if !before.trim().is_empty() {
-        // Its first clause without markup stands in for matched words, for a page to scroll to.
-        let clauses = line.text.split(|c: char| !c.is_alphanumeric() && c != ' ').map(str::trim);
-        line.words.extend(clauses.filter(|clause| clause.len() >= 12).take(1).map(str::to_owned));
-        line.text.insert(0, '…');
-    }
-    line
-}
-
-/// Ascending byte ranges of `text`, in UTF-16 code units.
-fn utf16(text: &str, ranges: &[Range<usize>]) -> Vec<Utf16Range> {
-    let (mut bytes, mut units) = (0, 0);
-    let mut advance = |to: usize| {
-        units += text[bytes..to].encode_utf16().count();
-        bytes = to;
-        units
-    };
-    ranges.iter().map(|range| Utf16Range(advance(range.start), advance(range.end))).collect()
 }

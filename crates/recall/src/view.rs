@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use fathom_history::Damage;
 use fathom_search::{Group, Postings, Probe};
@@ -22,6 +22,7 @@ pub struct View {
     /// For each message that a fork copied, all its holders, the most original first.
     pub copies: Vec<Vec<Holder>>,
     pub warnings: Vec<Warning>,
+    positions: OnceLock<HashMap<String, usize>>,
 }
 
 #[derive(Clone, Copy)]
@@ -79,10 +80,23 @@ impl View {
             sessions.iter().filter_map(|entry| entry.warning(root)).collect();
         warnings.extend_from_slice(failures);
         warnings.sort();
-        let mut view =
-            Self { root: root.to_owned(), sessions, groups, docs, copies: Vec::new(), warnings };
+        let (root, copies, positions) = (root.to_owned(), Vec::new(), OnceLock::new());
+        let mut view = Self { root, sessions, groups, docs, copies, warnings, positions };
         view.copies = view.find_copies();
         view
+    }
+
+    /// Which session has this id.
+    pub fn position(&self, id: &str) -> Option<usize> {
+        let index = || (0..self.sessions.len()).map(|at| (self.sessions[at].id().to_owned(), at));
+        // Of two sessions with one id, the newer comes last here, and so stays.
+        self.positions.get_or_init(|| index().rev().collect()).get(id).copied()
+    }
+
+    /// The documents of one session.
+    pub fn docs_of(&self, session: usize) -> &[Doc] {
+        let group = &self.groups[session];
+        &self.docs[group.start as usize..group.end as usize]
     }
 
     fn find_copies(&self) -> Vec<Vec<Holder>> {

@@ -35,7 +35,7 @@ const MAX_SLUG_CHARS: usize = 48;
 pub struct Folder(PathBuf);
 
 /// Differs whenever a journal does.
-pub(crate) type Stamp = (u64, Option<SystemTime>);
+pub type Stamp = (u64, Option<SystemTime>);
 
 /// Something left in the inbox.
 #[derive(Debug, Serialize, Deserialize)]

@@ -33,6 +33,7 @@ mod prompt;
 pub mod reader;
 mod references;
 mod run;
+pub mod searchable;
 pub mod settings;
 mod sitting;
 mod state;

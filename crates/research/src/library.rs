@@ -96,8 +96,12 @@ impl Library {
 
     /// The folder of runs that `paths` names, and then every other that has been in use.
     pub fn report_dirs(&self, paths: &Paths) -> Vec<PathBuf> {
+        self.report_dirs_from(&paths.report_dir)
+    }
+
+    fn report_dirs_from(&self, first: &Path) -> Vec<PathBuf> {
         let earlier = self.read_index().map(|index| index.report_dirs).unwrap_or_default();
-        let mut dirs = vec![paths.report_dir.clone()];
+        let mut dirs = vec![first.to_owned()];
         for dir in earlier {
             // One folder may have been named in two ways.
             let real = dir.canonicalize().ok();
@@ -140,8 +144,13 @@ impl Library {
 
     /// Every run's folder, and each folder of runs that cannot be listed.
     pub(crate) fn folders(&self, paths: &Paths) -> Vec<Result<Folder>> {
+        self.folders_from(&paths.report_dir)
+    }
+
+    /// The same, if `report_dir` is the folder that the settings name.
+    pub(crate) fn folders_from(&self, report_dir: &Path) -> Vec<Result<Folder>> {
         let mut folders = Vec::new();
-        for dir in self.report_dirs(paths) {
+        for dir in self.report_dirs_from(report_dir) {
             match fs::read_dir(&dir) {
                 Ok(entries) => {
                     let runs =

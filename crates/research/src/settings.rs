@@ -12,6 +12,9 @@ use crate::brief::Kind;
 use crate::error::{Error, Result};
 use crate::text;
 
+/// The folder of runs under `dataRoot`, unless `reportDir` is set.
+pub(crate) const DEFAULT_REPORT_DIR: &str = "research";
+
 const SECONDS_A_DAY: u32 = 24 * 60 * 60;
 
 /// One key of the table.
@@ -229,7 +232,9 @@ impl Settings {
             fathom_scholar::Scholar::new(endpoints).taking_turns_in(data_dir.join("scholar"));
         Ok(Self {
             paths: Paths {
-                report_dir: values.folder("reportDir")?.unwrap_or(data_root.join("research")),
+                report_dir: values
+                    .folder("reportDir")?
+                    .unwrap_or(data_root.join(DEFAULT_REPORT_DIR)),
                 workspace_dir: data_root.join("workspace"),
                 methods_file: data_root.join("methods.md"),
                 data_root,

@@ -3,7 +3,7 @@
 import type { Dispose } from './dsh.ts'
 import './highlight.css'
 
-export type HighlightName = 'fathom-preview' | 'fathom-chat' | 'fathom-tree'
+export type HighlightName = 'fathom-preview' | 'fathom-chat' | 'fathom-tree' | 'fathom-report'
 
 /** More marks than this help nobody, and slow down painting. */
 const MAX_RANGES = 500

@@ -27,6 +27,15 @@ exact?: boolean,
  */
 wordsOnly?: boolean,
 /**
+ * What to search. By default everything, except that research is left out of a list of recent
+ * sessions, and by a filter for a workspace or a role.
+ */
+kinds?: Array<ResultKind>,
+/**
+ * Only the research run in this folder, as a result names it.
+ */
+run?: string,
+/**
  * A working directory, or the name of a workspace.
  */
 workspace?: string,
@@ -59,11 +68,11 @@ include?: Include,
  */
 subagents?: boolean,
 /**
- * The most sessions to return; 10 by default.
+ * The most sessions and runs to return; 10 by default.
  */
 limit?: number,
 /**
- * The most hits to return for each session; 3 by default.
+ * The most hits to return for each session or run; 3 by default.
  */
 perSession?: number,
 /**
@@ -88,6 +97,10 @@ export type SearchReply = {
  */
 results: Array<SessionResult>,
 /**
+ * Research runs, best first.
+ */
+research: Array<RunResult>,
+/**
  * True when no result has all the terms.
  */
 partial: boolean,
@@ -96,7 +109,7 @@ partial: boolean,
  */
 warnings: Array<string>,
 /**
- * How many sessions matched, before `limit`.
+ * How many sessions and runs matched, before `limit`.
  */
 total: number,
 /**
@@ -107,6 +120,10 @@ searchedSessions: number,
  * How many messages those sessions hold.
  */
 searchedMessages: number,
+/**
+ * How many runs passed the filters.
+ */
+searchedRuns: number,
 /**
  * Query words that occur nowhere and were taken for typos.
  */
@@ -295,6 +312,126 @@ words: Array<string>,
  * True when it was found more by meaning than by words. The snippet is then the closest passage.
  */
 byMeaning?: boolean, };
+
+/**
+ * The kinds of thing that can be found.
+ */
+export type ResultKind = "conversation" | "report" | "evidence";
+
+/**
+ * One research run that matched.
+ */
+export type RunResult = {
+/**
+ * Its folder.
+ */
+dir: string,
+/**
+ * What it is called.
+ */
+title: string,
+/**
+ * The query's words in the title.
+ */
+titleHighlights: Array<Utf16Range>,
+/**
+ * A sentence to show with it, such as that it is a demonstration.
+ */
+notice: string | null,
+/**
+ * The report to read, by name in the folder, once there is one.
+ */
+report: string | null,
+/**
+ * When it began, in Unix milliseconds.
+ */
+createdAt: number,
+/**
+ * Its place among the reply's sessions and runs together, from 0.
+ */
+position: number,
+/**
+ * Comparable within one reply only.
+ */
+score: number,
+/**
+ * True when the run lacks some of the terms.
+ */
+partial: boolean,
+/**
+ * How many passages matched, before `perSession`.
+ */
+hitCount: number,
+/**
+ * The best of them, best first. For an empty query, the first.
+ */
+hits: Array<RunHit>, };
+
+/**
+ * One passage of a run that matched.
+ */
+export type RunHit = {
+/**
+ * Comparable within one reply only.
+ */
+score: number,
+/**
+ * One line around the best match, with `…` where it is cut.
+ */
+snippet: string,
+/**
+ * The query's words in the snippet.
+ */
+highlights: Array<Utf16Range>,
+/**
+ * The distinct spellings that matched anywhere in the passage, to mark in rendered text.
+ */
+words: Array<string>,
+/**
+ * True when it was found more by meaning than by words.
+ */
+byMeaning?: boolean,
+/**
+ * The whole passage, as plain text.
+ */
+text: string,
+/**
+ * What kind of text it is.
+ */
+part: RunPart,
+/**
+ * Its report, by name in the run's folder.
+ */
+file: string | null,
+/**
+ * Its first claim, by place among that report's.
+ */
+claim: number | null,
+/**
+ * The outline's id of the heading that it is, or is under.
+ */
+heading: string | null,
+/**
+ * Whether one of its claims is marked ⚠️ UNVERIFIED.
+ */
+unverified: boolean,
+/**
+ * The id of the quote, or of the source's first.
+ */
+evidence: string | null,
+/**
+ * The source's title.
+ */
+source: string | null,
+/**
+ * The source's address, or a file's path.
+ */
+url: string | null, };
+
+/**
+ * The kinds of text in a run.
+ */
+export type RunPart = "title" | "request" | "report" | "quote" | "source";
 
 /**
  * Start and end in UTF-16 code units, as JavaScript counts.

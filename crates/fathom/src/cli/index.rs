@@ -5,7 +5,7 @@ use std::sync::mpsc;
 use std::time::Instant;
 
 use anyhow::{Result, bail};
-use fathom_recall::{Mode, Paths, Progress, SearchRequest};
+use fathom_recall::{Kind, Mode, Paths, Progress, SearchRequest};
 use fathom_semantic::{Choice, Semantic};
 use serde_json::{Value, json};
 
@@ -27,7 +27,12 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
     let (sender, failures) = mpsc::channel();
     let history =
         terminal::open_history(paths.clone(), mode, move |reason| drop(sender.send(reason)));
-    let everything = SearchRequest { subagents: true, limit: Some(0), ..SearchRequest::default() };
+    let everything = SearchRequest {
+        kinds: Kind::ALL.into(),
+        subagents: true,
+        limit: Some(0),
+        ..SearchRequest::default()
+    };
     let reply = history.search(&everything, &|| false)?;
     history.close();
     reply.warnings.iter().for_each(terminal::warn);
@@ -36,13 +41,17 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
     }
     let (sessions, messages, bytes) =
         (reply.searched_sessions, reply.searched_messages, paths.index_bytes());
-    let mut summary = json!({"sessions": sessions, "messages": messages, "indexBytes": bytes, "warnings": reply.warnings});
+    let mut summary = json!({"sessions": sessions, "messages": messages, "runs": reply.searched_runs, "indexBytes": bytes, "warnings": reply.warnings});
     if !global.json {
         let (sessions, messages) =
             (terminal::count(sessions, "session"), terminal::count(messages, "message"));
+        let runs = match reply.searched_runs {
+            0 => String::new(),
+            runs => format!(", {}", terminal::count(runs, "research run")),
+        };
         let (size, seconds) = (terminal::size(bytes), began.elapsed().as_secs_f32());
         terminal::print(&format!(
-            "The index is up to date: {sessions}, {messages}, {size} ({seconds:.1} s).\n"
+            "The index is up to date: {sessions}, {messages}{runs}, {size} ({seconds:.1} s).\n"
         ))?;
     }
     if let Some(choice) = args.meaning.choice() {

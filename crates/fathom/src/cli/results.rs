@@ -1,10 +1,11 @@
 //! Search results for people.
 
-use std::fmt::Write;
-
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
-use fathom_recall::{Role, SearchReply, SearchRequest, SessionInfo, SessionResult, Utf16Range};
+use fathom_recall::{
+    Found, Kind, Role, RunHit, RunResult, SearchReply, SearchRequest, SessionInfo, SessionResult,
+    Utf16Range,
+};
 
 use super::terminal::{self, FAINT, MATCH, STRONG};
 use crate::serve::prose;
@@ -33,24 +34,26 @@ pub fn print(request: &SearchRequest, reply: &SearchReply) -> Result<()> {
         terminal::note(prose::inexact(reply));
     }
     let columns = terminal::columns().unwrap_or(MAX_HEADING_COLUMNS).min(MAX_HEADING_COLUMNS);
-    let describe =
-        |result: &SessionResult| session(result, result.partial && !reply.partial, columns);
-    let sessions: Result<Vec<String>> = reply.results.iter().map(describe).collect();
-    terminal::print(&sessions?.join("\n"))?;
-    let searched = terminal::count(reply.searched_sessions, "session");
+    let describe = |found| match found {
+        Found::Session(result) => session(result, result.partial && !reply.partial, columns),
+        Found::Run(result) => run(result, result.partial && !reply.partial, columns),
+    };
+    let listed = reply.in_order().into_iter().map(describe).collect::<Vec<_>>();
+    terminal::print(&listed.join("\n"))?;
+    let searched = prose::searched(request, reply);
     match &request.workspace {
-        Some(workspace) if reply.searched_sessions == 0 => {
+        Some(workspace) if reply.searched_sessions == 0 && request.wants(Kind::Conversation) => {
             terminal::note(format_args!("No session began in {workspace}."))
         }
-        _ if reply.results.is_empty() => {
+        _ if listed.is_empty() => {
             let has_quotes = request.exact && request.query.contains('"');
             let hint = if has_quotes { " In an exact search, quotes are plain text." } else { "" };
             terminal::note(format_args!("Nothing found in {searched}.{hint}"))
         }
-        _ if reply.total > reply.results.len() => {
+        _ if reply.total > listed.len() => {
             terminal::note(format_args!(
-                "{} of {} matching sessions shown; --limit shows more.",
-                reply.results.len(),
+                "{} of {} results shown; --limit shows more.",
+                listed.len(),
                 reply.total
             ));
         }
@@ -59,49 +62,70 @@ pub fn print(request: &SearchRequest, reply: &SearchReply) -> Result<()> {
     Ok(())
 }
 
-fn session(result: &SessionResult, lacks_terms: bool, columns: usize) -> Result<String> {
+fn session(result: &SessionResult, lacks_terms: bool, columns: usize) -> String {
     let info = &result.session;
-    let title = terminal::fit(
-        &title(info),
-        columns.saturating_sub(PLACE_COLUMNS + DATE_COLUMNS + 5).max(16),
-    );
     let place = info
         .workspace
         .as_deref()
         .or_else(|| info.cwd.as_deref()?.rsplit(['/', '\\']).find(|name| !name.is_empty()));
-    let place = terminal::fit(&terminal::line(place.unwrap_or_default()), PLACE_COLUMNS);
-    let (date, tint) =
-        (terminal::local_time(info.updated_at, DATE), AnsiColor::Magenta.on_default());
-    let mut out = format!(
-        "{}  {tint}{place}{tint:#}  {FAINT}{date}{FAINT:#}\n",
-        highlight(&title, &result.title_highlights, STRONG)
-    );
+    let (place, marks) = (place.unwrap_or_default(), &result.title_highlights);
+    let mut out = heading(&title(info), marks, place, info.updated_at, columns);
     for hit in &result.hits {
-        let (name, tint) = role(hit.role);
-        let mut snippet = highlight(&terminal::line(&hit.snippet), &hit.highlights, Style::new());
-        if hit.by_meaning {
-            snippet.insert_str(0, &format!("{FAINT}≈{FAINT:#} "));
-        }
-        writeln!(
-            out,
-            "  {tint}{name:<9}{tint:#}{FAINT}{:>6}{FAINT:#} {snippet}",
-            format!("#{}", hit.seq)
-        )?;
+        let text = snippet(&hit.snippet, &hit.highlights, hit.by_meaning);
+        out += &row(role(hit.role), &format!("#{}", hit.seq), &text);
     }
-    let more = result.hit_count.saturating_sub(result.hits.len());
     let remarks = [
-        (more > 0).then(|| format!("{more} more")),
-        lacks_terms.then(|| "partial match".to_owned()),
-        info.archived.then(|| "archived".to_owned()),
-        info.branch.as_ref().map(|_| "branch".to_owned()),
-        info.subagent.then(|| "subagent".to_owned()),
+        (lacks_terms, "partial match"),
+        (info.archived, "archived"),
+        (info.branch.is_some(), "branch"),
+        (info.subagent, "subagent"),
     ];
-    let footer: Vec<String> = [terminal::line(&info.session_id)]
-        .into_iter()
-        .chain(remarks.into_iter().flatten())
-        .collect();
-    writeln!(out, "  {FAINT}{}{FAINT:#}", footer.join(" · "))?;
-    Ok(out)
+    out + &footer(&info.session_id, result.hit_count.saturating_sub(result.hits.len()), &remarks)
+}
+
+fn run(result: &RunResult, lacks_terms: bool, columns: usize) -> String {
+    let (title, marks) = (terminal::line(&result.title), &result.title_highlights);
+    let mut out = heading(&title, marks, "research", result.created_at, columns);
+    for RunHit { passage, snippet: text, highlights, by_meaning, .. } in &result.hits {
+        // A round's report is named by its number, and the final one by nothing.
+        let round = passage.file.as_deref().and_then(|file| Some(file.split_once('-')?.0));
+        let place = terminal::line(passage.evidence.as_deref().or(round).unwrap_or_default());
+        let label = match passage.unverified {
+            true => ("doubtful", AnsiColor::Red.on_default()),
+            false => (prose::part_name(passage.part), AnsiColor::Yellow.on_default()),
+        };
+        out += &row(label, &place, &snippet(text, highlights, *by_meaning));
+    }
+    let notice = result.notice.as_deref();
+    let remarks = [(lacks_terms, "partial match"), (notice.is_some(), notice.unwrap_or_default())];
+    let more = result.hit_count.saturating_sub(result.hits.len());
+    out + &footer(&result.dir.to_string_lossy(), more, &remarks)
+}
+
+fn heading(title: &str, marks: &[Utf16Range], place: &str, time: i64, columns: usize) -> String {
+    let room = columns.saturating_sub(PLACE_COLUMNS + DATE_COLUMNS + 5).max(16);
+    let title = highlight(&terminal::fit(title, room), marks, STRONG);
+    let place = terminal::fit(&terminal::line(place), PLACE_COLUMNS);
+    let (date, tint) = (terminal::local_time(time, DATE), AnsiColor::Magenta.on_default());
+    format!("{title}  {tint}{place}{tint:#}  {FAINT}{date}{FAINT:#}\n")
+}
+
+fn row((name, tint): (&str, Style), place: &str, snippet: &str) -> String {
+    format!("  {tint}{name:<9}{tint:#}{FAINT}{place:>6}{FAINT:#} {snippet}\n")
+}
+
+fn snippet(text: &str, marks: &[Utf16Range], by_meaning: bool) -> String {
+    let text = highlight(&terminal::line(text), marks, Style::new());
+    if by_meaning { format!("{FAINT}≈{FAINT:#} {text}") } else { text }
+}
+
+/// What names the result, how many hits are not shown, and the remarks that hold.
+fn footer(name: &str, more: usize, remarks: &[(bool, &str)]) -> String {
+    let unshown = format!("{more} more");
+    let parts = [(true, name), (more > 0, &unshown)];
+    let parts = parts.iter().chain(remarks).filter(|(holds, _)| *holds);
+    let parts: Vec<String> = parts.map(|(_, text)| terminal::line(text)).collect();
+    format!("  {FAINT}{}{FAINT:#}\n", parts.join(" · "))
 }
 
 pub fn title(info: &SessionInfo) -> String {

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
-use fathom_recall::{Include, Mode, Recall, Role, SearchRequest};
+use fathom_recall::{Include, Kind, Mode, Recall, Role, SearchRequest};
 use fathom_semantic::Semantic;
 use serde_json::json;
 
@@ -33,6 +33,9 @@ pub struct Args {
     no_index: bool,
     #[command(flatten)]
     meaning: semantic::Options,
+    /// Only conversations, or only the reports or the evidence of research; may be repeated
+    #[arg(long, value_delimiter = ',', ignore_case = true)]
+    kind: Vec<KindArg>,
     /// Only sessions that began in this directory, or in the workspace of this name [default: all]
     #[arg(long, value_name = "DIR")]
     workspace: Option<String>,
@@ -54,15 +57,37 @@ pub struct Args {
     /// Search subagent sessions too
     #[arg(long)]
     subagents: bool,
-    /// The most sessions to show
+    /// The most sessions and research runs to show
     #[arg(long, value_name = "N", default_value = "10")]
     limit: NonZero<usize>,
-    /// The most hits to show for each session
+    /// The most hits to show for each
     #[arg(long, value_name = "N", default_value_t = 3)]
     per_session: usize,
     /// Read a query from each line of standard input, and print a line of JSON for each
     #[arg(long)]
     batch: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum KindArg {
+    #[value(alias = "conversations")]
+    Conversation,
+    #[value(alias = "reports")]
+    Report,
+    Evidence,
+    /// Reports and evidence
+    Research,
+}
+
+impl KindArg {
+    fn kinds(self) -> &'static [Kind] {
+        match self {
+            Self::Conversation => &[Kind::Conversation],
+            Self::Report => &[Kind::Report],
+            Self::Evidence => &[Kind::Evidence],
+            Self::Research => &[Kind::Report, Kind::Evidence],
+        }
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -102,6 +127,10 @@ impl From<RoleArg> for Role {
 pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
     let mut request = args.request();
     ensure!(args.batch || !request.query.is_empty(), "the query is empty");
+    ensure!(
+        request.session.is_none() || request.wants(Kind::Conversation),
+        "--session names a conversation, and --kind leaves conversations out"
+    );
     let mode = match (args.no_index, args.batch) {
         (true, _) => Mode::NoIndex,
         (false, true) => Mode::Watch,
@@ -136,7 +165,7 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
     history.close();
     // Freeing it piece by piece would be a tenth of the run.
     std::mem::forget(history);
-    Ok(ExitCode::from(u8::from(reply.results.is_empty())))
+    Ok(ExitCode::from(u8::from(reply.is_empty())))
 }
 
 /// Blank lines are skipped. A query that fails gives a line with `error`, and the rest go on.
@@ -160,7 +189,7 @@ fn batch(history: &Recall, mut request: SearchRequest) -> Result<ExitCode> {
         };
         match outcome {
             Ok(reply) => {
-                found |= !reply.results.is_empty();
+                found |= !reply.is_empty();
                 terminal::print_json(&reply)?;
                 coverage = reply.semantic;
             }
@@ -169,7 +198,7 @@ fn batch(history: &Recall, mut request: SearchRequest) -> Result<ExitCode> {
                 terminal::error(&message);
                 let error = json!({"code": code, "message": message});
                 terminal::print_json(
-                    &json!({"results": [], "partial": false, "warnings": [], "error": error}),
+                    &json!({"results": [], "research": [], "partial": false, "warnings": [], "error": error}),
                 )?;
             }
         }
@@ -190,6 +219,7 @@ impl Args {
                 .trim()
                 .to_owned(),
             exact: self.exact || self.no_index,
+            kinds: self.kind.iter().flat_map(|kind| kind.kinds()).copied().collect(),
             workspace: self.workspace.as_deref().filter(|&name| name != "all").map(absolute),
             session: self.session.clone(),
             since: self.since.clone(),

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use fathom_recall::{Include, ReadRequest, Recall, SearchRequest};
+use fathom_recall::{Include, Kind, ReadRequest, Recall, SearchRequest};
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
@@ -33,6 +33,8 @@ struct SearchArguments {
     /// Every space-separated term must occur in one message as a substring.
     #[serde(default)]
     exact: bool,
+    /// Only conversations, or only the reports or the evidence of research runs.
+    kind: Option<KindArgument>,
     /// Only sessions that began in this absolute directory, or in the workspace of this name.
     workspace: Option<String>,
     /// Only this session, by id or unique prefix.
@@ -94,6 +96,25 @@ enum IncludeArgument {
     All,
 }
 
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[schemars(inline)]
+enum KindArgument {
+    Conversation,
+    Report,
+    Evidence,
+}
+
+impl From<KindArgument> for Kind {
+    fn from(kind: KindArgument) -> Self {
+        match kind {
+            KindArgument::Conversation => Self::Conversation,
+            KindArgument::Report => Self::Report,
+            KindArgument::Evidence => Self::Evidence,
+        }
+    }
+}
+
 impl From<IncludeArgument> for Include {
     fn from(include: IncludeArgument) -> Self {
         match include {
@@ -108,7 +129,7 @@ pub fn definitions() -> Vec<Tool> {
         define::<SearchArguments>(
             "search",
             "Search DSH history",
-            "Search the user's past DeepSeek Harness conversations, in every workspace. Returns the best sessions, each with its id and snippets.",
+            "Search the user's past DeepSeek Harness conversations, in every workspace, and their research reports and evidence. Returns the best sessions and runs, each with its id or folder, and snippets.",
         ),
         define::<ReadArguments>(
             "read",
@@ -153,6 +174,7 @@ impl Tools {
         let request = SearchRequest {
             query: filled(&arguments.query, "query")?.to_owned(),
             exact: arguments.exact,
+            kinds: arguments.kind.into_iter().map(Kind::from).collect(),
             workspace: given(arguments.workspace),
             session: arguments.session_id,
             since: arguments.since,

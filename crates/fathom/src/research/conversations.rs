@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fathom_recall::{ReadRequest, Recall, Role, SearchRequest};
+use fathom_recall::{Kind, ReadRequest, Recall, Role, SearchRequest};
 use fathom_research::host::Withdrawn;
 use fathom_research::memory::{Conversations, Excerpt, Found, Place};
 
@@ -20,6 +20,7 @@ impl Conversations for History {
     ) -> Result<Vec<Found>, String> {
         let request = SearchRequest {
             query: words.into(),
+            kinds: vec![Kind::Conversation],
             roles: vec![Role::User, Role::Assistant],
             asking_session: asking.map(String::from),
             viewer: asking.map(String::from),

@@ -20,7 +20,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 pub use self::snapshot::Snapshot;
-use self::store::Store;
+pub use self::store::Store;
 pub use self::update::Step;
 use crate::entry::{Entry, Tag};
 use crate::{Paths, Warning};

@@ -91,10 +91,15 @@ impl Store {
         self.write(&self.folder.join(CATALOGUE), |file| {
             [MAGIC, &body, &sum].iter().try_for_each(|part| file.write_all(part))
         })?;
+        self.sweep(|id| segments.contains_key(&id))
+    }
+
+    /// Removes the segments that are not wanted, and what a killed writer left.
+    pub fn sweep(&self, is_wanted: impl Fn(u64) -> bool) -> io::Result<()> {
         for file in fs::read_dir(&self.folder)?.flatten() {
             let name = file.file_name().to_string_lossy().into_owned();
             let id = name.strip_suffix(".seg").and_then(|id| u64::from_str_radix(id, 16).ok());
-            if id.map_or(name.starts_with(".tmp"), |id| !segments.contains_key(&id)) {
+            if id.map_or(name.starts_with(".tmp"), |id| !is_wanted(id)) {
                 // What cannot be removed now is tried again at the next save.
                 let _ = fs::remove_file(file.path());
             }
@@ -102,11 +107,11 @@ impl Store {
         Ok(())
     }
 
-    fn segment_path(&self, id: u64) -> PathBuf {
+    pub fn segment_path(&self, id: u64) -> PathBuf {
         self.folder.join(format!("{id:016x}.seg"))
     }
 
-    fn create_folder(&self) -> io::Result<()> {
+    pub fn create_folder(&self) -> io::Result<()> {
         let mut builder = DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
@@ -114,7 +119,11 @@ impl Store {
     }
 
     /// A temporary file is readable by its owner only, and keeps that mode.
-    fn write(&self, path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+    pub fn write(
+        &self,
+        path: &Path,
+        fill: impl FnOnce(&mut File) -> io::Result<()>,
+    ) -> io::Result<()> {
         let mut file = NamedTempFile::new_in(&self.folder)?;
         fill(file.as_file_mut())?;
         file.persist(path)?;

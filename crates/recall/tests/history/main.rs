@@ -6,6 +6,7 @@ mod index;
 mod properties;
 mod queries;
 mod reading;
+mod research;
 mod scope;
 
 use std::path::Path;

@@ -2,6 +2,7 @@
 //! quote, and each quote in its stored page. It only reads, so the run may be going on.
 
 mod body;
+mod paragraphs;
 
 use std::fs;
 
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 pub use self::body::{Heading, Node, Tag};
+pub(crate) use self::paragraphs::paragraphs;
 use crate::error::{Error, Result};
 use crate::folder::Folder;
 use crate::state::{Published, RunState};

@@ -30,15 +30,23 @@ const include: ValueSpec = {
     'messages (default): questions, answers, titles and summaries. all: also reasoning, tool calls, tool results and system text.',
 }
 
+const kind: ValueSpec = {
+  type: 'string',
+  enum: ['conversation', 'report', 'evidence'],
+  description:
+    'Only conversations, or only the reports or the evidence of research. All by default.',
+}
+
 export const sessionSearch: ToolSchema = {
   name: 'session_search',
   description:
-    "Find exact text in the user's past conversations, such as an error message, identifier or path. Returns sessions with snippets, most hits first. This searches chat history, not files.",
+    "Find exact text in the user's past conversations and research, such as an error message, identifier or path. Returns sessions with snippets, most hits first. This searches chat history, not files.",
   parameters: {
     query: {
       ...required(string),
       description: 'Space-separated terms. Each must occur as a substring, ignoring case.',
     },
+    kind,
     scope: {
       type: 'string',
       enum: ['auto', 'project', 'all'],
@@ -66,6 +74,7 @@ export const sessionSearch: ToolSchema = {
         snippets: listOf(record({ role: string, time: string, text: string, seq: integer })),
       }),
     ),
+    research: { type: 'array', items: record({ dir: required(string), title: string }) },
     errors: listOf(record({ path: string, message: string })),
     text: required(string),
   }),
@@ -103,12 +112,13 @@ export const sessionRead: ToolSchema = {
 export const superSearch: ToolSchema = {
   name: 'super_search',
   description:
-    "Search the user's past conversations by relevance: what they asked, what was answered, and titles. Use it to recall how something was solved or decided before. Keywords or a whole question both work, in Chinese too.",
+    "Search the user's past conversations and research by relevance: what they asked, what was answered, titles, reports and their evidence. Use it to recall how something was solved or decided before. Keywords or a whole question both work, in Chinese too.",
   parameters: {
     query: {
       ...required(string),
       description: 'What to look for. "Quotes" keep a phrase together; -word excludes.',
     },
+    kind,
     workspace: {
       ...string,
       description: 'A working directory, or "all" for every one. This session\'s by default.',

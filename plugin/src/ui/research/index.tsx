@@ -14,6 +14,7 @@ import { type Answer, ResearchThis } from './chat/ResearchThis.tsx'
 import { ToolCard } from './chat/ToolCard.tsx'
 import { TurnCards } from './chat/TurnCards.tsx'
 import { type Host, HostContext, type Settings } from './host.ts'
+import { showPage } from './landing.ts'
 import { Page } from './Page.tsx'
 import { goTo, place } from './place.ts'
 import { startFrom } from './start/FromAnswer.tsx'
@@ -60,6 +61,10 @@ export const research = feature(['slots', 'locale', 'configForms', ...NAVIGATION
     return () => {}
   })
   offerEntry(ctx, onPage.form, title)
+  ctx.effect(() => {
+    showPage.set(() => ctx.layout.selectPanel(ID))
+    return () => showPage.set(undefined)
+  })
 
   feature(['sidebarRightTabs'], (ctx) => {
     const description = (): string => t('tagline')

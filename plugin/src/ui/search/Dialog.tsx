@@ -19,6 +19,7 @@ import { Notices } from './Notices.tsx'
 import { Preview } from './Preview.tsx'
 import { QueryInput } from './QueryInput.tsx'
 import { Results } from './Results.tsx'
+import { RunPreview } from './RunPreview.tsx'
 import { COMMAND } from './shortcut.ts'
 import { useText } from './text.ts'
 
@@ -46,12 +47,14 @@ export function Dialog({ model, archived, onOpen, onClose }: Props): ReactElemen
     )
   }
   const choose = (choice: Choice | undefined, intent: Intent = 'open'): void => {
-    if (!choice || (intent === 'followUp' && !treeView.getSnapshot())) return
+    if (!choice) return
+    if (intent === 'followUp' && !('session' in choice && treeView.getSnapshot())) return
     model.select(choice)
     // Should that fail, searching anew says why.
     if (choice.unlisted && intent === 'open')
       model.expand(choice).catch((error: Error) => error.name === 'AbortError' || model.search())
-    else if (archived.includes(conversationOf(choice.session))) setToRestore({ choice, intent })
+    else if ('session' in choice && archived.includes(conversationOf(choice.session)))
+      setToRestore({ choice, intent })
     else open(choice, intent)
   }
 
@@ -91,13 +94,17 @@ export function Dialog({ model, archived, onOpen, onClose }: Props): ReactElemen
               archived={archived}
               onChoose={choose}
             />
-            <Preview
-              choice={selected}
-              query={found.query}
-              archived={archived.includes(conversationOf(selected.session))}
-              askToRestore={toRestore?.choice.key === selected.key ? toRestore : undefined}
-              onOpen={open}
-            />
+            {'run' in selected ? (
+              <RunPreview choice={selected} onOpen={choose} />
+            ) : (
+              <Preview
+                choice={selected}
+                query={found.query}
+                archived={archived.includes(conversationOf(selected.session))}
+                askToRestore={toRestore?.choice.key === selected.key ? toRestore : undefined}
+                onOpen={open}
+              />
+            )}
           </>
         ) : (
           <Empty model={model} state={state} />
@@ -121,7 +128,10 @@ function Footer({ state, isRanked }: { state: SearchState; isRanked: boolean }):
   const { t, language } = useText()
   const canBranch = useStore(treeView) !== undefined
   const total = found?.reply.total ?? 0
-  const count = t(total === 1 ? 'countOne' : 'count', { n: total.toLocaleString(language) })
+  const [one, many] = found?.reply.searchedRuns
+    ? (['resultsOne', 'resultsCount'] as const)
+    : (['countOne', 'count'] as const)
+  const count = t(total === 1 ? one : many, { n: total.toLocaleString(language) })
   return (
     <div className="fathom-footer">
       <span role="status" className="fathom-count">

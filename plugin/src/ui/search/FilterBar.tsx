@@ -13,13 +13,12 @@ import {
 import { memo, type ReactElement, useState } from 'react'
 import type { WorkspaceInfo } from '../../wire/search.ts'
 import { useList } from '../api.ts'
-import type { Filters } from './filters.ts'
+import { type Filters, SPEAKERS } from './filters.ts'
 import type { SearchModel } from './model.ts'
 import { focusQuery } from './QueryInput.tsx'
 import { useText } from './text.ts'
 
 const DATES = ['anyTime', 'today', 'week', 'month', 'custom'] as const
-const SPEAKERS = ['everyone', 'questions', 'answers'] as const
 
 interface Props {
   model: SearchModel

@@ -71,7 +71,7 @@ function windowOf(text: string, hit: Hit | undefined): [start: number, end: numb
   return [whole(start), whole(Math.min(end, text.length))]
 }
 
-function CopyButton({ text }: { text: string }): ReactElement {
+export function CopyButton({ text }: { text: string }): ReactElement {
   const { t } = useText()
   const [copied, setCopied] = useState(false)
   useEffect(() => {

@@ -7,6 +7,7 @@ import {
 } from '@deepseek-ai/dsh-client-ui-primitives'
 import type { ReactElement, ReactNode } from 'react'
 import type { Coverage, SearchReply } from '../../wire/search.ts'
+import { inOrder } from './choice.ts'
 import { useText } from './text.ts'
 
 interface Props {
@@ -17,8 +18,8 @@ interface Props {
 
 export function Notices({ reply, refusal }: Props): ReactElement {
   const { t, language } = useText()
-  const { indexing, semantic, results = [], warnings = [], corrections = [] } = reply ?? {}
-  const isByMeaning = results.some(({ hits }) => hits.some((hit) => hit.byMeaning))
+  const { indexing, semantic, warnings = [], corrections = [] } = reply ?? {}
+  const isByMeaning = reply && inOrder(reply).some(({ hits }) => hits.some((hit) => hit.byMeaning))
   const info = <IconInfoOutlineRegular size={14} />
   const warning = <IconWarningOutlineRegular size={14} className="fathom-warning" />
   return (

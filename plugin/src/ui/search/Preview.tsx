@@ -19,7 +19,7 @@ import type { ReadReply, ReadRequest } from '../../wire/search.ts'
 import { call } from '../api.ts'
 import { findWords, highlight } from '../highlight.ts'
 import type { Intent } from '../links.ts'
-import type { Choice } from './choice.ts'
+import type { MessageChoice } from './choice.ts'
 import { FollowUp } from './FollowUp.tsx'
 import { TYPING_PAUSE_MS } from './fold.ts'
 import { placeOf } from './format.ts'
@@ -34,15 +34,15 @@ const NEIGHBOURS = 2
 const OPENING_CHARS = 4000
 
 interface Props {
-  choice: Choice
+  choice: MessageChoice
   query: string
   archived: boolean
   /** A new object each time the user tries to open this archived conversation. */
   askToRestore: { intent: Intent } | undefined
-  onOpen(choice: Choice, intent: Intent): void
+  onOpen(choice: MessageChoice, intent: Intent): void
 }
 
-type Loaded = { choice: Choice; query: string } & ({ reply: ReadReply } | { error: Error })
+type Loaded = { choice: MessageChoice; query: string } & ({ reply: ReadReply } | { error: Error })
 
 export function Preview({ choice, query, archived, askToRestore, onOpen }: Props): ReactElement {
   const { t } = useText()
@@ -99,7 +99,7 @@ export function Preview({ choice, query, archived, askToRestore, onOpen }: Props
 }
 
 /** The messages around `choice`; until they have come, those around the last one. */
-function useExcerpt(choice: Choice, query: string): Loaded | undefined {
+function useExcerpt(choice: MessageChoice, query: string): Loaded | undefined {
   const [loaded, setLoaded] = useState<Loaded>()
   const loadedFor = useRef(query)
   useEffect(() => {
@@ -122,7 +122,7 @@ function useExcerpt(choice: Choice, query: string): Loaded | undefined {
   return loaded
 }
 
-function requestFor({ session: { sessionId: session }, hit }: Choice): ReadRequest {
+function requestFor({ session: { sessionId: session }, hit }: MessageChoice): ReadRequest {
   if (!hit || hit.role === 'title') return { session, maxChars: OPENING_CHARS }
   const isSpoken = hit.role === 'user' || hit.role === 'assistant' || hit.role === 'summary'
   return { session, around: hit.seq, context: NEIGHBOURS, include: isSpoken ? 'messages' : 'all' }

@@ -4,13 +4,10 @@
  * The focus stays in the query field, which names the selected row as its active descendant.
  */
 
-import { Tag } from '@deepseek-ai/dsh-client-ui-primitives'
-import { memo, type ReactElement, type ReactNode, useEffect, useRef } from 'react'
-import { shortDate } from '../dates.ts'
-import { type Choice, conversationOf } from './choice.ts'
+import { type ReactElement, useEffect, useRef } from 'react'
+import type { Choice } from './choice.ts'
 import { useFold } from './fold.ts'
-import { placeOf, roleKey } from './format.ts'
-import { marked, snippetOf } from './marked.tsx'
+import { Group, optionId } from './Group.tsx'
 import type { Found, SearchModel } from './model.ts'
 import './results.css'
 import { useText } from './text.ts'
@@ -26,10 +23,6 @@ interface Props {
   selected: Choice
   archived: string[]
   onChoose(choice: Choice): void
-}
-
-export function optionId({ key }: Choice): string {
-  return `fathom-hit-${encodeURIComponent(key)}`
 }
 
 export function Results({ model, found, selected, archived, onChoose }: Props): ReactElement {
@@ -96,72 +89,3 @@ export function Results({ model, found, selected, archived, onChoose }: Props): 
     </div>
   )
 }
-
-interface GroupProps {
-  choices: Choice[]
-  selected: Choice | undefined
-  archived: string[]
-  isRecent: boolean
-}
-
-const Group = memo(({ choices, selected, archived, isRecent }: GroupProps): ReactNode => {
-  const { t, language } = useText()
-  const [first] = choices
-  if (!first) return null
-  const { session } = first
-  const title = session.title ?? t('untitled')
-  const place = placeOf(session)
-  const isArchived = archived.includes(conversationOf(session))
-  const date = shortDate(
-    isRecent ? session.updatedAt : (first.hit?.time ?? session.updatedAt),
-    language,
-  )
-  const textOf = ({ hit, unlisted }: Choice): ReactNode => {
-    if (unlisted) return t(unlisted === 1 ? 'unlistedOne' : 'unlisted', { n: unlisted })
-    if (!hit) return t('noMessages')
-    if (!hit.byMeaning) return snippetOf(hit)
-    return (
-      <>
-        <span className="fathom-similar" title={t('byMeaningHint')}>
-          {t('byMeaning')}
-        </span>{' '}
-        {snippetOf(hit)}
-      </>
-    )
-  }
-  const branch = session.branch && (session.branch.name ?? t('branch'))
-  const about = [title, branch, isArchived && t('archived'), place, date].filter(Boolean)
-  return (
-    // biome-ignore lint/a11y/useSemanticElements: a listbox cannot hold a fieldset.
-    <div className="fathom-group" role="group" aria-label={about.join(', ')} data-recent={isRecent}>
-      <div className="fathom-heading" aria-hidden>
-        <span className="fathom-title">{marked(title, session.titleHighlights)}</span>
-        {branch && (
-          <Tag>
-            <span className="fathom-branch">{branch}</span>
-          </Tag>
-        )}
-        {isArchived && <Tag>{t('archived')}</Tag>}
-        <span className="fathom-workspace">{place}</span>
-        <span className="fathom-date">{date}</span>
-      </div>
-      {choices.map((choice, position) => (
-        // biome-ignore lint/a11y/useFocusableInteractive: the focus stays in the query field.
-        <div
-          // biome-ignore lint/suspicious/noArrayIndexKey: as for the groups.
-          key={position}
-          id={optionId(choice)}
-          className="fathom-hit"
-          role="option"
-          data-more={Boolean(choice.unlisted)}
-          aria-selected={choice === selected}
-        >
-          <span className="fathom-role">
-            {choice.hit && !choice.unlisted && t(roleKey(choice.hit.role))}
-          </span>{' '}
-          <span className="fathom-snippet">{textOf(choice)}</span>
-        </div>
-      ))}
-    </div>
-  )
-})

@@ -1,6 +1,15 @@
 /** The dialog's controls, and the request that they stand for. */
 
-import type { Role, SearchRequest } from '../../wire/search.ts'
+import type { ResultKind, Role, SearchRequest } from '../../wire/search.ts'
+
+export const SPEAKERS = [
+  'everything',
+  'everyone',
+  'questions',
+  'answers',
+  'reports',
+  'evidence',
+] as const
 
 export interface Filters {
   /** A working directory, or empty for all. */
@@ -9,7 +18,8 @@ export interface Filters {
   /** The days of a custom range, as a date input gives them. Either may be empty. */
   since: string
   until: string
-  speaker: 'everyone' | 'questions' | 'answers'
+  /** Whose words. A report is a model's, and evidence is a source's. */
+  speaker: (typeof SPEAKERS)[number]
   exact: boolean
   tools: boolean
 }
@@ -19,13 +29,13 @@ export const NO_FILTERS: Filters = {
   dates: 'anyTime',
   since: '',
   until: '',
-  speaker: 'everyone',
+  speaker: 'everything',
   exact: false,
   tools: false,
 }
 
-const ROLES: Record<Filters['speaker'], Role[]> = {
-  everyone: ['user', 'assistant', 'title', 'summary'],
+const SPOKEN: Role[] = ['user', 'assistant', 'title', 'summary']
+const ROLES: Partial<Record<Filters['speaker'], Role[]>> = {
   questions: ['user'],
   answers: ['assistant'],
 }
@@ -36,7 +46,7 @@ const timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone
 
 /** Whether the filters hide anything. */
 export function narrows({ workspace, dates, speaker, exact }: Filters): boolean {
-  return workspace !== '' || dates !== 'anyTime' || speaker !== 'everyone' || exact
+  return workspace !== '' || dates !== 'anyTime' || speaker !== 'everything' || exact
 }
 
 export function requestFor(query: string, filters: Filters): SearchRequest {
@@ -48,9 +58,18 @@ export function requestFor(query: string, filters: Filters): SearchRequest {
     workspace: workspace || undefined,
     ...daysOf(filters),
     timeZone,
-    roles: tools ? [...ROLES[speaker], ...WORK] : speaker === 'everyone' ? [] : ROLES[speaker],
+    kinds: kindsOf(query, filters),
+    roles: tools ? [...(ROLES[speaker] ?? SPOKEN), ...WORK] : (ROLES[speaker] ?? []),
     include: tools ? 'all' : 'messages',
   }
+}
+
+function kindsOf(query: string, { speaker, workspace }: Filters): ResultKind[] {
+  if (speaker === 'reports') return ['report']
+  if (speaker === 'evidence') return ['evidence']
+  // Research is in no workspace, and is not among the recent conversations.
+  const hasResearch = speaker === 'everything' && workspace === '' && query.trim() !== ''
+  return hasResearch ? ['conversation', 'report', 'evidence'] : ['conversation']
 }
 
 function daysOf({ dates, since, until }: Filters): Pick<SearchRequest, 'since' | 'until'> {

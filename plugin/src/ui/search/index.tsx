@@ -4,6 +4,7 @@ import { feature } from '../feature.ts'
 import { endReveal, reveal } from '../host-dom/reveal.ts'
 import { type Intent, treeView } from '../links.ts'
 import { openSession } from '../navigation.ts'
+import { showInReader } from '../research/landing.ts'
 import { Cell, useStore } from '../store.ts'
 import { type Choice, conversationOf } from './choice.ts'
 import { Dialog } from './Dialog.tsx'
@@ -30,6 +31,11 @@ export const search = feature(['slots', 'locale', ...NAVIGATION], (ctx) => {
     current.set(undefined)
   }
   const open = async (choice: Choice, toHit: boolean, intent: Intent): Promise<void> => {
+    if ('run' in choice) {
+      if (!showInReader(choice.run, toHit ? choice.hit : undefined))
+        throw new Error(t('noResearchPage'))
+      return close()
+    }
     const { session, hit } = choice
     const inTree = (session.branch || intent === 'followUp') && treeView.getSnapshot()
     await (inTree ? inTree(session, hit, intent) : openSession(ctx, conversationOf(session)))

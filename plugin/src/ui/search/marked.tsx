@@ -1,7 +1,8 @@
 /** One line of text with the query's words marked. */
 
 import type { ReactNode } from 'react'
-import type { Hit, Utf16Range } from '../../wire/search.ts'
+import type { Utf16Range } from '../../wire/search.ts'
+import type { AnyHit } from './choice.ts'
 
 /**
  * Markdown's punctuation, which is only noise in one line: fences, backticks, a table's rule, a
@@ -14,8 +15,9 @@ const ROW_BREAK = /\| \|/
 const MARKUP_AND_BARS = new RegExp(`${MARKUP.source}|\\| ?`, 'g')
 
 /** A hit's snippet, with an answer's Markdown left out wherever it is not what matched. */
-export function snippetOf({ role, snippet, highlights }: Hit): ReactNode[] {
-  const isMarkdown = role === 'assistant' || role === 'summary'
+export function snippetOf(hit: AnyHit): ReactNode[] {
+  const { snippet, highlights } = hit
+  const isMarkdown = 'role' in hit && (hit.role === 'assistant' || hit.role === 'summary')
   const signs = ROW_BREAK.test(snippet) ? MARKUP_AND_BARS : MARKUP
   const markup = isMarkdown ? [...snippet.matchAll(signs)] : []
   const hidden = markup.map(({ index, 0: sign }): Utf16Range => [index, index + sign.length])

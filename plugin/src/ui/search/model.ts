@@ -1,9 +1,18 @@
 /** The state of one opening of the dialog: what was asked, what was found, what is selected. */
 
-import type { Hit, SearchReply, SearchRequest } from '../../wire/search.ts'
+import type { SearchReply, SearchRequest } from '../../wire/search.ts'
 import { call } from '../api.ts'
 import { Cell } from '../store.ts'
-import { type Choice, choicesOf, firstHits, keyOf } from './choice.ts'
+import {
+  type AnyHit,
+  type Choice,
+  choicesOf,
+  firstHits,
+  idOf,
+  inOrder,
+  keyOf,
+  resultOf,
+} from './choice.ts'
 import { type Filters, NO_FILTERS, requestFor } from './filters.ts'
 
 /** Conversations fetched at a time: a screenful or two. */
@@ -25,7 +34,7 @@ export interface Found {
   /** The query that was answered. */
   query: string
   reply: SearchReply
-  /** The rows of each conversation, in the order of `reply.results`. */
+  /** The rows of each conversation or run, best first. */
   groups: Choice[][]
 }
 
@@ -47,7 +56,7 @@ export class SearchModel extends Cell<SearchState> {
   private question = new AbortController()
   private answered: Promise<void> = Promise.resolve()
   /** The hits of the conversations that the user has asked to see more of. */
-  private expanded = new Map<string, Hit[]>()
+  private expanded = new Map<string, AnyHit[]>()
   private pending = false
   private slowTimer: ReturnType<typeof setTimeout> | undefined
   private poll: ReturnType<typeof setTimeout> | undefined
@@ -102,19 +111,21 @@ export class SearchModel extends Cell<SearchState> {
   }
 
   /** Lists more of a conversation's hits, and selects the first of them. */
-  async expand({ session }: Choice): Promise<void> {
+  async expand(choice: Choice): Promise<void> {
     const { signal } = this.question
-    const { sessionId, hits } = session
-    const request = { ...this.request(), session: sessionId, perSession: hits.length + MORE_HITS }
-    const { results } = await call<SearchReply>('search', request, signal)
+    const id = idOf(resultOf(choice))
+    const hits: AnyHit[] = resultOf(choice).hits
+    const only = 'run' in choice ? { run: id } : { session: id }
+    const request = { ...this.request(), ...only, perSession: hits.length + MORE_HITS }
+    const [more] = inOrder(await call<SearchReply>('search', request, signal))
     const { found } = this.getSnapshot()
     if (signal.aborted || !found) return
     // Within one conversation words weigh differently, but the rows on show must stay in place.
     const listed = new Set(hits.map(keyOf))
-    const added = results.flatMap(({ hits }) => hits).filter((hit) => !listed.has(keyOf(hit)))
-    this.expanded.set(sessionId, [...hits, ...added])
+    const added = [...(more?.hits ?? [])].filter((hit) => !listed.has(keyOf(hit)))
+    this.expanded.set(id, [...hits, ...added])
     const groups = this.groupsOf(found.reply)
-    const rows = groups.flat().filter((choice) => choice.session.sessionId === sessionId)
+    const rows = groups.flat().filter((row) => idOf(resultOf(row)) === id)
     const selected = rows.find(({ hit }) => hit && added.includes(hit)) ?? rows.at(-1)
     this.update({ found: { ...found, groups }, selected: selected ?? groups[0]?.[0] })
   }
@@ -176,9 +187,9 @@ export class SearchModel extends Cell<SearchState> {
     return { ...asked, snippetWidth: SNIPPET_COLUMNS, acceptIncomplete: true }
   }
 
-  private groupsOf({ results }: SearchReply): Choice[][] {
-    return results.map((result) =>
-      choicesOf({ ...result, hits: this.expanded.get(result.sessionId) ?? firstHits(result) }),
+  private groupsOf(reply: SearchReply): Choice[][] {
+    return inOrder(reply).map((result) =>
+      choicesOf(result, this.expanded.get(idOf(result)) ?? firstHits(result)),
     )
   }
 

@@ -5,7 +5,9 @@ pub mod prose;
 pub mod session_search;
 pub mod super_search;
 
-use fathom_recall::{ReadReply, ReadRequest, Recall, SearchReply, SearchRequest, WorkspaceInfo};
+use fathom_recall::{
+    Kind, ReadReply, ReadRequest, Recall, SearchReply, SearchRequest, WorkspaceInfo,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -60,6 +62,11 @@ fn given(text: Option<&str>) -> Option<String> {
 
 fn required(text: Option<&str>, name: &str) -> Result<String, Error> {
     given(text).ok_or_else(|| Error::new("INVALID_PARAMS", format!("{name} must not be empty")))
+}
+
+/// A tool keeps to its caller's workspace by default. Research belongs to none, and is found from all.
+fn kinds(only: Option<Kind>) -> Vec<Kind> {
+    only.map_or(Kind::ALL.into(), |kind| vec![kind])
 }
 
 /// A JavaScript number, held to a range as the old plugins held it.

@@ -1,6 +1,9 @@
 //! What a model is told. Titles and snippets stay on their own lines, so none can pose as ours.
 
-use fathom_recall::{CoverageState, ReadReply, SearchReply, SearchRequest, SessionInfo, Warning};
+use fathom_recall::{
+    CoverageState, Found, Kind, Part, Passage, ReadReply, RunResult, SearchReply, SearchRequest,
+    SessionInfo, SessionResult, Warning,
+};
 
 use crate::cli::terminal::{count, line, local_time};
 
@@ -16,7 +19,7 @@ pub fn results(
     everywhere: &str,
 ) -> String {
     let place = request.workspace.as_ref().map_or("all workspaces".to_owned(), line);
-    let (query, searched) = (line(&request.query), count(reply.searched_sessions, "session"));
+    let (query, searched) = (line(&request.query), searched(request, reply));
     let mut lines = vec![match reply.total {
         0 => format!("No conversation matched \"{query}\" ({searched} searched in {place})."),
         total => format!("\"{query}\" matched {total} of {searched} in {place}. {QUOTED}"),
@@ -33,37 +36,35 @@ pub fn results(
     if reply.semantic.as_ref().is_some_and(|coverage| coverage.state != CoverageState::Complete) {
         lines.push("Some messages could be searched by words only, not by meaning.".to_owned());
     }
-    for (number, result) in (1..).zip(&reply.results) {
-        lines.push(format!(
-            "\n{number}. {} ({})",
-            heading(&result.session),
-            count(result.hit_count, "hit")
-        ));
-        for hit in &result.hits {
-            let day = local_time(hit.time, "%Y-%m-%d");
-            lines.push(format!(
-                "   [{} seq {} {day}] {}",
-                hit.role.name(),
-                hit.seq,
-                line(&hit.snippet)
-            ));
-        }
+    for (number, found) in (1..).zip(reply.in_order()) {
+        let entry = match found {
+            Found::Session(result) => session(result),
+            Found::Run(result) => run(result),
+        };
+        lines.push(format!("\n{number}. {}", entry.join("\n   ")));
     }
     let mut advice = Vec::new();
-    if reply.results.is_empty() {
+    if reply.is_empty() {
         advice.push("Try fewer or shorter words.".to_owned());
+        if request.exact && request.query.contains('"') {
+            advice.push("In this search, quotes are plain text.".to_owned());
+        }
     } else {
+        lines.push(String::new());
+    }
+    if !reply.results.is_empty() {
         let include =
             if request.include == fathom_recall::Include::All { ", include: \"all\"" } else { "" };
-        advice.push(format!("\nTo read a hit with its neighbours, call {reader} with {{session_id, around: <seq>{include}}}."));
+        advice.push(format!("To read a hit with its neighbours, call {reader} with {{session_id, around: <seq>{include}}}."));
     }
-    if reply.total > reply.results.len() {
-        advice.push(format!(
-            "{} more matched; add words to narrow the search.",
-            count(reply.total - reply.results.len(), "session")
-        ));
+    if !reply.research.is_empty() {
+        advice.push("A report is a Markdown file in its run's folder.".to_owned());
     }
-    if request.workspace.is_some() {
+    let unlisted = reply.total - reply.results.len() - reply.research.len();
+    if unlisted > 0 {
+        advice.push(format!("{unlisted} more matched; add words to narrow the search."));
+    }
+    if request.workspace.is_some() && request.wants(Kind::Conversation) {
         advice.push(format!("Pass {everywhere} to search every workspace."));
     }
     lines.push(advice.join(" "));
@@ -71,9 +72,58 @@ pub fn results(
     lines.join("\n")
 }
 
+/// How many sessions and runs passed the filters.
+pub fn searched(request: &SearchRequest, reply: &SearchReply) -> String {
+    let (sessions, runs) =
+        (count(reply.searched_sessions, "session"), count(reply.searched_runs, "research run"));
+    match (request.wants(Kind::Conversation), reply.searched_runs) {
+        (false, _) => runs,
+        (true, 0) => sessions,
+        (true, _) => format!("{sessions} and {runs}"),
+    }
+}
+
+fn session(result: &SessionResult) -> Vec<String> {
+    let mut lines =
+        vec![format!("{} ({})", heading(&result.session), count(result.hit_count, "hit"))];
+    lines.extend(result.hits.iter().map(|hit| {
+        let day = local_time(hit.time, "%Y-%m-%d");
+        format!("[{} seq {} {day}] {}", hit.role.name(), hit.seq, line(&hit.snippet))
+    }));
+    lines
+}
+
+fn run(result: &RunResult) -> Vec<String> {
+    let (title, folder) = (line(&result.title), line(result.dir.display()));
+    let (day, hits) = (local_time(result.created_at, "%Y-%m-%d"), count(result.hit_count, "hit"));
+    let mut lines = vec![format!("{title} | research of {day} | folder: {folder} ({hits})")];
+    lines.extend(result.notice.iter().map(|notice| format!("[notice] {}", line(notice))));
+    lines.extend(result.hits.iter().map(|hit| {
+        let Passage { part, file, unverified, url, .. } = &hit.passage;
+        let place = file.iter().chain(url).map(|place| format!(" {}", line(place)));
+        let mark = if *unverified { ", with an UNVERIFIED claim" } else { "" };
+        let (part, place) = (part_name(*part), place.collect::<String>());
+        format!("[{part}{place}{mark}] {}", line(&hit.snippet))
+    }));
+    lines
+}
+
+/// What a kind of text in a run is called, in nine columns at most.
+pub fn part_name(part: Part) -> &'static str {
+    match part {
+        Part::Title => "title",
+        Part::Request => "request",
+        Part::Report => "report",
+        Part::Quote => "quote",
+        Part::Source => "source",
+    }
+}
+
 /// What to say of results that lack some of the terms.
 pub fn inexact(reply: &SearchReply) -> &'static str {
-    if reply.results.iter().flat_map(|result| &result.hits).any(|hit| hit.by_meaning) {
+    let messages = reply.results.iter().flat_map(|result| &result.hits).map(|hit| hit.by_meaning);
+    let passages = reply.research.iter().flat_map(|run| &run.hits).map(|hit| hit.by_meaning);
+    if messages.chain(passages).any(|by_meaning| by_meaning) {
         "No conversation has all the terms; these are the closest in meaning."
     } else {
         "No conversation has all the terms; these are partial matches."

@@ -3,17 +3,18 @@
 use std::collections::HashMap;
 use std::time::Instant;
 
-use fathom_recall::{Include, ReadRequest, Role, SearchReply, SearchRequest, SessionInfo};
+use fathom_recall::{Include, Kind, ReadRequest, Role, SearchReply, SearchRequest, SessionInfo};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{History, ToolCall, ToolReply, clamp, given, prose, required, without_nulls};
+use super::{History, ToolCall, ToolReply, clamp, given, kinds, prose, required, without_nulls};
 use crate::cli::terminal::local_time;
 use crate::rpc::Error;
 
 #[derive(Deserialize)]
 pub struct SearchArguments {
     query: Option<String>,
+    kind: Option<Kind>,
     scope: Option<String>,
     cwd: Option<String>,
     since: Option<String>,
@@ -42,6 +43,7 @@ pub fn search_tool(history: &History, call: ToolCall<SearchArguments>) -> Result
     let request = SearchRequest {
         query: required(arguments.query.as_deref(), "query")?,
         exact: true,
+        kinds: kinds(arguments.kind),
         workspace: cwd.filter(|_| arguments.scope.as_deref() != Some("all")),
         since: arguments.since,
         until: arguments.until,
@@ -67,6 +69,9 @@ pub fn search_tool(history: &History, call: ToolCall<SearchArguments>) -> Result
     });
     let text = prose::results(&request, &reply, "session_read", "scope: \"all\"");
     let mut value = envelope(&request, &reply, results.collect(), began, 5);
+    if !reply.research.is_empty() {
+        value["research"] = without_nulls(json!(reply.research));
+    }
     value["text"] = text.as_str().into();
     Ok(ToolReply { value, text })
 }
@@ -133,6 +138,7 @@ pub fn query_route(history: &History, parameters: &QueryString) -> Result<Value,
     let mut request = SearchRequest {
         query: parameters.text("q").unwrap_or_default(),
         exact: true,
+        kinds: vec![Kind::Conversation],
         workspace: parameters
             .text("cwd")
             .filter(|_| parameters.text("scope").as_deref() != Some("all")),

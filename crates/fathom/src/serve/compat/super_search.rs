@@ -1,11 +1,11 @@
 //! dsh-super-search: the tool `super_search` and the service `ctx.superSearch`. These rank
 //! messages rather than sessions.
 
-use fathom_recall::{Hit, Role, SearchReply, SearchRequest, SessionInfo};
+use fathom_recall::{Hit, Kind, Role, SearchReply, SearchRequest, SessionInfo};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{History, ToolCall, ToolReply, clamp, given, prose, required, without_nulls};
+use super::{History, ToolCall, ToolReply, clamp, given, kinds, prose, required, without_nulls};
 use crate::rpc::Error;
 
 const DEFAULT_HITS: usize = 50;
@@ -16,6 +16,7 @@ const MAX_QUERY_CHARS: usize = 512;
 
 #[derive(Deserialize)]
 pub struct Arguments {
+    kind: Option<Kind>,
     query: Option<String>,
     workspace: Option<String>,
 }
@@ -35,6 +36,7 @@ pub struct Request {
 pub fn tool(history: &History, call: ToolCall<Arguments>) -> Result<ToolReply, Error> {
     let request = SearchRequest {
         query: shortened(&required(call.arguments.query.as_deref(), "query")?),
+        kinds: kinds(call.arguments.kind),
         workspace: narrowing(given(call.arguments.workspace.as_deref()).or(call.cwd)),
         best_hits: Some(clamp(call.max_results, DEFAULT_HITS, 1, MAX_HITS)),
         viewer: call.on_behalf_of.or(call.session_id.clone()),
@@ -50,6 +52,7 @@ pub fn search(history: &History, old: Request) -> Result<Value, Error> {
     let positive = |number: Option<f64>| number.filter(|&number| number >= 1.0);
     let request = SearchRequest {
         query: shortened(old.query.as_deref().unwrap_or_default()),
+        kinds: vec![Kind::Conversation],
         workspace: narrowing(given(old.workspace.as_deref())).or(old.cwd),
         session: old.session_id,
         best_hits: Some(clamp(positive(old.limit).or(old.max_results), DEFAULT_HITS, 1, MAX_HITS)),

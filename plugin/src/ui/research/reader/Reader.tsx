@@ -6,6 +6,7 @@ import type { ClaimView, ReportHeading, ReportView, RunCard } from '../../../wir
 import { fullDate } from '../../dates.ts'
 import { Markdown } from '../../Markdown.tsx'
 import { useReply } from '../client.ts'
+import { useLanding } from '../landing.ts'
 import { Banner, Pending } from '../parts/Banner.tsx'
 import { Chip, Dropdown, Facts, Filter, Select, Sentences } from '../parts/controls.tsx'
 import type { Links } from '../run/Round.tsx'
@@ -79,6 +80,7 @@ function Report(props: Props & { report: ReportView }): ReactElement {
     setFilter(undefined)
     setGoal({ selector })
   }
+  useLanding({ dir: card.dir, file: report.file }, scroller, show)
   const showHeading = (id: string): void => show(`[data-heading="${id}"]`)
   useLayoutEffect(() => {
     const element = goal && scroller.current?.querySelector<HTMLElement>(goal.selector)

@@ -1,0 +1,65 @@
+//! Which runs a search may return, and which messages they stand in for.
+
+use std::ops::Range;
+
+use fathom_branches::{Sight, Visible};
+use fathom_search::Candidate;
+
+use super::Run;
+use super::api::{Kind, Part};
+use crate::corpus::Corpus;
+use crate::scope::Scope;
+use crate::view::View;
+use crate::{SearchRequest, branches};
+
+/// Adds the runs' documents to a scope that has those of the sessions.
+pub fn extend(
+    scope: &mut Scope,
+    corpus: &Corpus,
+    request: &SearchRequest,
+    time: &Range<i64>,
+    sight: &Sight,
+) {
+    let view = corpus.source.view();
+    for (group, run) in (view.groups.len() as u32..).zip(corpus.runs) {
+        let is_admitted = time.contains(&run.about.created_at)
+            && request.run.as_ref().is_none_or(|dir| *dir == run.dir)
+            && (request.viewer.is_none() || is_in_sight(run, view, sight));
+        scope.runs += usize::from(is_admitted);
+        scope.docs.extend(run.documents().iter().map(|doc| {
+            (is_admitted && request.wants(Kind::of(doc.tag.part))).then_some(Candidate {
+                group,
+                length: doc.length,
+                is_title: doc.tag.part == Part::Title,
+                is_question: doc.tag.part == Part::Request,
+            })
+        }));
+        if request.wants(Kind::Report) {
+            hide_drafts(scope, run, view);
+        }
+    }
+}
+
+/// A run repeats what it was told, so a model may see it only if it may see all of that.
+fn is_in_sight(run: &Run, view: &View, sight: &Sight) -> bool {
+    run.about.origins.iter().all(|(session, time)| {
+        let Some(at) = view.position(session) else {
+            return sight.of(session, None) == Some(Visible::ALL);
+        };
+        let tags = view.docs_of(at).iter().map(|doc| doc.tag);
+        let turn = tags.filter(|tag| tag.time <= *time).map(|tag| tag.turn).max().unwrap_or(0);
+        branches::visible(sight, &view.sessions[at]).is_some_and(|seen| seen.admits(turn, false))
+    })
+}
+
+/// What a lead said while the run was on is the run's prompts, and its reports over again.
+fn hide_drafts(scope: &mut Scope, run: &Run, view: &View) {
+    for at in run.about.leads.iter().filter_map(|lead| view.position(lead)) {
+        for doc in view.groups[at].clone() {
+            let tag = view.docs[doc as usize].tag;
+            if run.about.sittings.iter().any(|sitting| sitting.contains(&tag.time)) {
+                scope.leave_out(doc, tag.role);
+            }
+        }
+    }
+}
