@@ -49,7 +49,11 @@ fn check(part: Part, filters: &[String]) -> Result<()> {
             let deny = ["--", "-D", "warnings"];
             shell::run(cargo().args(["clippy", "--workspace", "--all-targets"]).args(deny))
         }
-        Part::Rust => shell::run(cargo().args(["test", "--workspace"]).args(filters)),
+        Part::Rust => {
+            // The test of a full disk mounts a small one.
+            setup::sandbox()?;
+            shell::run(cargo().args(["test", "--workspace"]).args(filters))
+        }
         Part::E2e => {
             setup::sandbox()?;
             let mut vitest = command("node");
