@@ -1,6 +1,6 @@
 /** The research page's reader, its saving and exports, and its settings. */
 
-import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { appendFileSync, cpSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import type { Browser, Locator } from 'playwright-core'
@@ -111,14 +111,17 @@ describe('the reader', () => {
   })
 
   test('tells of a stored page that was altered, and of a run that has gone', async () => {
-    const copy = `${run.dir}-altered`
-    cpSync(run.dir, copy, { recursive: true })
-    for (const name of readdirSync(join(copy, 'sources'))) {
-      if (name.endsWith('.txt')) appendFileSync(join(copy, 'sources', name), 'And more.')
-    }
-    const { runs } = await ask(host, 'history', {})
     await ui.open('History')
+    await ui.card(TITLE[0]).waitFor()
+    const [draft, copy] = [join(host.sandbox.folder('drafts'), 'run'), `${run.dir}-altered`]
+    cpSync(run.dir, draft, { recursive: true })
+    for (const name of readdirSync(join(draft, 'sources'))) {
+      if (name.endsWith('.txt')) appendFileSync(join(draft, 'sources', name), 'And more.')
+    }
+    // The card comes only once the engine has noticed the folder, so it will notice its loss too.
+    renameSync(draft, copy)
     await expect.poll(() => ui.card(TITLE[0]).count()).toBe(2)
+    const { runs } = await ask(host, 'history', {})
     await ui
       .button(TITLE[0])
       .nth(runs.findIndex(({ dir }) => dir === copy))

@@ -88,11 +88,16 @@ function Report(props: Props & { report: ReportView }): ReactElement {
     element.scrollIntoView({ block: element.dataset.heading ? 'start' : 'center' })
     element.tabIndex = -1
     element.focus({ preventScroll: true })
+    if (element.dataset.heading) setCurrent(element.dataset.heading)
   }, [goal])
   const follow = ({ currentTarget: pane }: { currentTarget: Element }): void => {
     const line = pane.getBoundingClientRect().top + READING_LINE
     const headings = [...pane.querySelectorAll<HTMLElement>('[data-heading]')]
-    setCurrent(headings.findLast((at) => at.getBoundingClientRect().top < line)?.dataset.heading)
+    // The last sections cannot scroll up to the line, so there the one that was jumped to counts.
+    const isAtEnd = pane.scrollHeight - pane.scrollTop - pane.clientHeight < 1
+    const reached = (at: Element): boolean =>
+      at.getBoundingClientRect().top < line || (isAtEnd && at === document.activeElement)
+    setCurrent(headings.findLast(reached)?.dataset.heading)
   }
 
   return (
