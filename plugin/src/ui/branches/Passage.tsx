@@ -5,6 +5,7 @@ import { clamp } from './camera.ts'
 import { applies, passageOf } from './commands.ts'
 import type { Desk } from './desk.ts'
 import { IconFollowUp } from './icons.tsx'
+import { overlap } from './layout.ts'
 import type { Node } from './shape.ts'
 import { useText } from './text.ts'
 
@@ -21,12 +22,14 @@ export function Passage({ desk, frame }: { desk: Desk; frame: RefObject<HTMLElem
     let isDragging = false
     const follow = (): void => {
       const passage = passageOf(desk)
-      const corner = frame.current?.getBoundingClientRect()
-      if (isDragging || !passage || !corner || !applies('followUp', passage.node)) {
+      const corner = passage && frame.current?.getBoundingClientRect()
+      const place = passage?.range.getBoundingClientRect()
+      const isInView = corner && place && overlap(place, corner)
+      if (isDragging || !passage || !isInView || !applies('followUp', passage.node)) {
         setShown(undefined)
         return
       }
-      const { x, y, width } = passage.range.getBoundingClientRect()
+      const { x, y, width } = place
       const left = clamp(x + width / 2 - corner.x, ROOM_X, corner.width - ROOM_X)
       setShown({ ...passage, left, top: Math.max(y - corner.y - ROOM_Y, 0) })
     }
@@ -40,10 +43,7 @@ export function Passage({ desk, frame }: { desk: Desk; frame: RefObject<HTMLElem
     for (const type of ['pointerdown', 'pointerup', 'pointercancel'] as const) {
       addEventListener(type, drag, options)
     }
-    ended.signal.addEventListener(
-      'abort',
-      desk.board.camera.subscribe(() => setShown(undefined)),
-    )
+    ended.signal.addEventListener('abort', desk.board.camera.subscribe(follow))
     return () => ended.abort()
   }, [desk, frame])
 

@@ -21,7 +21,7 @@ export function press(desk: Desk, event: KeyboardEvent, language: string): boole
   if (target.closest('[aria-expanded=true][aria-haspopup]')) return false
 
   const key = event.key === 'Backspace' ? 'delete' : event.key.toLowerCase()
-  const move = selected && desk.canvas?.contains(target) && MOVES[key]
+  const move = selected && target.closest('.fathom-tree-stage') && MOVES[key]
   if (move) {
     const next = move(board, selected, event.altKey || event.shiftKey)
     if (next) board.select(next)
