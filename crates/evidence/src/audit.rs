@@ -78,7 +78,7 @@ pub enum FindingKind {
     AlteredEvidence,
     /// A citation number leads to no evidence.
     NoEvidence,
-    /// A report is not the text whose claims were checked.
+    /// A report is missing, or is not the text whose claims were checked.
     AlteredReport,
 }
 
@@ -100,28 +100,35 @@ pub fn audit(run_dir: &Path) -> Result<Audit, Error> {
         auditor.evidence(line, evidence);
     }
     for (name, (text, record)) in reports {
-        auditor.report(&name, &text, record);
+        match text {
+            Some(text) => auditor.report(&name, &text, record),
+            None => {
+                let message = "the report is missing; only the record of its claims is there";
+                auditor.find(&name, None, FindingKind::AlteredReport, message.to_owned());
+            }
+        }
     }
     Ok(auditor.audit)
 }
 
-/// A report's text, and its record or why there is none.
-type ReportFiles = (String, Result<Report, String>);
+/// A report's text unless it is missing, and its record or why there is none.
+type ReportFiles = (Option<String>, Result<Report, String>);
 
 fn read_reports(run_dir: &Path) -> Result<BTreeMap<String, ReportFiles>, Error> {
     let recorded = disk::stems(&run_dir.join(CLAIMS_DIR), ".md.json")?;
+    let is_round = |(number, _): (&str, &str)| number.len() > 1 && number.parse::<u8>().is_ok();
+    let is_report = |stem: &String| stem == "report" || stem.split_once('-').is_some_and(is_round);
     let mut reports = BTreeMap::new();
-    for stem in disk::stems(run_dir, ".md")? {
-        let is_round = stem.split_once('-').is_some_and(|(number, _)| number.parse::<u8>().is_ok());
-        if stem == "report" || is_round || recorded.contains(&stem) {
-            let name = format!("{stem}.md");
-            let record = match Report::load(run_dir, &name) {
-                Err(Error::Damaged { reason, .. }) => Err(reason),
-                record => Ok(record?),
-            };
-            let text = disk::read_text(&run_dir.join(&name))?.unwrap_or_default();
-            reports.insert(name, (text, record));
-        }
+    let present = disk::stems(run_dir, ".md")?.into_iter().filter(is_report);
+    let stems: BTreeSet<String> = present.chain(recorded).collect();
+    for stem in stems {
+        let name = format!("{stem}.md");
+        let record = match Report::load(run_dir, &name) {
+            Err(Error::Damaged { reason, .. }) => Err(reason),
+            record => Ok(record?),
+        };
+        let text = disk::read_text(&run_dir.join(&name))?;
+        reports.insert(name, (text, record));
     }
     Ok(reports)
 }

@@ -68,6 +68,14 @@ fn missing_files_are_found() {
 }
 
 #[test]
+fn a_deleted_report_is_found_and_the_users_own_notes_are_not() {
+    let (run, _) = finished();
+    fs::write(run.path().join("2-my-notes.md"), "See [9].").unwrap();
+    fs::remove_file(run.path().join("report.md")).unwrap();
+    assert_eq!(first(&run), ("report.md".to_owned(), None, AlteredReport));
+}
+
+#[test]
 fn a_run_saved_with_windows_line_ends_still_passes() {
     let (run, snapshot) = finished();
     for file in ["report.md", "evidence.jsonl", &snapshot] {
