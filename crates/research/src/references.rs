@@ -26,6 +26,8 @@ const MAX_NAMED: usize = 5;
 
 #[derive(Default)]
 pub(crate) struct References {
+    /// The names of files that the user picked one by one, and that could not be read.
+    pub unread: Vec<String>,
     files: Vec<File>,
     conversations: OnceLock<Vec<File>>,
 }
@@ -95,7 +97,11 @@ impl References {
                                 text,
                             });
                         }
-                        Err(reason) => skipped.push(format!("{path}: {reason}")),
+                        Err(reason) => {
+                            let name = entry.file_name().to_string_lossy().into_owned();
+                            references.unread.extend((entry.depth() == 0).then_some(name));
+                            skipped.push(format!("{path}: {reason}"));
+                        }
                     }
                 }
                 Ok(_) => {}

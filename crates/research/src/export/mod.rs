@@ -63,7 +63,8 @@ impl Reader {
         let (extension, mime, text) = match format {
             Format::Markdown => {
                 let texts = chosen.iter().map(|report| self.markdown(&report.file, &privacy));
-                ("md", "text/markdown", texts.collect::<Result<Vec<_>>>()?.join("\n---\n\n"))
+                let text = texts.collect::<Result<Vec<_>>>()?.join("\n---\n\n");
+                ("md", "text/markdown", self.caveat()? + &text)
             }
             Format::Bibtex => ("bib", "application/x-bibtex", bibtex::write(&views()?)),
             Format::Html => ("html", "text/html", html::write(self, title, &views()?, &privacy)?),
@@ -77,7 +78,8 @@ impl Reader {
         let (main, privacy) = (self.published(None)?, Privacy::new(self)?);
         let files = self.state.reports().map(|report| report.file.as_str());
         let files = files.chain(self.state.reviewed.then_some(REVIEW));
-        let texts = files.map(|file| Ok((file, self.markdown(file, &privacy)?)));
+        let caveat = self.caveat()?;
+        let texts = files.map(|file| Ok((file, caveat.clone() + &self.markdown(file, &privacy)?)));
         let texts = texts.collect::<Result<Vec<_>>>()?;
         fs::create_dir_all(dir).map_err(Error::io(dir))?;
         if let [(_, text)] = texts.as_slice() {
@@ -91,6 +93,16 @@ impl Reader {
             })?;
         }
         Ok(own)
+    }
+
+    /// What goes before Markdown that may have been altered, which is passed on as it stands.
+    fn caveat(&self) -> Result<String> {
+        let failed = say!(
+            self.state.brief.language,
+            "> ⚠️ This run failed its audit. Do not rely on its quotes.\n\n",
+            "> ⚠️ 本次调研未通过审计，其中的引文不可采信。\n\n"
+        );
+        Ok(if self.audit()?.passed() { String::new() } else { failed })
     }
 
     fn markdown(&self, file: &str, privacy: &Privacy) -> Result<String> {

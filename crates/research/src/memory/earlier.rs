@@ -27,7 +27,11 @@ const MAX_RUNS: usize = 5;
 /// The most claims that are told of each.
 const MAX_FINDINGS: usize = 5;
 /// The share of one topic's terms that another on the same subject has, at least.
-const SAME_SUBJECT: f64 = 0.5;
+const SAME_SUBJECT: f64 = 0.7;
+/// Words that say what kind of study a topic is, and nothing of its subject.
+const GENERIC: &str = "analysis benefits comparison effects history impact market outlook overview \
+                       report research review risks study trends \
+                       的 年 分析 市场 行业 影响 现状 趋势 发展 研究 调研 报告 对比 前景";
 
 /// An earlier run on the topic.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -56,9 +60,9 @@ impl EarlierRun {
 
 /// The runs among `cards` that are on the subject of `brief` and have evidence to offer.
 pub(crate) fn related(cards: &[Card], brief: &Brief, max_age: Duration) -> Vec<EarlierRun> {
-    let wanted = text::terms(&brief.topic);
+    let wanted = subject(&brief.topic);
     let closeness = |card: &Card| {
-        let shares = [&card.topic, &card.title].map(|own| likeness(&wanted, &text::terms(own)));
+        let shares = [&card.topic, &card.title].map(|own| likeness(&wanted, &subject(own)));
         shares[0].max(shares[1])
     };
     // The pages of a demonstration are made up.
@@ -81,6 +85,17 @@ pub(crate) fn related(cards: &[Card], brief: &Brief, max_age: Duration) -> Vec<E
         })
     };
     close.into_iter().filter_map(describe).take(MAX_RUNS).collect()
+}
+
+/// The terms of a topic, less years and generic words.
+fn subject(topic: &str) -> HashSet<String> {
+    // Chinese terms are pairs of characters, so a word must go before the pairs are made.
+    let chinese = GENERIC.split(' ').filter(|word| !word.is_ascii());
+    let topic = chinese.fold(topic.to_owned(), |topic, word| topic.replace(word, " "));
+    let is_year = |term: &str| term.parse().is_ok_and(|year: u32| (1900..2100).contains(&year));
+    let mut terms = &text::terms(&topic) - &text::terms(GENERIC);
+    terms.retain(|term| !is_year(term));
+    terms
 }
 
 /// The share of the shorter topic that is in the longer. One word in common is chance, unless it

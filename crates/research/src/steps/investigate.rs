@@ -28,7 +28,7 @@ const REFUSAL: &str = "You have used all your searches and fetches. Record the e
 
 impl Sitting<'_> {
     /// Carries out the round's unfinished assignments of the given kinds. It fails only if the
-    /// model failed for every one of them.
+    /// model or the search failed for every one of them.
     pub(super) fn investigate(&self, round: usize, kinds: &[StepName]) -> Result<()> {
         let assignments = || {
             let mut all = self.run.read(|state| state.rounds[round - 1].assignments.clone());
@@ -111,10 +111,21 @@ impl Sitting<'_> {
                 }
                 _ => {}
             }
+            if let Some(error) = log.search_error.as_ref().filter(|_| self.needs_search(step)) {
+                return Err(Failure::new("SEARCH", format!("every search failed: {error}")).into());
+            }
             let brief = text::clip(reply.text.trim(), MAX_BRIEF_CHARS);
             let brief = text::clip_words(&brief, self.settings.brief_words);
             return Ok(Outcome::Researched { brief, cut, search_error: log.search_error });
         }
+    }
+
+    /// Whether `step` has come to nothing without a search, and is worth resuming once that works.
+    fn needs_search(&self, step: Step) -> bool {
+        let is_empty = |own: &Assignment| own.step == step && own.evidence.is_empty();
+        step.name == StepName::Investigate
+            && self.run.brief.kind != Kind::AgentSearch
+            && self.run.read(|state| state.rounds[step.round - 1].assignments.iter().any(is_empty))
     }
 
     /// The searches and fetches that `assignment` may make.

@@ -83,6 +83,13 @@ impl Sitting<'_> {
                 "计划无人审批，调研按原计划进行。"
             ));
         }
+        for name in &self.references.unread {
+            notes.push(say!(
+                language,
+                "The reference file {name} could not be read as text, and was not used.",
+                "参考文件 {name} 无法作为文本读取，未被使用。"
+            ));
+        }
         for assignment in state.questions(rounds.clone()) {
             let question = &assignment.question;
             notes.extend(match (&assignment.error, assignment.cut) {

@@ -29,13 +29,17 @@ fn with_no_search_results_the_report_says_so_and_invents_nothing() {
 }
 
 #[test]
-fn a_search_service_that_is_down_is_named_as_the_cause() {
+fn a_search_service_that_is_down_is_named_as_the_cause_and_the_run_can_be_resumed() {
     let script = Script::default().on("investigate", |turn| {
         let call = turn.begin("web_search", json!({"queries": ["tides"]})).unwrap();
         turn.desk.observe(TaskEvent::Failed { call, message: "No API key".into() });
         Ok(String::new())
     });
-    assert_has!(Lab::new().finish(deepsearch(1), &script).report(), "show?”: No API key");
+    let lab = Lab::new();
+    let failed = lab.execute(lab.create(deepsearch(2)), &script);
+    assert_eq!((failed.state.status, failed.state.rounds.len()), (Status::Failed, 1));
+    assert_has!(failed.state.error.as_ref().unwrap(), "every search failed: No API key");
+    assert_eq!(lab.resume(&failed, &Script::default()).state.status, Status::Finished);
 }
 
 #[test]

@@ -129,6 +129,19 @@ fn only_sound_runs_on_the_subject_are_drawn_on() {
 }
 
 #[test]
+fn topics_that_share_only_their_phrasing_are_unrelated() {
+    let on = |topic: &str| json!({"kind": "deepsearch", "topic": topic, "questions": [topic]});
+    for (first, other, same) in [
+        ("The health effects of coffee", "The health effects of asbestos", "Coffee and health"),
+        ("2026年中国咖啡市场分析", "2026年中国新能源汽车市场分析", "中国咖啡行业的前景"),
+    ] {
+        let lab = Lab::with(json!({"deepsearchSubagents": 1}));
+        let known = |topic| lab.again(on(topic), &Script::default()).state.known.runs.len();
+        assert_eq!([first, other, same].map(known), [0, 0, 1], "{first}");
+    }
+}
+
+#[test]
 fn what_an_earlier_run_read_in_the_users_files_stays_with_it() {
     let lab = Lab::new();
     let notes = lab.dir.path().join("bay.md");

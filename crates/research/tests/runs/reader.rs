@@ -108,3 +108,14 @@ fn a_run_that_was_tampered_with_is_shown_with_its_failed_audit() {
     assert_has!(view.audit.findings[0], "evidence.jsonl:1");
     assert_eq!(reader.page(EvidenceId(1)).unwrap_err().code(), "RUN_DAMAGED");
 }
+
+#[test]
+fn an_altered_report_is_exported_under_a_warning() {
+    let run = written("It is high [E1].");
+    let reader = Reader::open(run.folder.clone()).unwrap();
+    let export = || reader.export(fathom_research::export::Format::Markdown, None).unwrap().text;
+    assert!(export().starts_with("# "));
+    let file = run.folder.path().join(reader.report(None).unwrap().file);
+    fs::write(file, export().replace("nine", "five")).unwrap();
+    assert_has!(export().lines().next().unwrap(), "failed its audit");
+}

@@ -179,4 +179,5 @@ fn a_reference_file_is_cited_by_the_same_line_however_it_was_saved() {
     fs::write(&path, notes.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap();
     let run = lab.finish(request(['"', '"']), &Script::default());
     assert_has!(run.state.warnings[0], "潮 notes.TXT: not UTF-8 text");
+    assert_has!(run.report(), "The reference file 潮 notes.TXT could not be read");
 }
