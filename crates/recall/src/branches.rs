@@ -6,6 +6,7 @@
 use fathom_branches::{Forest, Journal, Sight, Visible};
 
 use crate::entry::Entry;
+use crate::view::View;
 use crate::{BranchInfo, SessionInfo, Warning};
 
 /// How much of a session may be seen, if any.
@@ -13,9 +14,11 @@ pub fn visible(sight: &Sight, entry: &Entry) -> Option<Visible> {
     sight.of(entry.id(), entry.state.header.as_ref())
 }
 
-/// Says so if the session is a branch.
-pub fn mark(forest: &Forest, info: &mut SessionInfo) {
+/// Says so if the session is a branch. It goes by its conversation's title, not by the one it copied.
+pub fn mark(forest: &Forest, view: &View, info: &mut SessionInfo) {
     if let Some(branch) = forest.branch(&info.session_id) {
+        let root = view.position(&branch.root).map(|root| &view.sessions[root]);
+        info.title = root.and_then(|root| root.title.clone()).or(info.title.take());
         info.subagent = false;
         info.parent_id = Some(forest.parent_of(branch).to_owned());
         info.branch = Some(BranchInfo { root_id: branch.root.clone(), name: branch.name.clone() });

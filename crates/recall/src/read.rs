@@ -69,7 +69,7 @@ pub fn read(
         if from == page.position.from { page.position } else { ReadCursor { from, offset: 0 } }
     });
     let mut info = names.describe(entry, &view.root);
-    branches::mark(forest, &mut info);
+    branches::mark(forest, view, &mut info);
     Ok(ReadReply {
         session: info,
         messages,

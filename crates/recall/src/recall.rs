@@ -134,7 +134,9 @@ impl Recall {
         self.answer(plan, request.accept_incomplete, |source, indexing| {
             let corpus = Corpus::new(source, &runs.all);
             let mut reply = search::search(&corpus, &names, request, &filter, &query, meaning)?;
-            reply.results.iter_mut().for_each(|found| branches::mark(&forest, &mut found.session));
+            for found in &mut reply.results {
+                branches::mark(&forest, source.view(), &mut found.session);
+            }
             reply.warnings.extend(branches::warning(&self.journal, &forest));
             reply.warnings.extend_from_slice(&runs.warnings);
             Ok(SearchReply { indexing, ..reply })

@@ -1,8 +1,8 @@
 //! What a model is told. Titles and snippets stay on their own lines, so none can pose as ours.
 
 use fathom_recall::{
-    CoverageState, Found, Kind, Part, Passage, ReadReply, RunResult, SearchReply, SearchRequest,
-    SessionInfo, SessionResult, Warning,
+    Coverage, CoverageState, Found, Kind, Part, Passage, ReadReply, RunResult, SearchReply,
+    SearchRequest, SessionInfo, SessionResult, Warning,
 };
 
 use crate::cli::terminal::{count, line, local_time};
@@ -33,9 +33,7 @@ pub fn results(
     if reply.partial && reply.corrections.is_empty() {
         lines.push(inexact(reply).to_owned());
     }
-    if reply.semantic.as_ref().is_some_and(|coverage| coverage.state != CoverageState::Complete) {
-        lines.push("Some messages could be searched by words only, not by meaning.".to_owned());
-    }
+    lines.extend(reply.semantic.as_ref().and_then(uncovered));
     for (number, found) in (1..).zip(reply.in_order()) {
         let entry = match found {
             Found::Session(result) => session(result),
@@ -70,6 +68,22 @@ pub fn results(
     lines.push(advice.join(" "));
     lines.extend(warnings(&reply.warnings));
     lines.join("\n")
+}
+
+/// Why meaning did not count for every message, if so.
+fn uncovered(coverage: &Coverage) -> Option<String> {
+    let why = match coverage.state {
+        CoverageState::Complete => return None,
+        CoverageState::Loading => "is still starting; ask again in a few seconds".to_owned(),
+        CoverageState::Downloading => "is still downloading its model".to_owned(),
+        CoverageState::Embedding => {
+            format!("covers {} of {} so far", coverage.done, coverage.total)
+        }
+        CoverageState::Failed => {
+            format!("has stopped: {}", line(coverage.error.as_deref().unwrap_or_default()))
+        }
+    };
+    Some(format!("Some messages were searched by words only. Search by meaning {why}."))
 }
 
 /// How many sessions and runs passed the filters.
@@ -178,7 +192,8 @@ fn heading(session: &SessionInfo) -> String {
     let title = line(session.title.as_deref().unwrap_or("(untitled)"));
     let cwd = session.cwd.as_ref().map(|cwd| format!(" | cwd: {}", line(cwd))).unwrap_or_default();
     let archived = if session.archived { " | archived" } else { "" };
-    format!("{title} | session_id: {}{cwd}{archived}", line(&session.session_id))
+    let branch = if session.branch.is_some() { " | a branch" } else { "" };
+    format!("{title} | session_id: {}{cwd}{branch}{archived}", line(&session.session_id))
 }
 
 fn warnings(warnings: &[Warning]) -> impl Iterator<Item = String> {
