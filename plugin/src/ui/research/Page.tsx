@@ -1,8 +1,9 @@
 /** The page's frame: its tabs, and in each the tab's own screen or a run. */
 
-import { type KeyboardEvent, type ReactElement, useId } from 'react'
+import { type KeyboardEvent, type ReactElement, useId, useRef } from 'react'
 import { disconnected } from '../events.ts'
 import { useStore } from '../store.ts'
+import { useFocusKeeper } from './focus.ts'
 import { History } from './history/History.tsx'
 import { useEvents, watchFailure } from './live.ts'
 import { Banner, Problem } from './parts/Banner.tsx'
@@ -21,6 +22,8 @@ export function Page({ full = false }: { full?: boolean }): ReactElement {
   const isCutOff = useStore(disconnected)
   const failure = useStore(watchFailure)
   const id = useId()
+  const panel = useRef<HTMLDivElement>(null)
+  useFocusKeeper(panel)
   useEvents()
   const [Screen, run] = [SCREENS[tab], runs[tab]]
 
@@ -57,7 +60,14 @@ export function Page({ full = false }: { full?: boolean }): ReactElement {
       </header>
       {isCutOff && <Banner tone="warning">{t('disconnected')}</Banner>}
       {!isCutOff && failure && <Problem title={t('notLive')} error={failure} />}
-      <div id={`${id}panel`} role="tabpanel" aria-labelledby={id + tab} className="fathom-r-panel">
+      <div
+        ref={panel}
+        tabIndex={-1}
+        id={`${id}panel`}
+        role="tabpanel"
+        aria-labelledby={id + tab}
+        className="fathom-r-panel"
+      >
         {run ? (
           <Run key={run.dir} open={run} />
         ) : (

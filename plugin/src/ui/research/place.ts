@@ -1,7 +1,7 @@
 /** Where the user is on the page, and what they have typed. Both outlive a reload of the tab. */
 
 import type { Exchange } from '../links.ts'
-import { Cell } from '../store.ts'
+import { Cell, useStore } from '../store.ts'
 
 export const TABS = ['deep', 'agent', 'history', 'settings'] as const
 export type Tab = (typeof TABS)[number]
@@ -84,4 +84,12 @@ export const draft = new Remembered<Draft>('draft', {
 /** Opens `run` in a tab, or without one goes back to the tab's own screen. */
 export function goTo(run: OpenRun | undefined, tab = place.getSnapshot().tab): void {
   place.update({ tab, runs: { ...place.getSnapshot().runs, [tab]: run } })
+}
+
+const replies = new Remembered<Record<string, unknown>>('replies', {})
+
+/** Like `useState`, for what is typed into a run's question. It outlives a visit to another tab. */
+export function useReplyDraft<T>(key: string, initial: T): [T, (next: T) => void] {
+  const kept = useStore(replies)[key] as T | undefined
+  return [kept ?? initial, (next) => replies.update({ [key]: next })]
 }

@@ -5,7 +5,7 @@ import { type ReactElement, useState } from 'react'
 import type { RunCard } from '../../../wire/research.ts'
 import { shortDate } from '../../dates.ts'
 import { useReply } from '../client.ts'
-import { duration } from '../format.ts'
+import { duration, sentence } from '../format.ts'
 import { useHost } from '../host.ts'
 import { useElapsed } from '../live.ts'
 import { Pending } from '../parts/Banner.tsx'
@@ -53,8 +53,8 @@ export function Card({ card, inChat }: { card: RunCard; inChat?: boolean }): Rea
       </Facts>
       {card.notice && <p className="fathom-r-hint">{card.notice}</p>}
       {card.error && (
-        <p className="fathom-r-hint fathom-r-cause" data-error>
-          {card.error}
+        <p className="fathom-r-hint" data-error>
+          {sentence(card.error)}
         </p>
       )}
       {open && report && (

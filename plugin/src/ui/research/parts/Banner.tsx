@@ -9,6 +9,7 @@ import {
 import type { ReactElement, ReactNode } from 'react'
 import { ApiError } from '../../api.ts'
 import type { Reply } from '../client.ts'
+import { sentence } from '../format.ts'
 import { isKey, useText } from '../text/index.ts'
 
 export function Banner(props: {
@@ -46,7 +47,7 @@ export function Problem(props: { title: string; error?: Error; retry?(): void })
   )
   return (
     <Banner tone="error" title={title} action={action}>
-      {!isUnreachable && <p className="fathom-r-cause">{error.message}</p>}
+      {!isUnreachable && <p>{sentence(error.message)}</p>}
       <p>{t(isKey(advice) ? advice : 'advice.other')}</p>
     </Banner>
   )

@@ -5,23 +5,38 @@ import {
   IconCloseOutlineRegular,
   IconPlusOutlineRegular,
 } from '@deepseek-ai/dsh-client-ui-primitives'
-import { type ReactElement, useState } from 'react'
+import { type ReactElement, useRef } from 'react'
 import type { Answer, RunState } from '../../../wire/research.ts'
 import { research, useAction } from '../client.ts'
 import { Problem } from '../parts/Banner.tsx'
 import { useEnter } from '../parts/Composer.tsx'
 import { Chip, IconButton } from '../parts/controls.tsx'
+import { useReplyDraft } from '../place.ts'
 import { useText } from '../text/index.ts'
 
-export function Clarify({ dir, state }: { dir: string; state: RunState }): ReactElement {
+interface Props {
+  dir: string
+  state: RunState
+}
+
+/** Names what the run is now asking. A folder's name is free again once its run is deleted. */
+const keyOf = ({ dir, state }: Props): string => `${state.createdAt} ${state.steps.length} ${dir}`
+
+export function Clarify(props: Props): ReactElement {
+  const { dir, state } = props
   const { t } = useText()
-  const [answers, setAnswers] = useState<Record<string, Answer>>({})
+  const card = useRef<HTMLElement>(null)
+  const [answers, setAnswers] = useReplyDraft<Record<string, Answer>>(`answers ${keyOf(props)}`, {})
   const sending = useAction()
   const send = (answers: Answer[]): void => sending.run(() => research('answer', { dir, answers }))
-  const onKeyDown = useEnter(() => send(Object.values(answers)))
+  const onKeyDown = useEnter(() => {
+    const next = card.current?.querySelector<HTMLElement>('fieldset:focus-within + fieldset input')
+    if (next) next.focus()
+    else send(Object.values(answers))
+  })
 
   return (
-    <section className="fathom-r-card fathom-r-asking" aria-label={t('clarify.title')}>
+    <section ref={card} className="fathom-r-card fathom-r-asking" aria-label={t('clarify.title')}>
       <h4>{t('clarify.title')}</h4>
       {state.asking.map(({ id, question, options }, at) => {
         const answer = answers[id] ?? { id, selected: [] }
@@ -72,16 +87,20 @@ export function Clarify({ dir, state }: { dir: string; state: RunState }): React
   )
 }
 
-export function Plan({ dir, plan }: { dir: string; plan: string[] }): ReactElement {
+export function Plan(props: Props): ReactElement {
+  const { dir, state } = props
+  const { plan } = state
   const { t } = useText()
-  const [rows, setRows] = useState(plan.map((text, id) => ({ id, text })))
-  const [feedback, setFeedback] = useState('')
+  const offered = plan.map((text, id) => ({ id, text }))
+  const [rows, setRows] = useReplyDraft(`plan ${keyOf(props)}`, offered)
+  const [feedback, setFeedback] = useReplyDraft(`feedback ${keyOf(props)}`, '')
+  const hasFeedback = feedback.trim() !== ''
   const sending = useAction()
   const questions = rows.map(({ text }) => text.replaceAll('\n', ' ').trim()).filter(Boolean)
   // The edits go with the feedback, so that the next plan starts from them.
   const send = (feedback?: string): void =>
     sending.run(() => research('approve', { dir, questions, feedback }))
-  const replan = (): unknown => feedback.trim() && send(feedback)
+  const replan = (): unknown => hasFeedback && send(feedback)
   const add = (): void =>
     setRows([...rows, { id: Math.max(plan.length, ...rows.map(({ id }) => id + 1)), text: '' }])
 
@@ -127,10 +146,18 @@ export function Plan({ dir, plan }: { dir: string; plan: string[] }): ReactEleme
       />
       <Problem title={t('cannotSend')} error={sending.error} />
       <div className="fathom-r-buttons">
-        <Button variant="outline" disabled={!feedback.trim()} onClick={replan}>
+        <Button
+          variant={hasFeedback ? 'primary' : 'outline'}
+          disabled={!hasFeedback}
+          onClick={replan}
+        >
           {t('plan.again')}
         </Button>
-        <Button variant="primary" disabled={questions.length === 0} onClick={() => send()}>
+        <Button
+          variant={hasFeedback ? 'outline' : 'primary'}
+          disabled={hasFeedback || questions.length === 0}
+          onClick={() => send()}
+        >
           {t('plan.start')}
         </Button>
       </div>

@@ -145,7 +145,7 @@ function Planning({ view: { card, state } }: { view: RunView }): ReactElement {
           ))}
         </dl>
       )}
-      {isPlan && <Plan key={state.steps.length} dir={card.dir} plan={state.plan} />}
+      {isPlan && <Plan key={state.steps.length} dir={card.dir} state={state} />}
     </>
   )
 }

@@ -3,6 +3,7 @@
 import { IconChevronLeftOutlineRegular } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type ReactElement, type ReactNode, useEffect, useRef } from 'react'
 import type { RunView } from '../../../wire/research.ts'
+import { sentence } from '../format.ts'
 import { useRun } from '../live.ts'
 import { Banner, Pending } from '../parts/Banner.tsx'
 import { Filter, IconButton } from '../parts/controls.tsx'
@@ -97,7 +98,7 @@ function Loaded({ open, view }: { open: OpenRun; view: RunView }): ReactElement 
           title={t(`${status}.title`)}
           action={card.resumable && actions.button('resume', 'primary')}
         >
-          {card.error && <p className="fathom-r-cause">{card.error}</p>}
+          {card.error && <p>{sentence(card.error)}</p>}
           <p>{t(card.resumable ? `${status}.hint` : 'startAgain')}</p>
         </Banner>
       )}
