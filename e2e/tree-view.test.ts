@@ -337,6 +337,32 @@ describe('a grown tree', () => {
     expect([main, first].map(({ session }) => trees.requests(session).length)).toEqual([2, 2])
   })
 
+  test('a slow conclusion spares a question being typed, and outlasts a visit elsewhere', async () => {
+    const elsewhere = await converse('away')
+    const gate = new EventEmitter()
+    const summarize = async (branch: string, text: string): Promise<() => Promise<unknown>> => {
+      const written = once(gate, 'write').then(() => text)
+      host.model.script = () => written
+      const reply = page.waitForResponse(/tree\/summarize/)
+      await view.pick(branch, 'Bring conclusion back')
+      return async () => gate.emit('write') && (await reply).finished()
+    }
+    await view.dot('Answer: a-one').click({ modifiers: ['Alt'] })
+    let finish = await summarize('Branch: q-nestedQuince', 'Too late.')
+    await button('Answer: a-two', 'Ask follow-up').click()
+    await view.question.fill('My own')
+    await finish()
+    await view.root.getByText('The summary is waiting').waitFor()
+    expect(await view.question.inputValue()).toBe('My own')
+    await press('Escape')
+
+    finish = await summarize('Branch: q-first', 'Kept for later.')
+    await view.openSession(elsewhere.session)
+    await finish()
+    await view.openSession(main.session)
+    await expect.poll(() => hostComposer().innerText()).toContain('Kept for later.')
+  })
+
   test('is deleted from only after a confirmation with exact counts', async () => {
     await view.dot('Answer: a-one').click()
     await view.pick('Branch: q-first', 'Delete branch')

@@ -8,12 +8,13 @@ import type { Desk } from './desk.ts'
 import { count, reasonOf, useText } from './text.ts'
 
 export function Dialogs({ desk }: { desk: Desk }): ReactElement {
-  const { deleting, showsKeys, unplaced } = useStore(desk)
+  const { deleting, showsKeys, ready } = useStore(desk)
+  const unplaced = useStore(desk.unplaced)
   return (
     <>
       {deleting && <Deletion desk={desk} session={deleting} />}
       {showsKeys && <Keys desk={desk} />}
-      {unplaced && <Summary desk={desk} text={unplaced} />}
+      {ready && unplaced && <Summary desk={desk} text={unplaced} />}
     </>
   )
 }
@@ -113,7 +114,10 @@ function Summary({ desk, text }: { desk: Desk; text: string }): ReactElement {
       title={t('bringBack')}
       closeLabel={t('close')}
       className="fathom-tree-dialog"
-      onClose={() => desk.dismiss('unplaced')}
+      onClose={() => {
+        desk.unplaced.set('')
+        desk.canvas?.focus()
+      }}
       footer={
         <Button variant="primary" onClick={() => writeClipboard(text)}>
           {t('copy')}

@@ -38,8 +38,6 @@ export interface DeskState {
   renaming?: string | undefined
   deleting?: string | undefined
   summarizing?: string | undefined
-  /** A summary that the main composer could not take. */
-  unplaced?: string | undefined
   showsKeys?: boolean
   /** The words that a search found. */
   marks: string[]
@@ -50,10 +48,20 @@ export interface DeskState {
 /** Unsent questions, by tree and place. They outlast the tab, which the host unmounts at will. */
 const unsent = new Map<string, Cell<string>>()
 const lastComposed = new Map<string, Composition | undefined>()
+/** A summary may come after its conversation was left and opened again, with a new composer. */
+const latestChat = new Map<string, Chat | undefined>()
+
+function unsentAt(key: string): Cell<string> {
+  const text = unsent.get(key) ?? new Cell('')
+  unsent.set(key, text)
+  return text
+}
 
 export class Desk extends Cell<DeskState> {
   readonly source: TreeSource
   readonly board = new Board()
+  /** A summary that the main composer could not take, perhaps because the user had left. */
+  readonly unplaced: Cell<string>
   /** The element that takes the keys. */
   canvas: HTMLElement | null = null
 
@@ -63,6 +71,7 @@ export class Desk extends Cell<DeskState> {
   ) {
     super({ ready: false, marks: [], composing: lastComposed.get(root) })
     this.source = new TreeSource(root)
+    this.unplaced = unsentAt(`summary ${root}`)
   }
 
   update(change: Partial<DeskState>): void {
@@ -72,6 +81,7 @@ export class Desk extends Cell<DeskState> {
 
   start(): Dispose {
     const { source, board, root: session } = this
+    latestChat.set(session, this.chat)
     // A view that cannot be read or kept costs only the scroll position.
     const saved = call<View | null>('tree/view', { session }).catch(() => null)
     let [timer, lastSaved]: [number | undefined, string] = [undefined, '']
@@ -93,6 +103,7 @@ export class Desk extends Cell<DeskState> {
       board.setTree(tree)
       board.restore(view)
       this.update({ ready: true })
+      if (this.unplaced.getSnapshot()) this.offer(this.unplaced.getSnapshot())
     }
     const stops = [
       source.subscribe(show),
@@ -153,16 +164,11 @@ export class Desk extends Cell<DeskState> {
   }
 
   textOf({ action, at }: Composition): Cell<string> {
-    const key = idOf(at, action === 'edit' ? 'question' : 'answer')
-    const text = unsent.get(key) ?? new Cell('')
-    unsent.set(key, text)
-    return text
+    return unsentAt(idOf(at, action === 'edit' ? 'question' : 'answer'))
   }
 
   /** Closes the composer, a dialog or the reading pane, and takes the keys back. */
-  dismiss(
-    what: 'composing' | 'reading' | 'renaming' | 'deleting' | 'showsKeys' | 'unplaced',
-  ): void {
+  dismiss(what: 'composing' | 'reading' | 'renaming' | 'deleting' | 'showsKeys'): void {
     this.update({ [what]: undefined })
     this.canvas?.focus()
   }
@@ -213,13 +219,14 @@ export class Desk extends Cell<DeskState> {
     await this.attempt(async () => {
       const summary = await call<string>('tree/summarize', { session })
       const fork = this.board.node(session)?.parent
-      if (!fork?.line.from) {
-        if (!this.chat?.offer(summary)) this.update({ unplaced: summary })
-        return
-      }
+      if (!fork?.line.from) return this.offer(summary)
       const target = fork.line.canContinue ? lastOf(fork) : fork
       const action = fork.line.canContinue ? 'continue' : 'followUp'
+      const { composing } = this.getSnapshot()
+      const isTyping = composing && this.textOf(composing).getSnapshot() !== ''
       this.addText({ action, at: placeOf(target) }, summary)
+      // A question that is being typed keeps the composer, and the summary waits at its place.
+      if (isTyping) throw new ApiError('SUMMARY_WAITS', 'The summary waits in the parent branch.')
       this.board.reveal(target)
       this.compose(action, target)
     })
@@ -234,6 +241,10 @@ export class Desk extends Cell<DeskState> {
     return this.attempt(async () =>
       download(`${name}.md`, await call<string>('tree/export', request), 'text/markdown'),
     )
+  }
+
+  private offer(summary: string): void {
+    this.unplaced.set(latestChat.get(this.root)?.offer(summary) ? '' : summary)
   }
 
   /** Moves a refused question below the turns that another tab has added, so it can be sent. */

@@ -4,7 +4,7 @@ import { Modal } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type ReactElement, useLayoutEffect, useRef, useState } from 'react'
 import type { Context, ViewProps } from '../dsh.ts'
 import { feature } from '../feature.ts'
-import { passageInChat } from '../host-dom/tabs.ts'
+import { isOpen, passageInChat } from '../host-dom/tabs.ts'
 import { offer, treeView } from '../links.ts'
 import { useStore } from '../store.ts'
 import { Desk } from './desk.ts'
@@ -61,6 +61,8 @@ function Tab({ ctx, view }: { ctx: Page; view: ViewProps }): ReactElement {
     () =>
       new Desk(sessionId, {
         offer(text) {
+          // The composer of a conversation that was left accepts text, and drops it.
+          if (!isOpen(sessionId)) return false
           // After the caret, and not by setting the draft, which would flatten its references.
           const caret = inputActions.captureInsertion()
           const added = hasDraft.current ? `\n\n${text}` : text

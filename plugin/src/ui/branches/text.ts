@@ -99,6 +99,7 @@ export const words = dictionary(
     disconnected: 'Reconnecting to DSH…',
     ARCHIVED: 'The conversation is archived. Restore it to ask in its tree.',
     UNFINISHED: 'Only a completed answer can be followed up. Choose another.',
+    SUMMARY_WAITS: 'The summary is waiting in the composer of the parent branch.',
     TREE_CHANGED: 'The tree has changed in the meantime. Check it and try again.',
     SESSION_NOT_FOUND: 'That conversation or branch no longer exists.',
   },
@@ -197,6 +198,7 @@ export const words = dictionary(
     disconnected: '正在重新连接 DSH…',
     ARCHIVED: '此对话已归档，恢复后才能在树中提问。',
     UNFINISHED: '只能对已完成的回答追问，请另选一条。',
+    SUMMARY_WAITS: '总结已放入上级分支的输入框。',
     TREE_CHANGED: '这棵树刚刚发生了变化，请确认后重试。',
     SESSION_NOT_FOUND: '该对话或分支已不存在。',
   },
@@ -212,8 +214,8 @@ export function count(t: Translate, what: 'branches' | 'messages', n: number): s
 
 /** A refusal in the user's language, where its code says all there is to say. */
 export function reasonOf(t: Translate, error: Error & { code?: string }): string {
-  const known = (['ARCHIVED', 'UNFINISHED', 'TREE_CHANGED', 'SESSION_NOT_FOUND'] as const).find(
-    (code) => code === error.code,
-  )
+  const known = (
+    ['ARCHIVED', 'UNFINISHED', 'SUMMARY_WAITS', 'TREE_CHANGED', 'SESSION_NOT_FOUND'] as const
+  ).find((code) => code === error.code)
   return known ? t(known) : error.message
 }

@@ -3,13 +3,17 @@
 /** How long a conversation may take to open. */
 const PATIENCE_MS = 30_000
 
+/** Whether the host has that session's conversation in the page. */
+export function isOpen(sessionId: string): boolean {
+  return document.querySelector(`[data-conversation-session="${CSS.escape(sessionId)}"]`) !== null
+}
+
 /** Selects the tab with this label, as soon as the host shows that session. */
 export async function selectTab(sessionId: string, label: string): Promise<void> {
   for (const start = performance.now(); performance.now() - start < PATIENCE_MS; ) {
-    const isOpen = document.querySelector(`[data-conversation-session="${CSS.escape(sessionId)}"]`)
     const tabs = document.querySelectorAll<HTMLElement>('[data-conversation-tabs] [role=tab]')
     const tab = [...tabs].find(({ textContent }) => textContent === label)
-    if (isOpen && tab) return tab.click()
+    if (isOpen(sessionId) && tab) return tab.click()
     await new Promise(requestAnimationFrame)
   }
 }
