@@ -73,7 +73,7 @@ test('the dialog shows the download, finds words meanwhile, and then meaning', a
   await page.getByText('Fathom', { exact: true }).click()
   await page.getByRole('switch', { name: 'Search by meaning' }).click()
   expect(await page.getByLabel('Embedding model').inputValue()).toBe('own/tiny')
-  await expect.poll(async () => (await search('')).semantic?.state).toBe('downloading')
+  await page.locator('.fathom-settings').getByText('2 of 4 MB').waitFor()
 
   await dialog.open()
   await dialog.root.getByText('Downloading the model for search by meaning: 2 of 4 MB.').waitFor()

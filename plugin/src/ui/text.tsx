@@ -14,6 +14,11 @@ export interface Text<Key> {
 export interface Dictionary<Key> {
   /** Gives the words to the host. */
   install(ctx: Context<'locale'>): Translate<Key>
+  /** Makes {@link useText} work in a component that another feature shows. */
+  wrap<Props extends object>(
+    ctx: Context<'locale'>,
+    Component: ComponentType<Props>,
+  ): ComponentType<Props>
   /** Fills one of the host's slots with a component in which {@link useText} works. */
   fill<Props extends object>(
     ctx: Context<'slots' | 'locale'>,
@@ -29,23 +34,24 @@ export function dictionary<Key extends string>(
   zh: Record<NoInfer<Key>, string>,
 ): Dictionary<Key> {
   const Current = createContext<Text<Key>>({ t: (key) => en[key], language: 'en' })
+  const wrap: Dictionary<Key>['wrap'] = (ctx, Component) => (props) => {
+    const language = ctx.locale.getLocale().active
+    const text = useMemo(() => ({ t: ctx.locale.bind(namespace), language }), [language])
+    return (
+      <Current.Provider value={text}>
+        <Component {...props} />
+      </Current.Provider>
+    )
+  }
   return {
     install(ctx) {
       ctx.effect(() => ctx.locale.register(namespace, { en, zh }))
       return ctx.locale.bind(namespace)
     },
+    wrap,
     fill(ctx, address, Component) {
+      const Slot = wrap(ctx, Component)
       // The host renders a slot that names a `locale` again when the language changes.
-      // biome-ignore lint/correctness/noComponentHookFactories: made once, when it is registered.
-      const Slot: typeof Component = (props) => {
-        const language = ctx.locale.getLocale().active
-        const text = useMemo(() => ({ t: ctx.locale.bind(namespace), language }), [language])
-        return (
-          <Current.Provider value={text}>
-            <Component {...props} />
-          </Current.Provider>
-        )
-      }
       ctx.slots.inject(address.name, () =>
         ctx.slots.register({ ...address, locale: namespace }, Slot),
       )

@@ -124,9 +124,9 @@ export function Dialog({ model, archived, onOpen, onClose }: Props): ReactElemen
 }
 
 function Footer({ state, isRanked }: { state: SearchState; isRanked: boolean }): ReactElement {
-  const { found, error } = state
+  const { found, error, selected } = state
   const { t, language } = useText()
-  const canBranch = useStore(treeView) !== undefined
+  const canBranch = useStore(treeView) !== undefined && !(selected && 'run' in selected)
   const total = found?.reply.total ?? 0
   const [one, many] = found?.reply.searchedRuns
     ? (['resultsOne', 'resultsCount'] as const)

@@ -37,10 +37,7 @@ export function Notices({ reply, refusal }: Props): ReactElement {
           <progress value={indexing.done} max={indexing.total} />
         </Notice>
       )}
-      {semantic?.error && (
-        <Notice icon={warning}>{t('meaningFailed', { reason: semantic.error })}</Notice>
-      )}
-      {semantic && !indexing && <Embedding {...semantic} />}
+      {semantic && (!indexing || semantic.error) && <Embedding {...semantic} />}
       {corrections.map(({ from, to }) => (
         <Notice key={from} icon={info}>
           {t('corrected', { from, to })}
@@ -67,9 +64,13 @@ export function Notices({ reply, refusal }: Props): ReactElement {
   )
 }
 
-/** How far search by meaning has got, until it covers everything. */
-function Embedding({ state, done, total }: Coverage): ReactNode {
+/** How far search by meaning has got, until it covers everything, or why it has stopped. */
+export function Embedding({ state, done, total, error }: Coverage): ReactNode {
   const { t, language } = useText()
+  if (error) {
+    const icon = <IconWarningOutlineRegular size={14} className="fathom-warning" />
+    return <Notice icon={icon}>{t('meaningFailed', { reason: error })}</Notice>
+  }
   if (state === 'complete' || state === 'failed') return null
   const unit = state === 'downloading' ? 1e6 : 1
   const show = (count: number): string => Math.round(count / unit).toLocaleString(language)

@@ -11,7 +11,9 @@ import { useList } from '../api.ts'
 import type { SettingsForm } from '../dsh.ts'
 import { feature } from '../feature.ts'
 import { keyHint } from '../search/shortcut.ts'
+import { words as searchWords } from '../search/text.ts'
 import { useStore } from '../store.ts'
+import { MeaningStatus } from './MeaningStatus.tsx'
 import './settings.css'
 import { words } from './text.ts'
 
@@ -28,10 +30,13 @@ type Values = Record<Switched, boolean> & Record<Typed, string> & { maxResults: 
 export const settings = feature(['slots', 'locale', 'configForms'], (ctx) => {
   words.install(ctx)
   const form = ctx.configForms.get<Values>('fathom')
-  words.fill(ctx, { name: 'plugins.bundle.config', key: 'dsh-fathom' }, () => <Page form={form} />)
+  const Status = searchWords.wrap(ctx, MeaningStatus)
+  words.fill(ctx, { name: 'plugins.bundle.config', key: 'dsh-fathom' }, () => (
+    <Page form={form} status={<Status />} />
+  ))
 })
 
-function Page({ form }: { form: SettingsForm<Values> }): ReactNode {
+function Page({ form, status }: { form: SettingsForm<Values>; status: ReactNode }): ReactNode {
   const { t, language } = words.useText()
   const { value, writable } = useStore(form)
   const notices = useList<Notice>('notices', value).map((notice) => noticeText(notice, language))
@@ -88,8 +93,9 @@ function Page({ form }: { form: SettingsForm<Values> }): ReactNode {
       <h3>{t('search')}</h3>
       {row('shortcut', keys.length > 0 ? <ShortcutKeys keys={keys} /> : <p>{t('noShortcut')}</p>)}
       {toggle('semanticSearch')}
-      {value.semanticSearch && text('semanticModel', 'paraphrase-multilingual-MiniLM-L12-v2')}
-      {value.semanticSearch && text('semanticHub', 'https://huggingface.co')}
+      {value.semanticSearch && status}
+      {text('semanticModel', 'paraphrase-multilingual-MiniLM-L12-v2')}
+      {text('semanticHub', 'https://huggingface.co')}
       {toggle('superSearchTool')}
       {toggle('sessionSearchTool')}
       {toggle('sessionReadTool')}
