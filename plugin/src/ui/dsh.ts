@@ -88,6 +88,12 @@ export interface SlotAddress {
   select?(chat: { sessionId: string; pendingInteraction?: unknown }): object | null
 }
 
+/** What an action under an answer in Chat is given. */
+export interface AnswerProps {
+  sessionId: string
+  messageId: string
+}
+
 /** What a tab beside Chat is given. */
 export interface ViewProps {
   sessionId: string

@@ -25,7 +25,7 @@ export function Controls({ desk: { board } }: { desk: Desk }): ReactElement {
       />
       <button
         type="button"
-        className="fathom-tree-action"
+        className="fathom-action"
         title={t('actualSize')}
         onClick={() => camera.zoomBy(1 / zoom)}
       >

@@ -51,7 +51,7 @@ export function Passage({ desk, frame }: { desk: Desk; frame: RefObject<HTMLElem
     shown && (
       <button
         type="button"
-        className="fathom-tree-action fathom-passage"
+        className="fathom-action fathom-passage"
         style={{ left: shown.left, top: shown.top }}
         onMouseDown={(event) => event.preventDefault()}
         onClick={() => desk.compose('followUp', shown.node, shown.quote)}

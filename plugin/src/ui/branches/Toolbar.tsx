@@ -23,7 +23,7 @@ export function Toolbar({ desk }: { desk: Desk }): ReactElement {
       <p>{tree?.lines.length === 1 && t('hint')}</p>
       <button
         type="button"
-        className="fathom-tree-action"
+        className="fathom-action"
         disabled={![...layout.boxes.values()].some(({ x }) => x > 0)}
         aria-keyshortcuts="Z"
         onClick={() => {

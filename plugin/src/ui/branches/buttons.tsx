@@ -46,7 +46,7 @@ export function CommandButton(props: NodeProps & { name: CommandName }): ReactNo
     applies(name, node) && (
       <button
         type="button"
-        className="fathom-tree-action"
+        className="fathom-action"
         tabIndex={tabIndex}
         aria-keyshortcuts={key}
         onClick={() => run(name, desk, node, language)}

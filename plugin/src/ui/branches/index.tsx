@@ -2,7 +2,9 @@
 
 import { Modal } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type ReactElement, useLayoutEffect, useRef, useState } from 'react'
-import type { Context, ViewProps } from '../dsh.ts'
+import '../action.css'
+import { appendToComposer } from '../composer.ts'
+import type { AnswerProps, Context, ViewProps } from '../dsh.ts'
 import { feature } from '../feature.ts'
 import { isOpen, passageInChat } from '../host-dom/tabs.ts'
 import { offer, treeView } from '../links.ts'
@@ -26,7 +28,7 @@ export const branches = feature(
     words.fill(
       ctx,
       { name: 'conversation.chat.assistant-actions', id: ID, order: 20 },
-      (answer: Answer) => <FollowUp ctx={ctx} answer={answer} />,
+      (answer: AnswerProps) => <FollowUp ctx={ctx} answer={answer} />,
     )
     words.fill(ctx, { name: 'shell.overlay', id: ID }, () => {
       const root = useStore(orphan)
@@ -63,10 +65,7 @@ function Tab({ ctx, view }: { ctx: Page; view: ViewProps }): ReactElement {
         offer(text) {
           // The composer of a conversation that was left accepts text, and drops it.
           if (!isOpen(sessionId)) return false
-          // After the caret, and not by setting the draft, which would flatten its references.
-          const caret = inputActions.captureInsertion()
-          const added = hasDraft.current ? `\n\n${text}` : text
-          const isTaken = inputActions.insertText(added, { ...caret, start: caret.end })
+          const isTaken = appendToComposer(inputActions, text, hasDraft.current)
           if (isTaken) openView('chat', '')
           return isTaken
         },
@@ -91,18 +90,13 @@ function Tab({ ctx, view }: { ctx: Page; view: ViewProps }): ReactElement {
   return <TreeView desk={desk} />
 }
 
-interface Answer {
-  sessionId: string
-  messageId: string
-}
-
-function FollowUp({ ctx, answer }: { ctx: Page; answer: Answer }): ReactElement {
+function FollowUp({ ctx, answer }: { ctx: Page; answer: AnswerProps }): ReactElement {
   const { t } = useText()
   const { sessionId: root, messageId: answerId } = answer
   return (
     <button
       type="button"
-      className="fathom-tree-action fathom-chat-action"
+      className="fathom-action fathom-chat-action"
       // Keeps the selection, which becomes the passage to ask about.
       onMouseDown={(event) => event.preventDefault()}
       onClick={({ currentTarget }) =>

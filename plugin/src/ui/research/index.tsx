@@ -5,12 +5,12 @@ import './page.css'
 import { IconGlobeOutlineRegular } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type ComponentType, type ReactElement, useEffect } from 'react'
 import { researchTools } from '../../wire/research.ts'
-import type { Context, Dispose, SlotAddress } from '../dsh.ts'
+import type { AnswerProps, Context, Dispose, SlotAddress } from '../dsh.ts'
 import { feature } from '../feature.ts'
 import { deepSearch, offer } from '../links.ts'
 import { openSession } from '../navigation.ts'
 import { FollowUp, followUp } from './chat/FollowUp.tsx'
-import { type Answer, ResearchThis } from './chat/ResearchThis.tsx'
+import { ResearchThis } from './chat/ResearchThis.tsx'
 import { ToolCard } from './chat/ToolCard.tsx'
 import { TurnCards } from './chat/TurnCards.tsx'
 import { type Host, HostContext, type Settings } from './host.ts'
@@ -61,10 +61,7 @@ export const research = feature(['slots', 'locale', 'configForms', ...NAVIGATION
     return () => {}
   })
   offerEntry(ctx, onPage.form, title)
-  ctx.effect(() => {
-    showPage.set(() => ctx.layout.selectPanel(ID))
-    return () => showPage.set(undefined)
-  })
+  offer(ctx, showPage, () => ctx.layout.selectPanel(ID))
 
   feature(['sidebarRightTabs'], (ctx) => {
     const description = (): string => t('tagline')
@@ -85,7 +82,7 @@ export const research = feature(['slots', 'locale', 'configForms', ...NAVIGATION
   })
   feature(['sessions', 'uiConversation'], (chats) => {
     const address = { name: 'conversation.chat.assistant-actions', id: ID, order: 21 }
-    fill(address, inChat, ({ sessionId, messageId }: Answer) => (
+    fill(address, inChat, ({ sessionId, messageId }: AnswerProps) => (
       <ResearchThis ctx={chats} sessionId={sessionId} messageId={messageId} />
     ))
   })(ctx)

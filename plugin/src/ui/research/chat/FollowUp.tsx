@@ -1,6 +1,7 @@
 /** Takes a claim to a conversation's composer, where the user adds a question and sends it. */
 
 import { useEffect } from 'react'
+import { appendToComposer } from '../../composer.ts'
 import type { Context, ViewProps } from '../../dsh.ts'
 import { openSession } from '../../navigation.ts'
 import { Cell, useStore } from '../../store.ts'
@@ -31,10 +32,8 @@ export function FollowUp({ sessionId, inputActions, useInput }: Omit<ViewProps, 
     if (offered?.session !== sessionId) return
     // A frame later, the host has put back the draft that it kept.
     const frame = requestAnimationFrame(() => {
-      const caret = inputActions.captureInsertion()
-      const text = hasDraft ? `\n\n${offered.text}` : offered.text
       waiting.set(undefined)
-      inputActions.insertText(text, { ...caret, start: caret.end })
+      appendToComposer(inputActions, offered.text, hasDraft)
     })
     return () => cancelAnimationFrame(frame)
   }, [offered, sessionId, inputActions, hasDraft])

@@ -2,18 +2,13 @@
 
 import { IconGlobeOutlineRegular } from '@deepseek-ai/dsh-client-ui-primitives'
 import type { ReactElement } from 'react'
-import type { Context } from '../../dsh.ts'
+import type { AnswerProps, Context } from '../../dsh.ts'
 import { exchangeOf } from '../../host-dom/locate.ts'
 import { deepSearch } from '../../links.ts'
 import { useText } from '../text/index.ts'
-import './research-this.css'
+import '../../action.css'
 
-export interface Answer {
-  sessionId: string
-  messageId: string
-}
-
-interface Props extends Answer {
+interface Props extends AnswerProps {
   ctx: Context<'sessions' | 'uiConversation'>
 }
 
@@ -29,7 +24,7 @@ export function ResearchThis({ ctx, sessionId, messageId }: Props): ReactElement
       if (exchange) deepSearch.getSnapshot()?.({ sessionId, ...exchange })
     })
   return (
-    <button type="button" className="fathom-r-research-this" onClick={open}>
+    <button type="button" className="fathom-action fathom-chat-action" onClick={open}>
       <IconGlobeOutlineRegular size={14} />
       {t('researchThis')}
     </button>

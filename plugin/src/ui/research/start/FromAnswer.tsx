@@ -5,7 +5,7 @@ import {
   IconNewChatOutlineRegular,
 } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type ReactNode, useEffect, useRef } from 'react'
-import { excerpt } from '../../excerpt.ts'
+import { afterQuote, excerpt } from '../../excerpt.ts'
 import type { Exchange } from '../../links.ts'
 import { useStore } from '../../store.ts'
 import { draft, goTo } from '../place.ts'
@@ -20,8 +20,7 @@ export function startFrom({ question, answer, ...place }: Exchange): void {
   const { topic, from: before } = draft.getSnapshot()
   const from = {
     ...place,
-    question: question
-      .replace(/^(>.*\n)+\n/, '')
+    question: afterQuote(question)
       .trim()
       .replace(/(?<=^.{300}).+/su, '…'),
     answer: excerpt(answer),
