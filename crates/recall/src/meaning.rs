@@ -92,8 +92,8 @@ pub fn compare(meaning: &dyn Meaning, query: &str, corpus: &Corpus, scope: &Scop
 
 pub fn keys(view: &View, runs: &[Arc<Run>]) -> Vec<MessageKey> {
     let mut all = Vec::with_capacity(view.docs.len());
-    for (entry, group) in view.sessions.iter().zip(&view.groups) {
-        let docs = &view.docs[group.start as usize..group.end as usize];
+    for (session, entry) in view.sessions.iter().enumerate() {
+        let docs = view.docs_of(session);
         all.extend(docs.iter().map(|doc| ((entry.is_subagent(), Reverse(doc.tag.time)), key(doc))));
     }
     for run in runs {

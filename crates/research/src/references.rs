@@ -86,10 +86,10 @@ impl References {
                 Ok(entry) if entry.depth() > 0 && entry.path_is_symlink() => {}
                 Ok(entry) if entry.path().is_file() && seen.insert(entry.path().to_owned()) => {
                     let path = entry.path().display().to_string();
+                    let name = entry.file_name().to_string_lossy().into_owned();
                     match read(entry.path()) {
                         Ok(text) => {
                             bytes += text.len();
-                            let name = entry.file_name().to_string_lossy().into_owned();
                             references.files.push(File {
                                 kind: SourceKind::File,
                                 path,
@@ -98,7 +98,6 @@ impl References {
                             });
                         }
                         Err(reason) => {
-                            let name = entry.file_name().to_string_lossy().into_owned();
                             references.unread.extend((entry.depth() == 0).then_some(name));
                             skipped.push(format!("{path}: {reason}"));
                         }

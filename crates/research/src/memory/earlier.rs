@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use fathom_evidence::{Evidence, Report, Source, SourceKind, Store};
@@ -32,6 +32,7 @@ const SAME_SUBJECT: f64 = 0.7;
 const GENERIC: &str = "analysis benefits comparison effects history impact market outlook overview \
                        report research review risks study trends \
                        的 年 分析 市场 行业 影响 现状 趋势 发展 研究 调研 报告 对比 前景";
+static GENERIC_TERMS: LazyLock<HashSet<String>> = LazyLock::new(|| text::terms(GENERIC));
 
 /// An earlier run on the topic.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -93,7 +94,7 @@ fn subject(topic: &str) -> HashSet<String> {
     let chinese = GENERIC.split(' ').filter(|word| !word.is_ascii());
     let topic = chinese.fold(topic.to_owned(), |topic, word| topic.replace(word, " "));
     let is_year = |term: &str| term.parse().is_ok_and(|year: u32| (1900..2100).contains(&year));
-    let mut terms = &text::terms(&topic) - &text::terms(GENERIC);
+    let mut terms = &text::terms(&topic) - &*GENERIC_TERMS;
     terms.retain(|term| !is_year(term));
     terms
 }
