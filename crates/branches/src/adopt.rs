@@ -1,78 +1,67 @@
-//! Takes over the branches of dsh-nested-followups, whose own store is only read.
+//! Takes in branches that another program made, whose sessions are in the host's logs already.
 
-use std::collections::HashMap;
-use std::fs;
-use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use fathom_history::{Include, LogReader, find_log};
-use serde::Deserialize;
 
 use crate::forest::Change;
 use crate::{Error, Journal};
 
-#[derive(Deserialize)]
-struct Store {
-    tables: Tables,
+/// A branch as another program recorded it.
+#[derive(Clone, Debug)]
+pub struct ForeignBranch {
+    /// Its session.
+    pub id: String,
+    /// The conversation whose tree it is in.
+    pub root: String,
+    /// The session that it was forked from.
+    pub parent: String,
+    /// The message id of the answer that it grows from.
+    pub answer: String,
+    /// Whether the user has deleted it, so that it is to stay out of every search.
+    pub is_deleted: bool,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Tables {
-    trees: HashMap<String, OldTree>,
-    branches: HashMap<String, OldBranch>,
+/// What taking in some branches comes to.
+#[derive(Debug, Default)]
+pub struct Adoption {
+    changes: Vec<Change>,
+    /// How many are new, and not deleted.
+    pub branches: usize,
+    /// The sessions whose logs are gone, or lack the answer that they grow from.
+    pub lost: Vec<String>,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct OldTree {
-    tree_id: String,
-    root_session_id: String,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct OldBranch {
-    tree_id: String,
-    session_id: String,
-    parent_session_id: String,
-    anchor_message_id: String,
-    created_at: u64,
-    status: String,
-}
-
-/// Records each of that plugin's branches that has a log and is not in the journal yet.
-pub fn adopt(home: &Path, sessions: &Path, journal: &Journal) -> Result<(), Error> {
-    let path = home.join("storages").join("nested_followups.json");
-    let parse =
-        |text: String| io::Result::Ok(serde_json::from_str(text.trim_start_matches('\u{feff}'))?);
-    let Tables { trees, branches } = match fs::read_to_string(&path).and_then(parse) {
-        Ok(Store { tables }) => tables,
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
-        Err(error) => return Err(Error::Store(path, error)),
-    };
-    let forest = journal.forest();
-    let mut new: Vec<_> =
-        branches.into_values().filter(|old| !forest.knows(&old.session_id)).collect();
-    new.sort_by_key(|old| old.created_at);
-    let (mut reader, mut changes) = (LogReader::default(), Vec::new());
-    for old in new {
-        let tree = trees.values().find(|tree| tree.tree_id == old.tree_id);
-        let Some((tree, turn)) = tree.zip(anchor_turn(&mut reader, sessions, &old)) else {
-            continue;
-        };
-        let (id, root) = (old.session_id, tree.root_session_id.clone());
-        changes.push(Change::Created { id: id.clone(), root, parent: old.parent_session_id, turn });
-        changes.extend((old.status == "deleted").then_some(Change::Deleted { id }));
+impl Adoption {
+    /// For those of `branches` that `journal` does not know. Each must come after its parent.
+    pub fn plan(journal: &Journal, sessions: &Path, branches: Vec<ForeignBranch>) -> Self {
+        let (forest, mut reader, mut plan) =
+            (journal.forest(), LogReader::default(), Self::default());
+        for branch in branches.into_iter().filter(|branch| !forest.knows(&branch.id)) {
+            let turn = anchor_turn(&mut reader, sessions, &branch);
+            let ForeignBranch { id, root, parent, is_deleted, .. } = branch;
+            let Some(turn) = turn else {
+                plan.lost.extend((!is_deleted).then_some(id));
+                continue;
+            };
+            plan.branches += usize::from(!is_deleted);
+            plan.changes.push(Change::Created { id: id.clone(), root, parent, turn });
+            plan.changes.extend(is_deleted.then_some(Change::Deleted { id }));
+        }
+        plan
     }
-    if changes.is_empty() { Ok(()) } else { journal.commit(|_| Ok(changes)) }
+
+    /// Records them, in one append.
+    pub fn commit(self, journal: &Journal) -> Result<(), Error> {
+        if self.changes.is_empty() { Ok(()) } else { journal.commit(|_| Ok(self.changes)) }
+    }
 }
 
 /// The turn of the answer that the branch grows from, which its own log has a copy of.
-fn anchor_turn(reader: &mut LogReader, sessions: &Path, old: &OldBranch) -> Option<u32> {
-    let (log, mut turn) = (find_log(sessions, &old.session_id, None)?, None);
+fn anchor_turn(reader: &mut LogReader, sessions: &Path, branch: &ForeignBranch) -> Option<u32> {
+    let (log, mut turn) = (find_log(sessions, &branch.id, None)?, None);
     reader.open(sessions, &log, None).read(Include::Messages, &|_| true, &mut |message| {
-        if message.id.as_ref() == Some(&old.anchor_message_id) {
+        if message.id.as_ref() == Some(&branch.answer) {
             turn = Some(message.turn);
         }
     });

@@ -10,8 +10,8 @@ use crate::forest::Change;
 use crate::reading::Logs;
 use crate::{
     Action, AskRequest, Completion, DeleteRequest, Error, FindRequest, Forest, Fork, Found, Host,
-    Journal, Line, Place, Question, RenameRequest, Status, Tree, TreeRequest, View, adopt, export,
-    policy, views,
+    Journal, Line, Place, Question, RenameRequest, Status, Tree, TreeRequest, View, export, policy,
+    views,
 };
 
 /// How many idle trees keep their logs in memory.
@@ -29,11 +29,6 @@ impl Branches {
     /// For the logs under `sessions`, with Fathom's own folder at `data`.
     pub fn new(sessions: &Path, data: &Path) -> Self {
         Self { sessions: sessions.to_owned(), journal: Journal::new(data), trees: Mutex::default() }
-    }
-
-    /// Takes over the branches that dsh-nested-followups left in this DSH home.
-    pub fn adopt(&self, home: &Path) -> Result<(), Error> {
-        adopt::adopt(home, &self.sessions, &self.journal)
     }
 
     /// A tree. Without a host, no turn counts as running.

@@ -18,6 +18,7 @@ mod reading;
 mod tree;
 mod views;
 
+pub use adopt::{Adoption, ForeignBranch};
 pub use api::*;
 pub use branches::Branches;
 pub use error::Error;

@@ -37,6 +37,11 @@ impl Audit {
     pub fn passed(&self) -> bool {
         self.findings.is_empty()
     }
+
+    /// Whether all that is wrong is that the run was imported.
+    pub fn is_impossible(&self) -> bool {
+        !self.passed() && self.findings.iter().all(|found| found.kind == FindingKind::NotAuditable)
+    }
 }
 
 /// One thing that is wrong, and where.
@@ -80,6 +85,8 @@ pub enum FindingKind {
     NoEvidence,
     /// A report is missing, or is not the text whose claims were checked.
     AlteredReport,
+    /// A report was imported from a program that kept no sources.
+    NotAuditable,
 }
 
 /// Audits the run in `run_dir`. It fails only if that is not a run, or cannot be read.
@@ -218,6 +225,10 @@ impl Auditor {
 
     fn report(&mut self, name: &str, text: &str, record: Result<Report, String>) {
         self.audit.reports += 1;
+        if let Ok(Report { imported_from: Some(from), .. }) = &record {
+            let message = format!("imported from {from}, which kept no copy of its sources");
+            return self.find(name, None, FindingKind::NotAuditable, message);
+        }
         let earlier_findings = self.audit.findings.len();
         let lines = prose_lines(text);
         let is_heading = |line: &str| {

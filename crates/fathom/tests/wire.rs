@@ -144,6 +144,16 @@ fn research_types_are_current() {
 }
 
 #[test]
+fn import_types_are_current() {
+    let mut types = Closure::default();
+    types.visit::<fathom_import::Request>();
+    types.visit::<fathom_import::Import>();
+    let names = serde_json::to_string(&fathom_import::REPLACED).unwrap();
+    let names = format!("export const replacedPlugins = {names} as const\n");
+    check("import.ts", &types.0.into_values().chain([names]).collect::<Vec<_>>());
+}
+
+#[test]
 fn branch_types_are_current() {
     use fathom_branches::*;
     let types = declarations![

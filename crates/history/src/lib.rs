@@ -16,7 +16,7 @@ mod window;
 mod workspaces;
 
 pub use damage::Damage;
-pub use event::Header;
+pub use event::{Header, Text};
 pub use layout::{Folders, Listing, LogFile, Stamp, find_log, list_logs, newest_log};
 pub use log::{LogReader, LogState, OpenLog};
 pub use message::{Include, Message, Role};

@@ -101,6 +101,8 @@ pub enum Via {
     Tool,
     /// `fathom research`.
     Terminal,
+    /// Another program, whose reports were imported.
+    Import,
 }
 
 /// What a run does. It is fixed when the run is created; settings may change between sittings.

@@ -23,7 +23,7 @@ const LOCK: &str = "lock";
 const INBOX: &str = "inbox";
 /// An empty file, so that it can be made on a full disk.
 const ABORT: &str = "abort";
-pub(crate) const STATE: &str = "state.json";
+const STATE: &str = "state.json";
 /// Every note is in every later prompt.
 const MAX_NOTES: usize = 100;
 /// Leaves room for a prefix and a suffix within every file system's 255 bytes, and for two such
@@ -155,6 +155,13 @@ impl Folder {
         Ok((journal.len(), journal.modified().ok()))
     }
 
+    /// Sums the journal up in `state.json`, for other programs.
+    pub(crate) fn save_state(&self, state: &RunState) -> Result<()> {
+        let mut json = serde_json::to_vec_pretty(state).expect("the journal held all of it");
+        json.push(b'\n');
+        Ok(fathom_evidence::write_atomic(&self.0.join(STATE), &json)?)
+    }
+
     fn post(&self, message: &Message) -> Result<()> {
         static POSTED: AtomicU32 = AtomicU32::new(0);
         let inbox = self.0.join(INBOX);
@@ -239,6 +246,11 @@ pub(crate) fn claim(
 pub fn is_locked(path: &Path) -> bool {
     File::open(path)
         .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}
+
+/// The name of a round's report.
+pub(crate) fn round_file(round: usize, title: &str) -> String {
+    format!("{round:02}-{}.md", slug(title))
 }
 
 /// A file name for `title` that is safe on every system: its letters and digits, joined by dashes.

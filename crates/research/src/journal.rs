@@ -38,6 +38,15 @@ pub struct Entry {
     pub event: Event,
 }
 
+impl Entry {
+    pub(crate) fn line(&self) -> Result<Vec<u8>> {
+        let mut line = serde_json::to_vec(self)
+            .map_err(|error| Error::Invalid(format!("cannot record the run: {error}")))?;
+        line.push(b'\n');
+        Ok(line)
+    }
+}
+
 /// Something that happened in a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
@@ -51,6 +60,15 @@ pub enum Event {
         brief: Brief,
         /// Where it was started.
         origin: Origin,
+    },
+    /// In place of all steps: what another program did.
+    Imported {
+        /// Fingerprints of what was copied, by which it is not copied again.
+        keys: Vec<String>,
+        /// The conversation in which the work was done.
+        session: Option<String>,
+        /// A report for each round.
+        reports: Vec<Published>,
     },
     /// An engine took the run up again.
     Resumed,
@@ -386,9 +404,7 @@ impl Journal {
                 | Event::Ended { .. }
         );
         let entry = Entry { index: self.next_index, time: now(), event };
-        let mut line = serde_json::to_vec(&entry)
-            .map_err(|error| Error::Invalid(format!("cannot record the run: {error}")))?;
-        line.push(b'\n');
+        let line = entry.line()?;
         let written = self.file.seek(SeekFrom::Start(self.length));
         if let Err(error) = written.and_then(|_| self.file.write_all(&line)) {
             // Should this fail too, the part has no newline and the next line overwrites it.

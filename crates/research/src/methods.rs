@@ -11,7 +11,8 @@ use crate::text;
 
 /// The notes that Fathom comes with.
 pub const DEFAULT: &str = include_str!("../prompts/methods.md");
-const MAX_BYTES: u64 = 200_000;
+/// The most that notes may have.
+pub const MAX_BYTES: u64 = 200_000;
 
 /// The notes in `file`. If there is no such file it is made from [`DEFAULT`], so that there is
 /// something to edit and deleting it restores them.

@@ -3,11 +3,11 @@
 use std::fs::{self, File};
 use std::sync::Mutex;
 
-use fathom_evidence::{Store, write_atomic};
+use fathom_evidence::Store;
 
 use crate::brief::{self, Brief, Origin};
 use crate::error::{Error, Result};
-use crate::folder::{self, Folder};
+use crate::folder::Folder;
 use crate::host::Host;
 use crate::journal::{self, Entry, Event, Journal, Outcome};
 use crate::lock;
@@ -175,8 +175,6 @@ impl Run {
     }
 
     fn save_state(&self) -> Result<()> {
-        let mut json = self.read(serde_json::to_vec_pretty).expect("the journal held all of it");
-        json.push(b'\n');
-        Ok(write_atomic(&self.folder.path().join(folder::STATE), &json)?)
+        self.folder.save_state(&self.read(RunState::clone))
     }
 }

@@ -44,8 +44,9 @@ export interface Tools {
 }
 
 export interface Services {
+  settings: { update(row: string, patch: object): Promise<void> }
   tools: Tools
-  loader: { await(): Promise<void> }
+  loader: { await(): Promise<void>; entries(): Iterable<Row> }
   profileContext: { name: string; home: string }
   sessions: { get(id: string): Session | undefined; flush(session: Session): Promise<unknown> }
   /** Only the store of JSONL logs has a `root`. */
@@ -72,12 +73,22 @@ export interface Services {
   }
 }
 
+/** A row of the profile's configuration. */
+export interface Row {
+  /** `name` is the plugin's package. */
+  options: { name: string; config?: unknown }
+  parent: { tree: object }
+  fiber?: Fiber
+}
+
 /** A running plugin. */
 export interface Fiber {
   uid: number | null
+  /** 1 while it starts, and 2 once it has. */
+  state: number
   parent: Scope
   /** The configuration row that it, or the plugin that started it, was loaded from. */
-  entry?: { parent: { tree: object } }
+  entry?: Row
 }
 
 export interface Events {

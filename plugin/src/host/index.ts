@@ -5,6 +5,8 @@ import { launchFor } from './engine/launch.ts'
 import { Engine } from './engine/supervisor.ts'
 import { EventStream } from './events.ts'
 import type { Fathom, Feature, PluginContext } from './feature.ts'
+import { importRoute } from './import.ts'
+import { nameReplaced } from './names.ts'
 import { Notices } from './notices.ts'
 import { research } from './research/index.ts'
 import { researchPage } from './research-page/index.ts'
@@ -28,6 +30,8 @@ const features: Record<string, Feature> = {
   researchPage,
   research,
   branches,
+  importRoute,
+  nameReplaced,
 }
 
 export function apply(ctx: PluginContext, settings: Settings): void {

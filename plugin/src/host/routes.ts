@@ -1,8 +1,10 @@
 /** JSON routes for the browser, behind the host's own check of cookie and origin. */
 
 import type { IncomingMessage, ServerResponse } from 'node:http'
+import type { Dispose } from './dsh.ts'
 import { messageOf, RpcError } from './engine/rpc.ts'
 import type { Fathom } from './feature.ts'
+import { offer } from './names.ts'
 
 /** Gets a GET's query string as an object, or a POST's JSON. `signal` aborts if the caller goes. */
 export type RouteHandler<Params> = (params: Params, signal: AbortSignal) => unknown
@@ -66,12 +68,15 @@ export function serveOutsideApi<Params>(
         response.writeHead(status, HEADERS).end(body)
       }
     }
-    try {
-      web.effect(() => web.webServer.register({ kind: 'exact', path, handler }))
-    } catch {
-      // The host refuses a route only when its path is taken.
-      notices.set(path, { kind: 'nameTaken', name: path })
+    const register = (): Dispose | undefined => {
+      try {
+        return web.effect(() => web.webServer.register({ kind: 'exact', path, handler }))
+      } catch {
+        // The host refuses a route only when its path is taken.
+        return undefined
+      }
     }
+    offer({ ctx: web, notices }, { name: path, register })
   })
 }
 

@@ -6,6 +6,7 @@ export type Notice =
   | { kind: 'engineMismatch'; path: string; found: string; wanted: string }
   | { kind: 'engineCrashing'; detail: string }
   | { kind: 'nameTaken'; name: string }
+  | { kind: 'replaces'; names: string[] }
   | { kind: 'featureFailed'; name: string; detail: string }
 
 type Wording = { [N in Notice as N['kind']]: (notice: N) => string }
@@ -21,6 +22,8 @@ const en: Wording = {
     `Fathom's engine keeps stopping (${detail}). It will start again when next needed. Run "fathom doctor" to look for the cause.`,
   nameTaken: ({ name }) =>
     `Another plugin provides ${name}, so Fathom's is not in use. Remove that plugin to get Fathom's.`,
+  replaces: ({ names }) =>
+    `Fathom replaces ${names.join(', ')}, and leaves their tools to them for as long as they run. Import their data under Plugins → Fathom, then remove them.`,
   featureFailed: ({ name, detail }) => `A part of Fathom (${name}) failed: ${detail}`,
 }
 
@@ -35,6 +38,8 @@ const zh: Wording = {
     `Fathom 引擎反复退出（${detail}），下次使用时会再次启动。可运行“fathom doctor”排查原因。`,
   nameTaken: ({ name }) =>
     `${name} 已由其他插件提供，Fathom 的同名功能未启用。移除该插件后即可使用。`,
+  replaces: ({ names }) =>
+    `Fathom 可以取代 ${names.join('、')}；在它们运行期间，同名工具仍由它们提供。请在“插件 → Fathom”中导入数据，然后移除它们。`,
   featureFailed: ({ name, detail }) => `Fathom 的一部分（${name}）出错：${detail}`,
 }
 

@@ -447,7 +447,7 @@ message: string, };
 /**
  * The ways a run can fail its audit.
  */
-export type FindingKind = "alteredSnapshot" | "missingSource" | "alteredQuote" | "alteredUrl" | "alteredEvidence" | "noEvidence" | "alteredReport";
+export type FindingKind = "alteredSnapshot" | "missingSource" | "alteredQuote" | "alteredUrl" | "alteredEvidence" | "noEvidence" | "alteredReport" | "notAuditable";
 
 /**
  * A question that is still open.
@@ -788,7 +788,15 @@ index: number,
 /**
  * Its text, citations and mark.
  */
-children: Array<ReportNode>, } | { "type": "element",
+children: Array<ReportNode>, } | { "type": "link",
+/**
+ * Its words.
+ */
+text: string,
+/**
+ * Its address, which starts with `http://` or `https://`.
+ */
+href: string, } | { "type": "element",
 /**
  * Its name.
  */
@@ -1840,7 +1848,7 @@ cacheWrite: number, };
 /**
  * What starts runs.
  */
-export type Via = "page" | "tool" | "terminal";
+export type Via = "page" | "tool" | "terminal" | "import";
 
 /**
  * A result of `web_search`.

@@ -86,28 +86,36 @@ fn a_view_is_kept_for_its_whole_tree() {
 }
 
 #[test]
-fn the_branches_of_dsh_nested_followups_are_taken_over_once() {
+fn the_branches_of_another_program_are_taken_in_once() {
     let (home, _) = two_branches();
     home.follow_up("main", 1, "unwanted");
-    let old = |id: &str, parent: &str, anchor: &str, status: &str| {
-        json!({"treeId": "t", "sessionId": id, "parentSessionId": parent, "anchorMessageId": anchor,
-            "createdAt": id.as_bytes()[1], "status": status})
-    };
-    let store = json!({"tables": {
-        "trees": {"main": {"treeId": "t", "rootSessionId": "main"}},
-        "branches": {"x": old("b2", "b1", "b1/2", "ready"), "y": old("b1", "main", "main/1", "ready"),
-            "z": old("b3", "main", "main/1", "deleted"), "w": old("b9", "main", "main/1", "missing")},
-    }});
     home.delete("b3");
     let before = home.tree();
     fs::remove_file(home.journal().path()).unwrap();
-    fs::create_dir(home.folder.path().join("storages")).unwrap();
-    fs::write(home.folder.path().join("storages/nested_followups.json"), store.to_string())
-        .unwrap();
+    let adopt = || {
+        let old = [
+            ("b1", "main", "main/1"),
+            ("b2", "b1", "b1/2"),
+            ("b3", "main", "main/1"),
+            ("b9", "main", "main/1"),
+        ];
+        let old = old.map(|(id, parent, answer)| ForeignBranch {
+            id: id.into(),
+            root: "main".into(),
+            parent: parent.into(),
+            answer: answer.into(),
+            is_deleted: id == "b3",
+        });
+        let plan =
+            Adoption::plan(&home.journal(), &home.folder.path().join("sessions"), old.into());
+        let counts = (plan.branches, plan.lost.clone());
+        plan.commit(&home.journal()).unwrap();
+        counts
+    };
 
-    home.branches.adopt(home.folder.path()).unwrap();
+    assert_eq!(adopt(), (2, vec!["b9".to_owned()]));
     assert_eq!(home.tree(), before);
     home.delete("b2");
-    home.branches.adopt(home.folder.path()).unwrap();
+    assert_eq!(adopt().0, 0);
     assert_eq!(home.labels(), ["first"]);
 }

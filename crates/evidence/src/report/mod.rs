@@ -205,6 +205,9 @@ pub struct Report {
     pub verified: bool,
     /// Whether the length cap cut the body.
     pub truncated: bool,
+    /// The program that wrote it, if that was not Fathom. Nothing in such a report can be proved.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub imported_from: Option<String>,
 }
 
 impl Report {
@@ -239,6 +242,31 @@ impl Report {
             tally,
             verified,
             truncated,
+            imported_from: None,
+        }
+    }
+
+    /// The report that another program wrote as `body`, closed by a plain sentence of warning.
+    pub fn imported(
+        from: &str,
+        title: &str,
+        body: &str,
+        language: Language,
+        warning: &str,
+    ) -> Report {
+        let (about, warning) = (language.words().about, inert_line(warning));
+        Report {
+            version: FORMAT,
+            title: one_line(title),
+            language,
+            markdown: format!("{body}\n\n## {about}\n\n- {warning}\n"),
+            body_end: body.len(),
+            claims: Vec::new(),
+            citations: Vec::new(),
+            tally: Tally::default(),
+            verified: false,
+            truncated: false,
+            imported_from: Some(from.to_owned()),
         }
     }
 

@@ -10,7 +10,6 @@ use fathom_recall::Paths;
 use serde::Deserialize;
 
 use self::plugin::Plugin;
-use crate::cli::terminal;
 use crate::rpc::{Call, Error, Peer, Reply};
 
 /// The methods that start with `tree/`.
@@ -37,13 +36,9 @@ impl From<fathom_branches::Error> for Error {
 }
 
 impl Trees {
-    /// Opens the trees, and takes over those of the plugin that Fathom replaces.
+    /// Opens the trees.
     pub fn start(paths: &Paths, peer: Arc<Peer>) -> Self {
-        let branches = Branches::new(&paths.sessions, &paths.data);
-        if let Err(error) = branches.adopt(&paths.home) {
-            terminal::warn(format_args!("dsh-nested-followups' branches are left out: {error}"));
-        }
-        Self { branches, peer }
+        Self { branches: Branches::new(&paths.sessions, &paths.data), peer }
     }
 
     /// Answers one call.

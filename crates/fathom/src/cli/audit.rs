@@ -74,6 +74,12 @@ impl Outcome {
             count(audit.sources, "snapshot"),
         );
         match audit.findings.len() {
+            _ if audit.is_impossible() => {
+                writeln!(
+                    text,
+                    "{MATCH}Not auditable:{MATCH:#} nothing in this run can be proved."
+                )?;
+            }
             0 => writeln!(text, "{STRONG}Passed:{STRONG:#} checked {covered}.")?,
             found => writeln!(
                 text,

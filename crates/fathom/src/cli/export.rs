@@ -24,7 +24,7 @@ pub struct Args {
     /// The report, by its file name [default: the final one, or else those of all rounds]
     #[arg(long, value_name = "NAME")]
     report: Option<String>,
-    /// A new file to write, in place of standard output
+    /// A new file to write, in place of standard output (-)
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Overwrite that file if it exists
@@ -55,9 +55,9 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
     let reader = Reader::open(Folder::open(dir)?)?;
     let export = reader.export(format, args.report.as_deref().or(report))?;
     if let Some(finding) = reader.audit()?.findings.first() {
-        terminal::warn(format_args!("the run fails its audit: {finding}"));
+        terminal::warn(format_args!("the run does not pass its audit: {finding}"));
     }
-    match &args.output {
+    match args.output.as_deref().filter(|&path| path != "-") {
         Some(path) => {
             let file = if args.force { File::create(path) } else { File::create_new(path) };
             let written = file.and_then(|mut file| file.write_all(export.text.as_bytes()));

@@ -3,6 +3,7 @@
 pub(crate) mod audit;
 mod doctor;
 mod export;
+pub(crate) mod import;
 mod index;
 mod read;
 mod research;
@@ -47,6 +48,8 @@ enum Command {
     Audit(audit::Args),
     /// Export a research run's report as Markdown, BibTeX or one HTML file
     Export(export::Args),
+    /// Copy over what dsh-deepsearch and dsh-nested-followups have stored
+    Import(import::Args),
     /// Show versions, paths, the index's state and unreadable logs
     Doctor,
     /// Speak the plugin's protocol on standard input and output
@@ -149,6 +152,7 @@ pub fn main() -> ExitCode {
         Command::Audit(args) => audit::run(&global, &args),
         Command::Research(args) => research::run(&global, *args),
         Command::Export(args) => export::run(&global, &args),
+        Command::Import(args) => import::run(&global, &args),
         Command::Doctor => doctor::run(&global),
         Command::Serve(args) => crate::serve::run(&global, &args),
         Command::Mcp(args) => crate::mcp::run(&global, &args),

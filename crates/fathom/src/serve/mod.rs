@@ -15,6 +15,7 @@ pub(crate) use self::compat::prose;
 use self::search::Search;
 use crate::branches::Trees;
 use crate::cli::Global;
+use crate::cli::import::import;
 use crate::research::Research;
 use crate::rpc::{Error, NoParams, Peer};
 
@@ -34,11 +35,10 @@ pub struct Args {
 
 /// Serves until standard input ends.
 pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
-    let peer = Peer::new(io::stdout());
-    let trees = Trees::start(&global.paths()?, peer.clone());
-    let search = Arc::new(Search::start(global.paths()?, &args.history, peer.clone()));
-    let research =
-        Research::new(&global.paths()?.data, search.history.recall.clone(), peer.clone());
+    let (paths, peer) = (global.paths()?, Peer::new(io::stdout()));
+    let trees = Trees::start(&paths, peer.clone());
+    let search = Arc::new(Search::start(paths.clone(), &args.history, peer.clone()));
+    let research = Research::new(&paths.data, search.history.recall.clone(), peer.clone());
     let served = peer.serve(io::stdin().lock(), GRACE, {
         let search = search.clone();
         let research = research.clone();
@@ -46,6 +46,7 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
             "initialize" => call.answer(|_: NoParams| {
                 Ok::<_, Error>(json!({"version": VERSION, "protocol": PROTOCOL}))
             }),
+            "import" => call.answer(|request| import(&paths, &request)),
             method if method.starts_with("tree/") => trees.handle(call),
             _ => research.handle(call).unwrap_or_else(|| search.handle(call)),
         }

@@ -90,6 +90,13 @@ impl Article<'_> {
         }
         let (proved, faults) = (report.audit.citations, report.audit.findings.len());
         match faults {
+            _ if report.audit.is_impossible() => {
+                put!(
+                    self,
+                    "<li class=\"warning\">{}</li>\n",
+                    say!(language, "Nothing in it was checked.", "其内容未经任何核查。")
+                );
+            }
             0 => put!(
                 self,
                 "<li>{}</li>\n",
@@ -122,10 +129,12 @@ impl Article<'_> {
     fn byline(&mut self, reader: &Reader) {
         let (language, tally) = (self.report.language, self.report.tally);
         let (sources, cited, entailed) = (tally.sources, tally.cited, tally.entailed);
-        let mut facts = vec![
-            text::day(reader.state.updated_at as i64),
-            say!(language, "Sources: {sources}", "{sources} 个来源"),
-        ];
+        let (audit, mut facts) =
+            (&self.report.audit, vec![text::day(reader.state.updated_at as i64)]);
+        facts.extend(
+            (!audit.is_impossible())
+                .then(|| say!(language, "Sources: {sources}", "{sources} 个来源")),
+        );
         facts.extend((tally.checked > 0).then(|| {
             say!(
                 language,
@@ -134,7 +143,7 @@ impl Article<'_> {
             )
         }));
         put!(self, "<p class=\"facts\">{}</p>\n", facts.join(" · "));
-        let failed = (!self.report.audit.passed())
+        let failed = (!audit.passed() && !audit.is_impossible())
             .then(|| say!(language, "This run failed its audit.", "本次调研未通过审计。"));
         for notice in reader.state.brief.notice.iter().chain(&failed) {
             put!(self, "<p class=\"notice\">{}</p>\n", self.text(notice));
@@ -146,6 +155,10 @@ impl Article<'_> {
             Node::Text { text } => return put!(self, "{}", self.text(text)),
             Node::Mark { text } => {
                 return put!(self, "<span class=\"verdict\">{}</span>", self.text(text));
+            }
+            Node::Link { text, href } => {
+                let (text, href) = (self.text(text), escape(href));
+                return put!(self, "<a href=\"{href}\" rel=\"noreferrer\">{text}</a>");
             }
             Node::Citation { number } => return self.citation(*number),
             Node::Claim { index, children } => {

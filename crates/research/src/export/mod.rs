@@ -102,7 +102,9 @@ impl Reader {
             "> ⚠️ This run failed its audit. Do not rely on its quotes.\n\n",
             "> ⚠️ 本次调研未通过审计，其中的引文不可采信。\n\n"
         );
-        Ok(if self.audit()?.passed() { String::new() } else { failed })
+        // An imported report closes with a warning of its own.
+        let audit = self.audit()?;
+        Ok(if audit.passed() || audit.is_impossible() { String::new() } else { failed })
     }
 
     fn markdown(&self, file: &str, privacy: &Privacy) -> Result<String> {

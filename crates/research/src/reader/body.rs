@@ -1,13 +1,16 @@
 //! A report's text as a tree that can be drawn without parsing Markdown or trusting it.
 //!
-//! The tree has no links, images or raw HTML, whatever the file holds: all else becomes text.
+//! The tree has no images or raw HTML, whatever the file holds: all else becomes text. Only an
+//! imported report has links, which are all that it has by way of sources.
 
 use std::ops::Range;
 
 use fathom_evidence::{Report, ReportClaim};
-use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag as Markdown};
+use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag as Markdown, TagEnd};
 use serde::Serialize;
 use ts_rs::TS;
+
+use super::links::{linked, web_address};
 
 /// Deeper elements are flattened. No report that the engine writes comes near it.
 const MAX_DEPTH: usize = 64;
@@ -40,6 +43,13 @@ pub enum Node {
         index: usize,
         /// Its text, citations and mark.
         children: Vec<Node>,
+    },
+    /// In an imported report, a link to the web.
+    Link {
+        /// Its words.
+        text: String,
+        /// Its address, which starts with `http://` or `https://`.
+        href: String,
     },
     /// An HTML element.
     Element {
@@ -81,7 +91,7 @@ pub struct Heading {
 /// The text under the report's title, and its outline.
 pub(super) fn body(report: &Report) -> (Vec<Node>, Vec<Heading>) {
     let source = report.markdown.get(..report.body_end).unwrap_or(&report.markdown);
-    let mut nodes = Builder::build(source, &report.claims);
+    let mut nodes = Builder::build(source, &report.claims, report.imported_from.is_some());
     nodes.drain(..usize::from(source.starts_with("# ")));
     let mut outline = Vec::new();
     for node in &mut nodes {
@@ -97,12 +107,12 @@ pub(super) fn body(report: &Report) -> (Vec<Node>, Vec<Heading>) {
 pub(super) fn notes(report: &Report) -> Vec<String> {
     let rest = report.markdown.get(report.body_end..).unwrap_or_default();
     let items = rest.lines().filter_map(|line| line.strip_prefix("- "));
-    items.map(|item| plain(&Builder::build(item, &[]))).collect()
+    items.map(|item| plain(&Builder::build(item, &[], false))).collect()
 }
 
 fn plain(nodes: &[Node]) -> String {
     let words = |node: &Node| match node {
-        Node::Text { text } | Node::Mark { text } => text.clone(),
+        Node::Text { text } | Node::Mark { text } | Node::Link { text, .. } => text.clone(),
         Node::Citation { number } => format!("[{number}]"),
         Node::Claim { children, .. } | Node::Element { children, .. } => plain(children),
     };
@@ -118,10 +128,11 @@ struct Builder<'a> {
     open: Vec<(Tag, Option<u64>, Vec<Node>)>,
     /// The end of the last citation, whose characters the parser gives one by one.
     cited_until: usize,
+    is_imported: bool,
 }
 
 impl<'a> Builder<'a> {
-    fn build(source: &'a str, claims: &'a [ReportClaim]) -> Vec<Node> {
+    fn build(source: &'a str, claims: &'a [ReportClaim], is_imported: bool) -> Vec<Node> {
         let mark = |claim: &ReportClaim| {
             let text = source.get(claim.start..claim.end)?;
             let start = MARKS.iter().find_map(|mark| text.rfind(mark))?;
@@ -129,8 +140,8 @@ impl<'a> Builder<'a> {
         };
         let marks = claims.iter().map(|claim| mark(claim).unwrap_or_default()).collect();
         let open = vec![(Tag::Span, None, Vec::new())];
-        let mut builder = Self { source, claims, marks, open, cited_until: 0 };
-        let (mut in_head, mut too_deep) = (false, 0);
+        let mut builder = Self { source, claims, marks, open, cited_until: 0, is_imported };
+        let (mut in_head, mut too_deep, mut target) = (false, 0, None);
         for (event, range) in Parser::new_ext(source, Options::ENABLE_TABLES).into_offset_iter() {
             match event {
                 Event::Start(_) if builder.open.len() > MAX_DEPTH => too_deep += 1,
@@ -139,12 +150,22 @@ impl<'a> Builder<'a> {
                     if matches!(markdown, Markdown::TableHead | Markdown::TableRow) {
                         in_head = markdown == Markdown::TableHead;
                     }
+                    if let Markdown::Link { dest_url, .. } = &markdown {
+                        target = web_address(dest_url).filter(|_| is_imported);
+                    }
                     let start = if let Markdown::List(start) = markdown { start } else { None };
                     builder.open.push((tag(&markdown, in_head), start, Vec::new()));
                 }
-                Event::End(_) => {
+                Event::End(end) => {
                     let (tag, start, children) = builder.open.pop().expect("it was opened");
-                    builder.push(Node::Element { tag, id: None, start, children }, range.start);
+                    let node = match target.take_if(|_| end == TagEnd::Link) {
+                        Some(href) => Node::Link { text: plain(&children), href },
+                        None if is_imported && tag != Tag::Pre => {
+                            Node::Element { tag, id: None, start, children: linked(children) }
+                        }
+                        None => Node::Element { tag, id: None, start, children },
+                    };
+                    builder.push(node, range.start);
                 }
                 Event::Code(text) => {
                     let children = vec![Node::Text { text: text.into_string() }];
@@ -162,14 +183,14 @@ impl<'a> Builder<'a> {
 
     fn text(&mut self, text: &str, range: Range<usize>) {
         let is_verbatim = self.source.get(range.clone()) == Some(text);
-        let is_code = self.open.last().is_some_and(|open| open.0 == Tag::Pre);
+        let may_cite = !self.is_imported && self.open.last().is_none_or(|open| open.0 != Tag::Pre);
         for (at, c) in text.char_indices() {
             let at = range.start + if is_verbatim { at } else { 0 };
             if at < self.cited_until {
                 continue;
             }
             // A bracket that is only text has its partner escaped, so it is not read as a number.
-            let cited = self.source[at..].strip_prefix('[').filter(|_| !is_code).and_then(|rest| {
+            let cited = self.source[at..].strip_prefix('[').filter(|_| may_cite).and_then(|rest| {
                 let digits = rest.find(|c: char| !c.is_ascii_digit())?;
                 let number = rest[..digits].parse().ok()?;
                 rest[digits..].starts_with(']').then_some((number, at + digits + 2))

@@ -2,8 +2,10 @@
 //! quote, and each quote in its stored page. It only reads, so the run may be going on.
 
 mod body;
+mod links;
 mod paragraphs;
 
+use std::cell::OnceCell;
 use std::fs;
 
 use fathom_evidence::{
@@ -26,6 +28,7 @@ pub struct Reader {
     pub(crate) state: RunState,
     /// A run that was tampered with has none, and its reports are still shown, with the audit.
     store: Result<Store, String>,
+    audit: OnceCell<Audit>,
 }
 
 /// One report, ready to be drawn.
@@ -140,7 +143,7 @@ impl Reader {
         // The state comes first, so the store has all that its reports cite.
         let state = folder.state()?;
         let store = Store::read(folder.path()).map_err(|error| error.to_string());
-        Ok(Self { folder, state, store })
+        Ok(Self { folder, state, store, audit: OnceCell::new() })
     }
 
     /// The report called `file`, or else the one to read.
@@ -148,9 +151,13 @@ impl Reader {
         self.view(self.published(file)?, self.audit()?)
     }
 
-    /// Proves the run's citations again.
+    /// Proves the run's citations again, once for each reader.
     pub fn audit(&self) -> Result<Audit> {
-        Ok(fathom_evidence::audit(self.folder.path())?)
+        if let Some(audit) = self.audit.get() {
+            return Ok(audit.clone());
+        }
+        let audit = fathom_evidence::audit(self.folder.path())?;
+        Ok(self.audit.get_or_init(|| audit).clone())
     }
 
     /// The stored page that `evidence` is from.
@@ -255,11 +262,10 @@ impl Reader {
 
 impl SourceView {
     fn new(source: &Source) -> Self {
-        let is_web = ["http://", "https://"].iter().any(|web| source.url.starts_with(web));
         Self {
             title: source.title.clone(),
             url: source.url.clone(),
-            link: is_web.then(|| source.url.clone()),
+            link: links::web_address(&source.url),
             kind: source.kind,
             quality: source.quality,
             retrieved: source.retrieved.clone(),

@@ -27,7 +27,7 @@ impl Walk<'_> {
     fn nodes(&mut self, nodes: &[Node]) {
         for node in nodes {
             match node {
-                Node::Text { text } => self.text += text,
+                Node::Text { text } | Node::Link { text, .. } => self.text += text,
                 Node::Citation { .. } | Node::Mark { .. } => {
                     self.text.truncate(self.text.trim_end().len());
                 }

@@ -62,6 +62,12 @@ impl RunState {
         (self.entries, self.updated_at) = (entry.index + 1, entry.time);
         match entry.event.clone() {
             Event::Created { .. } | Event::Resumed => {}
+            Event::Imported { keys, session, reports } => {
+                (self.work.imported, self.lead) = (keys, session);
+                let round = |report| Round { report: Some(report), ..Round::default() };
+                self.rounds = reports.into_iter().map(round).collect();
+                self.round_cap = self.rounds.len();
+            }
             Event::Extended => {
                 (self.stop, self.audit, self.claim) = (None, None, None);
                 self.round_cap = self.rounds.len() + 1;

@@ -9,13 +9,15 @@ use fathom_evidence::{EvidenceId, Judgements, Tally};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::brief::{Brief, Kind, Origin};
+use crate::brief::{Brief, Kind, Origin, Via};
 use crate::budget::Limits;
 use crate::error::{Error, Result};
 use crate::host::{Question, Usage};
 use crate::journal::{self, Step, StepName};
 use crate::memory::Known;
 use crate::models::Models;
+
+const IMPORTED: &str = "an imported run has no evidence to build on; start a new one on its topic";
 
 /// All that is known about a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -103,6 +105,8 @@ pub(crate) struct Work {
     pub notes_heeded: usize,
     /// The tokens spent before the last added round, which has a budget of its own.
     pub tokens_before: u64,
+    /// The fingerprints of an imported run.
+    pub imported: Vec<String>,
 }
 
 /// Whether a run is going on.
@@ -323,17 +327,18 @@ impl RunState {
 
     /// Fails with the reason if there is nothing to resume.
     pub fn check_resumable(&self) -> Result<()> {
-        match self.status {
-            Status::Finished => {
-                Err(Error::Invalid("the run has finished; it can take one more round".into()))
-            }
-            _ => Ok(()),
-        }
+        let reason = match self.status {
+            _ if self.origin.via == Via::Import => IMPORTED,
+            Status::Finished => "the run has finished; it can take one more round",
+            _ => return Ok(()),
+        };
+        Err(Error::Invalid(reason.into()))
     }
 
     /// Fails with the reason if the run cannot take one more round.
     pub fn check_extensible(&self) -> Result<()> {
         let reason = match self.status {
+            _ if self.origin.via == Via::Import => IMPORTED,
             _ if self.brief.kind == Kind::AgentSearch => {
                 "an agent search has no rounds; ask on in its conversation"
             }

@@ -20,7 +20,7 @@ const MAX_FINDINGS: usize = 20;
 impl Sitting<'_> {
     pub(super) fn publish_round(&self, round: usize) -> Result<()> {
         let verified = self.run.brief.verify && !self.run.brief.synthesize;
-        let name = |title: &str| format!("{round:02}-{}.md", folder::slug(title));
+        let name = |title: &str| folder::round_file(round, title);
         self.step(StepName::Publish.of(round), |_| self.publish(round..=round, verified, name))
     }
 

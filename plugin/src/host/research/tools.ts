@@ -8,7 +8,7 @@ import { researchTools } from '../../wire/research.ts'
 import type { Agent, Dispose, Tool } from '../dsh.ts'
 import { RpcError } from '../engine/rpc.ts'
 import type { Fathom } from '../feature.ts'
-import { offerTool } from '../tools.ts'
+import { offerTool } from '../names.ts'
 import { currentValues } from './settings.ts'
 
 interface Declaration {

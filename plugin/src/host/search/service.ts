@@ -1,6 +1,8 @@
 /** `ctx.superSearch`, and the two routes of dsh-super-search that give the same replies. */
 
+import type { Dispose } from '../dsh.ts'
 import type { Fathom } from '../feature.ts'
+import { offer } from '../names.ts'
 import { serveApi } from '../routes.ts'
 import { query } from './query.ts'
 
@@ -29,11 +31,7 @@ declare module '../dsh.ts' {
 }
 
 export function superSearchService(fathom: Fathom): void {
-  const { ctx, engine, notices } = fathom
-  if (ctx.get('superSearch')) {
-    notices.set('superSearch', { kind: 'nameTaken', name: 'ctx.superSearch' })
-    return
-  }
+  const { ctx, engine } = fathom
 
   // Callers expect workspaces() to be synchronous, so it gives the list as last seen.
   let known: Workspace[] = []
@@ -54,7 +52,9 @@ export function superSearchService(fathom: Fathom): void {
       return known
     },
   }
-  ctx.provide('superSearch', service)
+  const register = (): Dispose | undefined =>
+    ctx.get('superSearch') ? undefined : ctx.provide('superSearch', service)
+  offer(fathom, { name: 'ctx.superSearch', register, onlyForOwner: true })
 }
 
 export function superSearchRoutes(fathom: Fathom): void {

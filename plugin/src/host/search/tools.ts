@@ -3,7 +3,7 @@
 import { defineTool } from '@deepseek-ai/dsh-tools'
 import type { Session, Tool } from '../dsh.ts'
 import type { Fathom, PluginContext } from '../feature.ts'
-import { offerTool } from '../tools.ts'
+import { offerTool } from '../names.ts'
 import { query } from './query.ts'
 import { sessionRead, sessionSearch, superSearch, type ToolSchema } from './schemas.ts'
 

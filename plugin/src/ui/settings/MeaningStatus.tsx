@@ -5,7 +5,7 @@ import type { Coverage, SearchReply } from '../../wire/search.ts'
 import { call } from '../api.ts'
 import { Embedding } from '../search/Notices.tsx'
 
-const POLL_MS = 1000
+const POLL_MS = { working: 1000, complete: 5000 }
 
 export function MeaningStatus(): ReactNode {
   const [coverage, setCoverage] = useState<Coverage>()
@@ -17,7 +17,7 @@ export function MeaningStatus(): ReactNode {
       const reply = await call<SearchReply>('search', request, gone.signal).catch(() => undefined)
       if (gone.signal.aborted) return
       setCoverage(reply?.semantic ?? undefined)
-      setTimeout(look, POLL_MS)
+      setTimeout(look, reply?.semantic?.state === 'complete' ? POLL_MS.complete : POLL_MS.working)
     }
     void look()
     return () => gone.abort()

@@ -14,6 +14,7 @@ import { keyHint } from '../search/shortcut.ts'
 import { words as searchWords } from '../search/text.ts'
 import { useStore } from '../store.ts'
 import { MeaningStatus } from './MeaningStatus.tsx'
+import { Switching } from './Switching.tsx'
 import './settings.css'
 import { words } from './text.ts'
 
@@ -39,7 +40,10 @@ export const settings = feature(['slots', 'locale', 'configForms'], (ctx) => {
 function Page({ form, status }: { form: SettingsForm<Values>; status: ReactNode }): ReactNode {
   const { t, language } = words.useText()
   const { value, writable } = useStore(form)
-  const notices = useList<Notice>('notices', value).map((notice) => noticeText(notice, language))
+  // The section on switching says more than that notice.
+  const notices = useList<Notice>('notices', value)
+    .filter(({ kind }) => kind !== 'replaces')
+    .map((notice) => noticeText(notice, language))
   const { keys } = useStore(keyHint)
   const [refused, setRefused] = useState<keyof Values>()
   if (!value) return null
@@ -90,6 +94,7 @@ function Page({ form, status }: { form: SettingsForm<Values>; status: ReactNode 
           {text}
         </p>
       ))}
+      <Switching />
       <h3>{t('search')}</h3>
       {row('shortcut', keys.length > 0 ? <ShortcutKeys keys={keys} /> : <p>{t('noShortcut')}</p>)}
       {toggle('semanticSearch')}

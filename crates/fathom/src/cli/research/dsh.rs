@@ -129,14 +129,8 @@ impl Drop for Dsh {
 
 /// The profile to start, and its bundles.
 fn choose_profile(home: &Path, wanted: Option<&str>) -> Result<(String, Vec<String>)> {
-    let folders = fs::read_dir(home.join("profiles")).into_iter().flatten().flatten();
-    let read = |folder: fs::DirEntry| {
-        let manifest = fs::read_to_string(folder.path().join("package.json")).ok()?;
-        let manifest: Value = serde_json::from_str(manifest.trim_start_matches('\u{feff}')).ok()?;
-        let bundles = manifest["dsh"]["profile"]["bundles"].clone();
-        Some((folder.file_name().into_string().ok()?, serde_json::from_value(bundles).ok()?))
-    };
-    let mut profiles: Vec<(String, Vec<String>)> = folders.filter_map(read).collect();
+    let profiles = fathom_import::profiles(home).into_iter();
+    let mut profiles: Vec<_> = profiles.map(|profile| (profile.name, profile.bundles)).collect();
     profiles.retain(|(_, bundles)| bundles.iter().any(|bundle| bundle == PLUGIN));
     profiles.sort_by_key(|(name, _)| {
         (PREFERRED.iter().position(|p| p == name).unwrap_or(PREFERRED.len()), name.clone())
@@ -150,7 +144,7 @@ fn choose_profile(home: &Path, wanted: Option<&str>) -> Result<(String, Vec<Stri
             bail!("the profile {wanted} does not have Fathom; these do: {}", names.join(", "))
         }
         _ => bail!(
-            "no profile in {} has Fathom; add it with `dsh plugin --profile {} add {PLUGIN}`",
+            "no profile in {} has Fathom; add its package with `dsh plugin --profile {} add FILE.tgz`",
             home.display(),
             wanted.unwrap_or("web")
         ),

@@ -25,6 +25,7 @@ export function Card({ card, inChat }: { card: RunCard; inChat?: boolean }): Rea
   const [elapsed, activity] = [useElapsed(card), useActivity(card)]
   const { dir, status, origin } = card
   const report = card.reports.at(-1)
+  const isImported = origin.via === 'import'
 
   return (
     <article className="fathom-r fathom-r-card fathom-r-entry" aria-label={card.title}>
@@ -46,10 +47,11 @@ export function Card({ card, inChat }: { card: RunCard; inChat?: boolean }): Rea
         {status === 'running'
           ? activity
           : card.kind !== 'agent_search' && card.round > 0 && count('rounds', card.round)}
-        {report && status !== 'running'
-          ? count('sourceCount', report.tally.sources)
-          : count('quotes', card.evidence)}
-        {duration(elapsed)}
+        {!isImported &&
+          (report && status !== 'running'
+            ? count('sourceCount', report.tally.sources)
+            : count('quotes', card.evidence))}
+        {(!isImported || elapsed > 0) && duration(elapsed)}
       </Facts>
       {card.notice && <p className="fathom-r-hint">{card.notice}</p>}
       {card.error && (
@@ -67,9 +69,17 @@ export function Card({ card, inChat }: { card: RunCard; inChat?: boolean }): Rea
       )}
       {(open || status === 'running' || status === 'interrupted') && (
         <div className="fathom-r-row">
-          <Button variant="outline" size="sm" onClick={() => openRun({ dir })}>
-            {t(card.asking ? 'answer' : status === 'finished' ? 'openReport' : 'openProgress')}
-          </Button>
+          {(report || !isImported) && (
+            <Button variant="outline" size="sm" onClick={() => openRun({ dir })}>
+              {t(
+                card.asking
+                  ? 'answer'
+                  : status === 'finished' || isImported
+                    ? 'openReport'
+                    : 'openProgress',
+              )}
+            </Button>
+          )}
           {status === 'running' && actions.button('abort')}
           {card.resumable && actions.button('resume')}
           {card.extensible && actions.button('extend')}

@@ -1,8 +1,8 @@
 /**
  * A report's text, with its citations and verdicts.
  *
- * The engine gives a tree with a closed list of elements and no addresses, so nothing that a model
- * or a web page wrote can become markup.
+ * The engine gives a tree with a closed list of elements, so nothing that a model or a web page
+ * wrote can become markup. Only an imported report has links, and only to the web.
  */
 
 import {
@@ -52,6 +52,12 @@ function draw({ body, claims }: ReportView): ReactNode {
       case 'mark':
         // The verdict says the same, in the reader's language.
         return null
+      case 'link':
+        return (
+          <a href={node.href} title={node.href} target="_blank" rel="noopener noreferrer">
+            {node.text}
+          </a>
+        )
       case 'citation':
         return <Citation number={node.number} />
       case 'claim': {

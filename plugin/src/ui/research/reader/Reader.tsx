@@ -59,7 +59,7 @@ function Report(props: Props & { report: ReportView }): ReactElement {
   const closing = [
     report.sources.length > 0 && 'sources',
     'audit',
-    notes.length > 0 && 'about',
+    notes.some((note) => note !== card.notice) && 'about',
     review && 'review',
   ] as const
   const outline: ReportHeading[] = [
@@ -156,7 +156,7 @@ function Report(props: Props & { report: ReportView }): ReactElement {
             <h1>{report.title}</h1>
             <Facts>
               {fullDate(card.createdAt, language)}
-              {count('sourceCount', tally.sources)}
+              {card.origin.via !== 'import' && count('sourceCount', tally.sources)}
               {tally.checked > 0
                 ? t('supportedOf', { n: tally.entailed, of: tally.cited })
                 : tally.cited > 0 && t('notChecked')}

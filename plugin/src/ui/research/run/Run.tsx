@@ -62,7 +62,10 @@ function Loaded({ open, view }: { open: OpenRun; view: RunView }): ReactElement 
   const { dir, status, reports } = card
   const actions = useActions(card, open.file)
   const report = reports.find(({ file }) => file === open.file) ?? reports.at(-1)
-  const shown = (report && open.view) ?? (report && status === 'finished' ? 'report' : 'progress')
+  // Of an imported run, only the reports are known.
+  const hasCourse = card.origin.via !== 'import'
+  const usual = report && status === 'finished' ? 'report' : 'progress'
+  const shown = hasCourse ? ((report && open.view) ?? usual) : 'report'
   // Reading a quote settles the view, which a run that finishes would otherwise change.
   const openQuote = (evidence: string): void => goTo({ ...open, view: shown, evidence })
   const openReport = (file: string): void => goTo({ dir, view: 'report', file })
@@ -78,6 +81,7 @@ function Loaded({ open, view }: { open: OpenRun; view: RunView }): ReactElement 
         </span>
         <div className="fathom-r-row">
           {report &&
+            hasCourse &&
             (['report', 'progress'] as const).map((view) => (
               <Filter key={view} on={view === shown} onClick={() => goTo({ dir, view })}>
                 {t(view === 'report' && card.kind === 'agent_search' ? 'theAnswer' : view)}
@@ -114,7 +118,7 @@ function Loaded({ open, view }: { open: OpenRun; view: RunView }): ReactElement 
             />
           </RunActions.Provider>
         ) : (
-          <Progress view={view} onReport={openReport} onQuote={openQuote} />
+          hasCourse && <Progress view={view} onReport={openReport} onQuote={openQuote} />
         )}
         {open.evidence && (
           <StoredPage

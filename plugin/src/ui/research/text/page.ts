@@ -110,6 +110,7 @@ export const page = {
   'kind.deep_research': ['Deep research', '深度调研'],
   'kind.agent_search': ['Agent search', 'Agent 搜索'],
   'via.tool': ['from a conversation', '来自会话'],
+  'via.import': ['imported', '已导入'],
   'via.terminal': ['from the terminal', '来自终端'],
   expand: ['Show the report here', '在此展开报告'],
   openReport: ['Open', '打开'],

@@ -76,6 +76,11 @@ export const reader = {
   audit: ['Audit', '审计'],
   'audit.passed': ['Audit passed', '审计通过'],
   'audit.notPassed': ['Audit failed', '审计未通过'],
+  'audit.impossible': ['Not auditable', '无法审计'],
+  'audit.impossible.why': [
+    'This report was imported, and the pages behind it were never stored. To have its claims proved, research the topic again.',
+    '这份报告是导入的，它所依据的网页未曾存档。如需可核验的结论，请就该主题重新调研。',
+  ],
   'audit.proved': [
     'All {n} citations of this run lead to their quote in a stored page.',
     '本次调研的 {n} 条引用都能在存档页面中找到原文。',

@@ -1,0 +1,49 @@
+//! Reading another program's files, which a person may have edited.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+use fathom_research::text;
+use serde::de::DeserializeOwned;
+use sha2::{Digest, Sha256};
+
+/// The most bytes in a JSON store. dsh-deepsearch's fullest history has about 50 MB.
+const MAX_STORE: u64 = 128 << 20;
+
+/// The text of a file of at most `max` bytes, trimmed and with `\n` for every line end. A missing
+/// file has none; one that cannot be read has none and is a problem.
+pub fn text(path: &Path, max: u64, problems: &mut Vec<String>) -> Option<String> {
+    let read = || match fs::metadata(path)? {
+        metadata if !metadata.is_file() => Err(io::Error::other("it is not a file")),
+        metadata if metadata.len() > max => {
+            Err(io::Error::other(format!("it has over {max} bytes")))
+        }
+        _ => fs::read_to_string(path),
+    };
+    match read() {
+        Ok(content) => return Some(text::unix(text::trim(&content))),
+        Err(error) if error.kind() == ErrorKind::NotFound => {}
+        Err(error) if error.kind() == ErrorKind::InvalidData => {
+            problems.push(left_out(path, "it is not UTF-8 text; save it as that"));
+        }
+        Err(error) => problems.push(left_out(path, error)),
+    }
+    None
+}
+
+/// The same for a JSON file.
+pub fn json<T: DeserializeOwned>(path: &Path, problems: &mut Vec<String>) -> Option<T> {
+    let parsed = serde_json::from_str(&text(path, MAX_STORE, problems)?);
+    parsed.map_err(|error| problems.push(left_out(path, error))).ok()
+}
+
+/// The problem of a file that is not imported.
+pub fn left_out(path: &Path, cause: impl std::fmt::Display) -> String {
+    format!("{} is left out: {cause}", path.display())
+}
+
+/// Stands for `text` where only its identity matters.
+pub fn fingerprint(text: &str) -> String {
+    hex::encode(Sha256::digest(text))
+}

@@ -1,0 +1,120 @@
+//! dsh-deepsearch's `history.json`: `{entries: […]}`, newest first, and cut to its `historyLimit`.
+
+use std::path::PathBuf;
+
+use fathom_history::Text;
+use fathom_research::{ForeignRun, Kind, Status, text};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use crate::reports::{self, Shelf};
+use crate::settings::OldSettings;
+use crate::{DEEPSEARCH, files};
+
+#[derive(Deserialize)]
+struct History {
+    entries: Vec<Box<RawValue>>,
+}
+
+/// Its texts were cut to a number of UTF-16 units, which may have split a character.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct Entry {
+    id: String,
+    mode: String,
+    query: Text,
+    at: String,
+    status: String,
+    ms: f64,
+    error: Text,
+    session_id: String,
+    /// The last round's report, or the answer of an agent search.
+    markdown: Text,
+    /// The answer, in the earliest versions.
+    answer: Text,
+    /// The last round's file.
+    report_path: PathBuf,
+    /// Each round's, if there were several.
+    reports: Vec<Round>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Round {
+    Described { path: PathBuf },
+    Named(PathBuf),
+}
+
+/// The entries that have something new.
+pub fn read(old: &OldSettings, shelf: &mut Shelf, problems: &mut Vec<String>) -> Vec<ForeignRun> {
+    let file = old.root.join("history.json");
+    let entries = files::json(&file, problems).map_or(Vec::new(), |History { entries }| entries);
+    let mut runs = Vec::new();
+    for (entry, number) in entries.iter().zip(1..) {
+        match serde_json::from_str::<Entry>(entry.get()) {
+            Ok(entry) if !text::one_line(&entry.query.0).is_empty() => {
+                runs.extend(entry.into_run(old, shelf, problems))
+            }
+            Ok(_) => problems
+                .push(format!("{}: entry {number} has no query, and is left out", file.display())),
+            Err(error) => {
+                problems.push(format!("{}: entry {number} is left out: {error}", file.display()))
+            }
+        }
+    }
+    runs
+}
+
+impl Entry {
+    fn into_run(
+        self,
+        old: &OldSettings,
+        shelf: &mut Shelf,
+        problems: &mut Vec<String>,
+    ) -> Option<ForeignRun> {
+        let is_deep = matches!(self.mode.as_str(), "deepsearch" | "research");
+        let own = [&self.markdown.0, &self.answer.0].map(|said| text::unix(text::trim(said)));
+        let own = own.into_iter().find(|said| !said.is_empty());
+        let (paths, status, mut bodies) = (self.paths(), self.status.as_str(), Vec::new());
+        if status == "running" && paths.is_empty() {
+            return None;
+        }
+        for path in &paths {
+            let stand_in = own.clone().filter(|_| Some(path) == paths.last());
+            bodies.extend(reports::listed(old, path, stand_in, problems));
+        }
+        bodies.extend(own.filter(|_| paths.is_empty()));
+        let keys = if is_deep && !bodies.is_empty() {
+            shelf.keep_new(&mut bodies)
+        } else {
+            // Not by its answer: two questions may have had the same one.
+            Vec::from_iter(shelf.key_if_new(&format!("{} {} {}", self.id, self.at, self.query.0)))
+        };
+        (!keys.is_empty()).then(|| ForeignRun {
+            from: DEEPSEARCH,
+            keys,
+            kind: if is_deep { Kind::Deepsearch } else { Kind::AgentSearch },
+            time: reports::millis(&self.at).unwrap_or_default(),
+            ms: self.ms as u64,
+            session: Some(self.session_id.clone()).filter(|id| !id.is_empty()),
+            status: match status {
+                "failed" => Status::Failed,
+                "aborted" => Status::Aborted,
+                "running" => Status::Interrupted,
+                _ => Status::Finished,
+            },
+            error: (status == "failed").then(|| text::one_line(&self.error.0)),
+            topic: self.query.0.clone(),
+            reports: bodies,
+        })
+    }
+
+    fn paths(&self) -> Vec<PathBuf> {
+        let rounds =
+            self.reports.iter().map(|(Round::Described { path } | Round::Named(path))| path);
+        let mut paths: Vec<_> = rounds.chain([&self.report_path]).cloned().collect();
+        paths.retain(|path| path != "");
+        paths.dedup();
+        paths
+    }
+}
