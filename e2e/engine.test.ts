@@ -118,7 +118,7 @@ describe.runIf(process.platform === 'linux')('the engine', () => {
 
   test('is left alone when it keeps crashing, until it is needed', async () => {
     const { version } = JSON.parse(
-      readFileSync(join(import.meta.dirname, '../plugin/package.json'), 'utf8'),
+      readFileSync(join(import.meta.dirname, '../package.json'), 'utf8'),
     )
     const greeting = JSON.stringify({ jsonrpc: '2.0', id: 1, result: { version, protocol: 1 } })
     const starts = join(host.sandbox.root, 'starts')

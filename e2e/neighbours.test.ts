@@ -1,17 +1,20 @@
-/** Fathom beside plugins that want the same names, and that load after it. */
+/** Fathom beside plugins that it has never heard of, which want the same names and load after it. */
 
 import { join } from 'node:path'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { launchBrowser, openTab } from './rig/browser.ts'
 import { SearchDialog } from './rig/dialog.ts'
 import { WebHost } from './rig/host.ts'
+import { provided } from './rig/paths.ts'
 import { seed } from './rig/seed.ts'
 
 const HOSTS_OWN_SEARCH = '@deepseek-ai/dsh-experimental-session-search'
 
 let host: WebHost
 beforeAll(async () => {
-  host = await WebHost.start({ plugins: [join(import.meta.dirname, 'stand-ins/rival')] })
+  host = await WebHost.start({
+    plugins: [provided('PACKAGE'), join(import.meta.dirname, 'stand-ins/rival')],
+  })
   const turns = [{ ask: 'Where is the buoy?', answer: 'Off the point.' }]
   await seed(host, { title: 'Buoy', workspace: 'workspace', turns })
 })

@@ -1,20 +1,48 @@
-/** Bundles the plugin and packs it, with an engine for this platform, as an npm tarball. */
+/**
+ * Bundles the plugin, with an engine for this platform. With `--out` it is packed as an npm tarball;
+ * without, it is left in the checkout, where pnpm packs it when it installs from a git URL.
+ */
 
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { basename, dirname, join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { parseArgs } from 'node:util'
 import { build } from 'esbuild'
 import { create } from 'tar'
+import manifest from '../package.json' with { type: 'json' }
 
 const { engine, out, release } = parseArgs({
   options: { engine: { type: 'string' }, out: { type: 'string' }, release: { type: 'boolean' } },
 }).values
-if (!engine || !out) throw new Error('usage: build.ts --engine FILE --out FILE.tgz [--release]')
+if (!engine) throw new Error('usage: build.ts --engine FILE [--out FILE.tgz] [--release]')
 
 const source = import.meta.dirname
-const stage = mkdtempSync(join(tmpdir(), 'fathom-package-'))
-try {
+const checkout = dirname(source)
+const BUILT = ['bin', 'lib']
+
+if (out) await pack(engine, out)
+else await bundle(engine, checkout)
+
+async function pack(engine: string, file: string): Promise<void> {
+  const stage = mkdtempSync(join(tmpdir(), 'fathom-package-'))
+  try {
+    await bundle(engine, stage)
+    for (const name of manifest.files.filter((name) => !BUILT.includes(name))) {
+      cpSync(join(checkout, name), join(stage, name), { recursive: true })
+    }
+    const installed = { ...manifest, scripts: undefined, devDependencies: undefined }
+    writeFileSync(join(stage, 'package.json'), JSON.stringify(installed, null, 2))
+    mkdirSync(dirname(file), { recursive: true })
+    const gzip = { level: release ? 9 : 0 }
+    const names = ['package.json', ...manifest.files]
+    await create({ file, cwd: stage, prefix: 'package', portable: true, gzip }, names)
+  } finally {
+    rmSync(stage, { recursive: true })
+  }
+}
+
+/** Writes `bin` and `lib` in `stage`. */
+async function bundle(engine: string, stage: string): Promise<void> {
   await build({
     entryPoints: ['index.ts', 'agents/interpreter-thread.ts'].map((file) =>
       join(source, 'src/host', file),
@@ -28,26 +56,16 @@ try {
     external: ['@deepseek-ai/*'],
   })
   writeFileSync(join(stage, 'lib/client.js'), await browserScript())
-  for (const file of ['package.json', 'cordis.patch.yml', 'icon.svg', 'locale', '../LICENSE']) {
-    cpSync(join(source, file), join(stage, basename(file)), { recursive: true })
-  }
-  cpSync(engine, join(stage, 'bin', `${process.platform}-${process.arch}`, basename(engine)))
-
-  mkdirSync(dirname(out), { recursive: true })
-  const gzip = { level: release ? 9 : 0 }
-  await create(
-    { file: out, cwd: stage, prefix: 'package', portable: true, gzip },
-    readdirSync(stage),
-  )
-} finally {
-  rmSync(stage, { recursive: true })
+  const suffix = process.platform === 'win32' ? '.exe' : ''
+  const program = join(stage, 'bin', `${process.platform}-${process.arch}`, `fathom${suffix}`)
+  cpSync(engine.replace(/(\.exe)?$/, suffix), program)
 }
 
 /** The browser half, in the form that the host's page loads: CommonJS in a factory, CSS inside. */
 async function browserScript(): Promise<string> {
   const { outputFiles } = await build({
     entryPoints: [join(source, 'src/ui/index.ts')],
-    outdir: stage,
+    outdir: source,
     write: false,
     bundle: true,
     format: 'cjs',

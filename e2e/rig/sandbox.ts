@@ -18,7 +18,7 @@ export interface SandboxOptions {
   settings?: Record<string, unknown>
   /** More rows for the profile's patch file. */
   rows?: (sandbox: Sandbox) => object[]
-  /** The folders of other plugins, which are installed after Fathom. */
+  /** What to install, in this order. By default the packed plugin, alone. */
   plugins?: string[]
   env?: Record<string, string>
   /** Use the real model and web, with this key. Never in tests. */
@@ -66,8 +66,8 @@ export class Sandbox {
 
   /** Installs the plugin into a profile as a user would, and writes that profile's patch file. */
   async install(profile: Profile): Promise<void> {
-    const { apiKey, settings, rows, plugins = [] } = this.options
-    for (const plugin of [provided('PACKAGE'), ...plugins]) {
+    const { apiKey, settings, rows, plugins = [provided('PACKAGE')] } = this.options
+    for (const plugin of plugins) {
       const added = await this.run(['plugin', '--profile', profile, 'add', plugin])
       if (added.status !== 0) throw new Error(`dsh plugin add: ${added.stdout}${added.stderr}`)
     }
@@ -78,7 +78,7 @@ export class Sandbox {
       ...(rows?.(this) ?? []),
     ]
     const yaml = patch.map((row) => `- ${JSON.stringify(row)}\n`).join('')
-    writeFileSync(join(this.home, 'profiles', profile, 'cordis.patch.yml'), yaml)
+    writeFileSync(join(this.folder(join('dsh/profiles', profile)), 'cordis.patch.yml'), yaml)
   }
 
   /** Makes a folder in the sandbox and returns its path. */

@@ -4,6 +4,7 @@ mod bench;
 mod build;
 mod dist;
 mod eval;
+mod install;
 mod run;
 mod setup;
 mod shell;
@@ -21,6 +22,8 @@ enum Task {
     Test(test::Args),
     /// Write the plugin, engine included, to dist/.
     Dist,
+    /// Build the plugin and add it to your own DSH.
+    Install(install::Args),
     /// Measure speed and memory.
     Bench(bench::Args),
     /// Score Fathom on a folder of labelled data.
@@ -31,7 +34,8 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Run(args) => run::run(args),
         Task::Test(args) => test::run(args),
-        Task::Dist => dist::run(),
+        Task::Dist => dist::run().map(drop),
+        Task::Install(args) => install::run(args),
         Task::Bench(args) => bench::run(args),
         Task::Eval(args) => eval::run(&args),
     }

@@ -70,8 +70,7 @@ pub fn read(command: &mut Command) -> Result<String> {
 
 /// Where a program is on `PATH`.
 pub fn find(program: &str) -> Option<PathBuf> {
-    let name = format!("{program}{}", env::consts::EXE_SUFFIX);
-    env::split_paths(&env::var_os("PATH")?).map(|dir| dir.join(&name)).find(|path| path.is_file())
+    which::which(program).ok()
 }
 
 fn show(command: &Command) -> String {

@@ -27,6 +27,8 @@ enum Part {
     Rust,
     /// The plugin's tests, in the real host and browser.
     E2e,
+    /// Each way to install, from a copy of the checkout. It builds the engine three times.
+    Install,
 }
 
 /// Runs the chosen part, or all, and stops at the first that fails.
@@ -54,10 +56,13 @@ fn check(part: Part, filters: &[String]) -> Result<()> {
             setup::sandbox()?;
             shell::run(cargo().args(["test", "--workspace"]).args(filters))
         }
-        Part::E2e => {
+        Part::E2e | Part::Install => {
             setup::sandbox()?;
             let mut vitest = command("node");
-            vitest.args(["node_modules/vitest/vitest.mjs", "run"]).args(filters);
+            let project = if matches!(part, Part::E2e) { "e2e" } else { "install" };
+            vitest
+                .args(["node_modules/vitest/vitest.mjs", "run", "--project", project])
+                .args(filters);
             vitest.env("FATHOM_CHROMIUM", setup::chromium()?);
             build::equip_rig(&mut vitest, Profile::Debug)?;
             shell::run(&mut vitest)

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use fathom_branches::Journal;
+use fathom_history::{Include, LogReader, Message, find_log};
 use fathom_import::{Import, Places, Request};
 use fathom_research::export::Format;
 use fathom_research::{
@@ -84,6 +85,13 @@ fn files(dir: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     files
         .map(|file| (file.path().strip_prefix(dir).unwrap().into(), fs::read(file.path()).unwrap()))
         .collect()
+}
+
+fn last_answer(sessions: &Path, session: &str) -> Option<String> {
+    let (log, mut last) = (find_log(sessions, session, None)?, None);
+    let mut note = |message: Message| last = message.id;
+    LogReader::default().open(sessions, &log, None).read(Include::Messages, &|_| true, &mut note);
+    last
 }
 
 #[test]
@@ -319,10 +327,14 @@ fn the_trees_of_nested_followups_are_taken_in_parent_first() {
     let mut first = main.fork("b1");
     first.turn("two", "a-two").save(machine.dir.path()).unwrap();
     first.fork("b0").turn("three", "a-three").save(machine.dir.path()).unwrap();
-    let branch = |id: &str, parent: &str, anchor: &str, time: u64| json!({"treeId": "t", "sessionId": id, "parentSessionId": parent, "anchorMessageId": anchor, "createdAt": time, "status": "ready"});
+    let branch = |id: &str, parent: &str, time: u64| {
+        let anchor = last_answer(&machine.path("sessions"), parent);
+        json!({"treeId": "t", "sessionId": id, "parentSessionId": parent, "anchorMessageId": anchor,
+            "createdAt": time, "status": "ready"})
+    };
     let store = json!({"unit": {"name": "nested_followups", "version": 0}, "tables": {
         "trees": {"main": {"treeId": "t", "rootSessionId": "main"}},
-        "branches": {"x": branch("b0", "b1", "b1/2", 2), "y": branch("b1", "main", "main/1", 1), "z": branch("gone", "main", "main/1", 3)},
+        "branches": {"x": branch("b0", "b1", 2), "y": branch("b1", "main", 1), "z": branch("gone", "main", 3)},
     }});
     machine.write("storages/nested_followups.json", store.to_string());
     let import = machine.import();

@@ -2,6 +2,7 @@
 
 export type Notice =
   | { kind: 'engineMissing'; path: string }
+  | { kind: 'engineForeign'; found: string; wanted: string }
   | { kind: 'engineBroken'; path: string; detail: string }
   | { kind: 'engineMismatch'; path: string; found: string; wanted: string }
   | { kind: 'engineCrashing'; detail: string }
@@ -14,6 +15,8 @@ type Wording = { [N in Notice as N['kind']]: (notice: N) => string }
 const en: Wording = {
   engineMissing: ({ path }) =>
     `Fathom's engine is missing: there is no ${path}. Install the Fathom package made for this platform, or set enginePath to a fathom program.`,
+  engineForeign: ({ found, wanted }) =>
+    `This Fathom package is for ${found}, but DSH runs on ${wanted}. Install dsh-fathom-${wanted}.tgz, or build it on this machine with "cargo xtask install".`,
   engineBroken: ({ path, detail }) =>
     `Fathom's engine ${path} does not run (${detail}). Install the Fathom package made for this platform, or correct enginePath.`,
   engineMismatch: ({ path, found, wanted }) =>
@@ -30,6 +33,8 @@ const en: Wording = {
 const zh: Wording = {
   engineMissing: ({ path }) =>
     `找不到 Fathom 引擎：${path} 不存在。请安装适用于本平台的 Fathom 安装包，或将 enginePath 设为 fathom 程序的路径。`,
+  engineForeign: ({ found, wanted }) =>
+    `这个 Fathom 安装包适用于 ${found}，而 DSH 运行在 ${wanted} 上。请安装 dsh-fathom-${wanted}.tgz，或在本机用“cargo xtask install”构建。`,
   engineBroken: ({ path, detail }) =>
     `Fathom 引擎 ${path} 无法运行（${detail}）。请安装适用于本平台的 Fathom 安装包，或更正 enginePath。`,
   engineMismatch: ({ path, found, wanted }) =>

@@ -1,12 +1,18 @@
 /** Which program is the engine, and how it is started. */
 
+import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { scrubbedParentEnv } from '@deepseek-ai/dsh-subprocess'
-import { version } from '../../../package.json'
+import { version } from '../../../../package.json'
+import type { Notice } from '../../shared/notices.ts'
 import type { PluginContext } from '../feature.ts'
 import type { Settings } from '../settings.ts'
 import type { Launch } from './process.ts'
+
+// This code runs as lib/index.js.
+const BIN = fileURLToPath(new URL('../bin', import.meta.url))
+const PLATFORM = `${process.platform}-${process.arch}`
 
 export function launchFor(ctx: PluginContext, settings: Settings): Launch {
   const { root } = ctx.sessionPersistence
@@ -35,8 +41,13 @@ function historyArgs(settings: Settings): string[] {
 }
 
 function bundledEngine(): string {
-  // This code runs as lib/index.js.
-  const bin = fileURLToPath(new URL('../bin', import.meta.url))
-  const name = process.platform === 'win32' ? 'fathom.exe' : 'fathom'
-  return join(bin, `${process.platform}-${process.arch}`, name)
+  return join(BIN, PLATFORM, process.platform === 'win32' ? 'fathom.exe' : 'fathom')
+}
+
+/** Why there is no program at `path`. */
+export function whyMissing(path: string): Notice {
+  const packed = path === bundledEngine() && existsSync(BIN) ? readdirSync(BIN) : []
+  return packed.length > 0 && !packed.includes(PLATFORM)
+    ? { kind: 'engineForeign', found: packed.join(', '), wanted: PLATFORM }
+    : { kind: 'engineMissing', path }
 }

@@ -10,6 +10,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { type Notice, noticeText } from '../../shared/notices.ts'
 import type { Dispose } from '../dsh.ts'
 import type { Notices } from '../notices.ts'
+import { whyMissing } from './launch.ts'
 import { EngineProcess, type Launch } from './process.ts'
 import { cancelled, type Handlers, messageOf, RpcError } from './rpc.ts'
 
@@ -110,7 +111,7 @@ export class Engine {
     const launch = this.launch()
     const { path, version: wanted } = launch
     this.launched = commandLine(launch)
-    if (!existsSync(path)) throw this.unavailable({ kind: 'engineMissing', path })
+    if (!existsSync(path)) throw this.unavailable(whyMissing(path))
 
     let problem: Notice
     try {
