@@ -2,15 +2,18 @@
 
 use fathom_evidence::Work;
 use roxmltree::Node;
+use unicode_segmentation::UnicodeSegmentation;
 
 use crate::http::Call;
 use crate::paper::titled_retracted;
 use crate::xml::{self, all, text_at};
 use crate::{Error, Paper, Service};
 
+/// Words that arXiv leaves out of its index, so that to require one is to find nothing.
+const UNINDEXED: &str = "a an and are as at be but by for if in into is it no not of on or such that the their \
+    then there these they this to was will with";
 /// Words that say nothing of a subject, or that arXiv would take for operators.
-const STOP_WORDS: &str =
-    "a an and andnot are as at be by for from how in is it not of on or that the to what with";
+const IDLE: &str = "andnot from how what";
 
 pub(crate) fn search(call: &Call, query: &str, limit: usize) -> Result<Vec<Paper>, Error> {
     let (expression, limit) = (expression(query).ok_or(Error::BadQuery)?, limit.to_string());
@@ -25,16 +28,22 @@ pub(crate) fn search(call: &Call, query: &str, limit: usize) -> Result<Vec<Paper
 
 /// Requires every word and quoted phrase. Nothing else in the query is taken as syntax.
 fn expression(query: &str) -> Option<String> {
+    let query = query.replace('’', "'").replace(':', " ");
+    let parts: Vec<&str> = query.split(['"', '“', '”']).collect();
+    let is_stop_word = |word: &str| {
+        UNINDEXED.split(' ').chain(IDLE.split(' ')).any(|stop| stop.eq_ignore_ascii_case(word))
+    };
     let mut terms = Vec::new();
-    for (index, part) in query.split(['"', '“', '”']).enumerate() {
-        let words = part.split(|ch: char| !ch.is_alphanumeric()).filter(|word| !word.is_empty());
-        if index % 2 == 1 {
+    for (index, part) in parts.iter().enumerate() {
+        // arXiv's index has the same boundaries: `3.5` and `Alzheimer's` are one word each.
+        let words = part.unicode_words();
+        let is_quoted = index % 2 == 1 && index + 1 < parts.len();
+        if is_quoted {
             let phrase = words.collect::<Vec<_>>().join(" ");
             terms.extend((!phrase.is_empty()).then(|| format!("all:\"{phrase}\"")));
         } else {
-            let words = words
-                .filter(|word| !STOP_WORDS.split(' ').any(|stop| stop.eq_ignore_ascii_case(word)));
-            terms.extend(words.map(|word| format!("all:{word}")));
+            terms
+                .extend(words.filter(|word| !is_stop_word(word)).map(|word| format!("all:{word}")));
         }
     }
     (!terms.is_empty()).then(|| terms.join(" AND "))
@@ -43,6 +52,7 @@ fn expression(query: &str) -> Option<String> {
 fn parse(body: &str) -> Result<Vec<Paper>, Error> {
     let feed = xml::parse(body, "feed").ok_or(Error::Malformed(Service::Arxiv))?;
     let entries = all(feed.root_element(), "entry");
+    let has_hits = text_at(feed.root_element(), "totalResults").is_some_and(|total| total != "0");
     // An error comes as a feed of one entry, with status 400 or 200.
     let is_error =
         |entry: &&Node| text_at(**entry, "id").is_some_and(|id| id.contains("/api/errors"));
@@ -50,6 +60,7 @@ fn parse(body: &str) -> Result<Vec<Paper>, Error> {
         Some(error) => {
             Err(Error::Refused(Service::Arxiv, text_at(*error, "summary").unwrap_or_default()))
         }
+        None if has_hits && entries.is_empty() => Err(Error::Malformed(Service::Arxiv)),
         None => Ok(entries.into_iter().filter_map(paper).collect()),
     }
 }

@@ -8,12 +8,12 @@ use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use url::Url;
 
 use crate::shared::Permit;
-use crate::{Error, Service};
+use crate::{Error, Service, pubmed};
 
 const ATTEMPTS: u32 = 3;
 /// How often a waiting caller looks whether it was cancelled.
@@ -59,6 +59,21 @@ struct Reply {
     body: String,
 }
 
+impl Reply {
+    /// The failure, if it is the service's own and may pass.
+    fn setback(&self, service: Service) -> Option<Error> {
+        match (service, self.status) {
+            // arXiv's edge also throttles with 406.
+            (_, 429) | (Service::Arxiv, 406) => Some(Error::RateLimited(service)),
+            (_, status @ 500..) => Some(Error::Unavailable(service, format!("HTTP {status}"))),
+            (Service::Pubmed, _) if pubmed::backend_failed(&self.body) => {
+                Some(Error::Unavailable(service, "its backend failed".to_owned()))
+            }
+            _ => None,
+        }
+    }
+}
+
 enum Turn {
     Cached(String),
     Granted(Permit),
@@ -95,19 +110,18 @@ impl Call<'_> {
                 None => break,
             };
             failure = match self.send(&url, attempt, permit)? {
-                Ok(Reply { status: 429, .. }) => Error::RateLimited(service),
-                Ok(Reply { status: status @ 500.., .. }) => {
-                    Error::Unavailable(service, format!("HTTP {status}"))
-                }
-                Ok(Reply { status: 200, body, .. }) => {
-                    return parse(&body).inspect(|_| self.remember(url.into(), body));
-                }
-                Ok(Reply { status, body, .. }) => {
-                    let explained =
-                        parse(&body).err().filter(|error| matches!(error, Error::Refused(..)));
-                    return Err(explained
-                        .unwrap_or_else(|| Error::Refused(service, format!("HTTP {status}"))));
-                }
+                Ok(reply) => match (reply.setback(service), reply.status, reply.body) {
+                    (Some(setback), ..) => setback,
+                    (None, 200, body) => {
+                        return parse(&body).inspect(|_| self.remember(url.into(), body));
+                    }
+                    (None, status, body) => {
+                        let explained =
+                            parse(&body).err().filter(|error| matches!(error, Error::Refused(..)));
+                        return Err(explained
+                            .unwrap_or_else(|| Error::Refused(service, format!("HTTP {status}"))));
+                    }
+                },
                 Err(error) => Error::Unavailable(service, error.to_string()),
             };
         }
@@ -153,11 +167,12 @@ impl Call<'_> {
         permit: Permit,
     ) -> Result<Result<Reply, ureq::Error>, Error> {
         let (sender, receiver) = mpsc::channel();
-        let (key, url, interval) = (self.key(), url.clone(), self.service.interval());
+        let (key, url, service) = (self.key(), url.clone(), self.service);
+        let interval = service.interval();
         thread::spawn(move || {
             let reply = fetch(&url);
             let pause = match &reply {
-                Ok(Reply { status: status @ ..500, .. }) if *status != 429 => interval,
+                Ok(reply) if reply.setback(service).is_none() => interval,
                 Ok(Reply { retry_after: Some(asked), .. }) => {
                     (*asked).clamp(interval, MAX_RETRY_AFTER)
                 }
@@ -203,11 +218,13 @@ fn gates() -> MutexGuard<'static, HashMap<(Service, String), Gate>> {
 fn fetch(url: &Url) -> Result<Reply, ureq::Error> {
     let mut response = AGENT.get(url.as_str()).call()?;
     let retry_after =
-        response.headers().get("retry-after").and_then(|value| value.to_str().ok()?.parse().ok());
+        response.headers().get("retry-after").and_then(|value| pause_of(value.to_str().ok()?));
     let body = response.body_mut().with_config().limit(MAX_BODY_BYTES).read_to_string()?;
-    Ok(Reply {
-        status: response.status().as_u16(),
-        retry_after: retry_after.map(Duration::from_secs),
-        body,
-    })
+    Ok(Reply { status: response.status().as_u16(), retry_after, body })
+}
+
+/// Reads `Retry-After`, which is a number of seconds or a date.
+fn pause_of(value: &str) -> Option<Duration> {
+    let until = || httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).ok();
+    value.parse().ok().map(Duration::from_secs).or_else(until)
 }

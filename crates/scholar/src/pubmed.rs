@@ -32,6 +32,14 @@ pub(crate) fn search(call: &Call, query: &str, limit: usize) -> Result<Vec<Paper
     Ok(papers)
 }
 
+/// Whether a reply, which comes with status 200 or 400, says that the servers behind E-utilities failed.
+///
+/// A fetch names only ids that a search gave, so no error of one is the request's fault.
+pub(crate) fn backend_failed(body: &str) -> bool {
+    body.contains("<eFetchResult")
+        || body.contains("ERROR") && body.contains("Search Backend failed")
+}
+
 /// Reads either of the two forms that E-utilities defines for this reply.
 fn parse_ids(body: &str) -> Result<Vec<String>, Error> {
     if let Some(result) = xml::parse(body, "eSearchResult") {
@@ -58,7 +66,9 @@ fn refused() -> Error {
 
 fn parse_records(body: &str) -> Result<Vec<Paper>, Error> {
     let set = xml::parse(body, "PubmedArticleSet").ok_or(MALFORMED)?;
-    Ok(set.root_element().children().filter_map(paper).collect())
+    let papers: Vec<Paper> = set.root_element().children().filter_map(paper).collect();
+    // The search had hits, or nothing would have been fetched.
+    if papers.is_empty() { Err(MALFORMED) } else { Ok(papers) }
 }
 
 fn paper(record: Node) -> Option<Paper> {
@@ -97,6 +107,7 @@ fn paper(record: Node) -> Option<Paper> {
         arxiv: None,
         retracted: has(article, "PublicationTypeList/PublicationType", "UI", RETRACTED_PUBLICATION)
             || corrected("RetractionIn")
+            || corrected("RetractedandRepublishedIn")
             || titled_retracted(&title),
         concern: corrected("ExpressionOfConcernIn"),
     };
@@ -104,6 +115,10 @@ fn paper(record: Node) -> Option<Paper> {
 }
 
 fn author(author: Node) -> Option<String> {
+    // A misspelt name stays in the list beside its correction.
+    if author.attribute("ValidYN") == Some("N") {
+        return None;
+    }
     text_at(author, "CollectiveName").or_else(|| {
         let last = text_at(author, "LastName")?;
         Some(text_at(author, "ForeName").map_or(last.clone(), |fore| format!("{fore} {last}")))

@@ -36,7 +36,20 @@ pub(crate) fn text(node: Node) -> Option<String> {
         } else if inner.has_tag_name("sup") && text.ends_with(|ch: char| ch.is_ascii_digit()) {
             // 10<sup>5</sup> is not 105.
             text.push('^');
+        } else if let Some(operator) = operator_before(inner) {
+            text.truncate(text.trim_end().len());
+            text.push(operator);
         }
     }
     squeezed(&text)
+}
+
+/// What MathML says by position alone: the second part of a power or a fraction.
+fn operator_before(node: Node) -> Option<char> {
+    node.prev_sibling_element()?;
+    match node.parent()?.tag_name().name() {
+        "msup" => Some('^'),
+        "mfrac" => Some('/'),
+        _ => None,
+    }
 }

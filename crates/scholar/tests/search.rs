@@ -3,10 +3,11 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use fathom_evidence::Work;
 use fathom_scholar::{Endpoints, Error, Paper, Scholar, Service, merge};
+use tiny_http::{Header, Response};
 
 struct Mock {
     scholar: Scholar,
@@ -16,6 +17,13 @@ struct Mock {
 impl Mock {
     /// Answers each request by its URL and its number. Status 0 is never answered.
     fn new(reply: impl Fn(&str, usize) -> (u16, String) + Send + 'static) -> Mock {
+        Mock::with_headers(Vec::new(), reply)
+    }
+
+    fn with_headers(
+        headers: Vec<Header>,
+        reply: impl Fn(&str, usize) -> (u16, String) + Send + 'static,
+    ) -> Mock {
         let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
         let base = format!("http://{}/", server.server_addr());
         let requests = Arc::new(Mutex::new(Vec::new()));
@@ -26,9 +34,12 @@ impl Mock {
                 log.lock().unwrap().push((Instant::now(), request.url().to_owned()));
                 match reply(request.url(), index) {
                     (0, _) => unanswered.push(request),
-                    (status, body) => request
-                        .respond(tiny_http::Response::from_string(body).with_status_code(status))
-                        .unwrap(),
+                    (status, body) => {
+                        let response = Response::from_string(body).with_status_code(status);
+                        let response =
+                            headers.iter().cloned().fold(response, Response::with_header);
+                        request.respond(response).unwrap();
+                    }
                 }
             }
         });
@@ -51,6 +62,32 @@ impl Mock {
 }
 
 const NO_IDS: &str = r#"{"esearchresult":{"count":"0","idlist":[]}}"#;
+const ONE_ID: &str = r#"{"esearchresult":{"count":"1","idlist":["1"]}}"#;
+
+/// What arXiv is asked for `query`.
+fn arxiv_expression(query: &str) -> String {
+    let mock = Mock::always(200, "<feed/>");
+    mock.search(Service::Arxiv, query).unwrap();
+    let url = mock.urls().remove(0);
+    url::form_urlencoded::parse(url.as_bytes()).next().unwrap().1.into_owned()
+}
+
+/// A PubMed whose search finds one id, and whose fetch gives `records`.
+fn pubmed(status: u16, records: String) -> Mock {
+    Mock::new(move |url, _| match url.starts_with("/esearch") {
+        true => (200, ONE_ID.to_owned()),
+        false => (status, records.clone()),
+    })
+}
+
+/// The paper of a PubMed record with these elements in its article, and these after it.
+fn pubmed_paper(article: &str, rest: &str) -> Paper {
+    let records = format!(
+        "<PubmedArticleSet><PubmedArticle><MedlineCitation><PMID>1</PMID><Article><ArticleTitle>T</ArticleTitle>\
+         {article}</Article>{rest}</MedlineCitation></PubmedArticle></PubmedArticleSet>"
+    );
+    pubmed(200, records).search(Service::Pubmed, "x").unwrap().remove(0)
+}
 
 #[test]
 fn arxiv_gets_every_term_prefixed_and_a_withdrawal_is_flagged() {
@@ -73,6 +110,18 @@ fn arxiv_gets_every_term_prefixed_and_a_withdrawal_is_flagged() {
         "Tides in a cup\nhttps://arxiv.org/abs/solv-int/9901001v2\nA. Author, arXiv, 1999\n\
          RETRACTED or withdrawn: do not rely on its findings.\nCups have tides."
     );
+}
+
+#[test]
+fn arxiv_is_asked_only_for_words_that_its_index_can_hold() {
+    for (query, expression) in [
+        ("GPT-3.5 Alzheimer’s", "all:GPT AND all:3.5 AND all:Alzheimer's"),
+        ("no insight into their tides", "all:insight AND all:tides"),
+        (r#""Llama 3.1" on 19" racks"#, r#"all:"Llama 3.1" AND all:19 AND all:racks"#),
+        (r#"19" steel racks"#, "all:19 AND all:steel AND all:racks"),
+    ] {
+        assert_eq!(arxiv_expression(query), expression);
+    }
 }
 
 #[test]
@@ -116,6 +165,84 @@ fn pubmed_records_keep_their_rank_their_own_ids_and_their_standing() {
 }
 
 #[test]
+fn a_formula_keeps_its_numbers_apart() {
+    let paper = pubmed_paper(
+        r#"<Abstract><AbstractText xmlns:m="http://www.w3.org/1998/Math/MathML">Of <m:math><m:msup><m:mn>10</m:mn>
+        <m:mrow><m:mo>-</m:mo><m:mn>5</m:mn></m:mrow></m:msup></m:math>,
+        <m:math><m:mfrac><m:mn>1</m:mn><m:mn>2</m:mn></m:mfrac></m:math>.</AbstractText></Abstract>"#,
+        "",
+    );
+    assert_eq!(paper.summary.unwrap(), "Of 10^-5, 1/2.");
+}
+
+#[test]
+fn a_paper_that_was_retracted_and_republished_is_flagged_and_its_successor_is_not() {
+    let is_retracted = |kind| {
+        let link = format!(
+            r#"<CommentsCorrectionsList><CommentsCorrections RefType="{kind}"/></CommentsCorrectionsList>"#
+        );
+        pubmed_paper("", &link).work.retracted
+    };
+    assert!(is_retracted("RetractedandRepublishedIn"));
+    assert!(!is_retracted("RetractedandRepublishedFrom"));
+}
+
+#[test]
+fn a_name_that_an_erratum_corrected_is_left_out() {
+    let authors = r#"<AuthorList><Author ValidYN="Y"><LastName>Tide</LastName></Author>
+        <Author><LastName>Ebb</LastName></Author><Author ValidYN="N"><LastName>Tied</LastName></Author></AuthorList>"#;
+    assert_eq!(pubmed_paper(authors, "").work.authors, ["Tide", "Ebb"]);
+}
+
+#[test]
+fn hits_whose_records_do_not_come_are_a_failure() {
+    let feed = r#"<feed xmlns:o="http://a9.com/-/spec/opensearch/1.1/"><o:totalResults>12</o:totalResults></feed>"#;
+    assert_eq!(
+        Mock::always(200, feed).search(Service::Arxiv, "x"),
+        Err(Error::Malformed(Service::Arxiv))
+    );
+    assert_eq!(
+        pubmed(200, "<PubmedArticleSet/>".into()).search(Service::Pubmed, "x"),
+        Err(Error::Malformed(Service::Pubmed))
+    );
+}
+
+#[test]
+fn a_failure_of_pubmeds_backend_is_retried_under_any_status() {
+    let failed = r#"{"esearchresult":{"ERROR":"Search Backend failed: no connection"}}"#;
+    let recovering =
+        Mock::new(move |_, index| (200, if index == 0 { failed } else { NO_IDS }.to_owned()));
+    assert_eq!(recovering.search(Service::Pubmed, "x"), Ok(vec![]));
+
+    let down = pubmed(400, "<eFetchResult><ERROR>Status: Timeout</ERROR></eFetchResult>".into());
+    assert!(matches!(down.search(Service::Pubmed, "x"), Err(Error::Unavailable(..))));
+    assert_eq!(down.urls().len(), 1 + 3);
+}
+
+#[test]
+fn a_406_from_arxiv_is_its_limit_and_no_fault_of_the_query() {
+    let retry_after = vec!["Retry-After: 300".parse().unwrap()];
+    let mock = Mock::with_headers(retry_after, |_, _| (406, String::new()));
+    assert_eq!(mock.search(Service::Arxiv, "x"), Err(Error::RateLimited(Service::Arxiv)));
+}
+
+#[test]
+fn nobody_asks_again_before_retry_after_in_either_of_its_forms() {
+    let date = httpdate::fmt_http_date(SystemTime::now() + Duration::from_secs(500));
+    for value in ["500", &date] {
+        let retry_after = vec![format!("Retry-After: {value}").parse().unwrap()];
+        let mock = Mock::with_headers(retry_after, |_, _| (429, String::new()));
+        for query in ["x", "y"] {
+            assert_eq!(
+                mock.search(Service::Pubmed, query),
+                Err(Error::RateLimited(Service::Pubmed))
+            );
+        }
+        assert_eq!(mock.urls().len(), 1, "{value}");
+    }
+}
+
+#[test]
 fn no_hits_and_failure_are_kept_apart() {
     assert_eq!(Mock::always(200, "<feed/>").search(Service::Arxiv, "x"), Ok(vec![]));
     assert_eq!(Mock::always(200, NO_IDS).search(Service::Pubmed, "x"), Ok(vec![]));
@@ -123,7 +250,7 @@ fn no_hits_and_failure_are_kept_apart() {
         Mock::always(200, r#"{"total":0,"offset":0}"#).search(Service::SemanticScholar, "x"),
         Ok(vec![])
     );
-    let error = "{\"esearchresult\":{\"ERROR\":\"Search Backend failed:\nno\"}}";
+    let error = "{\"esearchresult\":{\"ERROR\":\"Invalid query:\nno\"}}";
     assert!(matches!(
         Mock::always(200, error).search(Service::Pubmed, "x"),
         Err(Error::Refused(..))
