@@ -41,6 +41,8 @@ export interface Ending {
 
 export type SessionEvent =
   | { type: 'assistant/message'; data: { turn: number; message: Message; usage?: TokenUsage } }
+  /** A request that failed or was cancelled, and left no message. */
+  | { type: 'assistant/attempt'; data: { stream: { chunk?: Chunk }[] } }
   | { type: 'turn/end'; data: { turn: number; reason: Ending } }
 
 export type Chunk =
@@ -88,6 +90,32 @@ export interface Workspace {
   attachSession(sessionId: string): Promise<void>
 }
 
+export interface AskUserQuestionItem {
+  id: string
+  question: string
+  detail?: string
+  options: { label: string }[]
+  intent?: { kind: 'plan-review'; approve?: string }
+}
+
+export interface AskUserQuestionAnswerItem {
+  id: string
+  selected: string[]
+  custom?: string
+}
+
+/** The value of `web_search`, as far as it is the provider's. */
+export interface WebSearchResult {
+  sources: { url: string; title?: string; snippet?: string }[]
+}
+
+/** The value of `web_fetch`. */
+export interface WebFetchResult {
+  url: string
+  statusCode: number
+  body: { kind: 'html' | 'text'; content: string }
+}
+
 export interface AgentSetup {
   agentOptions: Route
   setup(ctx: Agent['ctx'], agent: Agent): Promise<void>
@@ -106,8 +134,10 @@ declare module '../dsh.ts' {
     /** What is registered here applies to this agent alone, and outlives the plugin. */
     ctx: Context<'tools' | 'systemPrompt'>
     inbox: { remove(messageId: string): boolean; clear(): void }
+    /** Behind a turn that fails or is stopped, the message waits until another one comes. */
     followup(message: Message): void
-    cancel(cause: { kind: 'user' }): void
+    /** Also discards all that is queued, unless told to keep it. */
+    cancel(cause: { kind: 'user' }, options?: { keepInbox: true }): void
     whenIdle(): Promise<void>
   }
 
@@ -191,7 +221,11 @@ declare module '../dsh.ts' {
       suppressRuntimeContext(): Dispose
     }
     userQuestions: {
-      ask(request: { agent: Agent; signal: AbortSignal; questions: object[] }): Promise<unknown>
+      ask(request: {
+        agent: Agent
+        signal: AbortSignal
+        questions: AskUserQuestionItem[]
+      }): Promise<{ answers: AskUserQuestionAnswerItem[] }>
     }
     /** Web profile only. */
     workspaceRegistry: {

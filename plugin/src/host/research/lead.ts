@@ -72,8 +72,16 @@ export class Lead {
     const ended = new Promise<void>((end) => {
       const isOurs = (): boolean => confinement.task === running
       const withdraw = (): void => {
-        if (isOurs()) agent.cancel({ kind: 'user' })
+        if (isOurs()) agent.cancel({ kind: 'user' }, { keepInbox: true })
         else agent.inbox.remove(message.id)
+      }
+      // After a turn that failed or was stopped, the host leaves its queue until a new message comes.
+      let isRequeuing = false
+      const requeue = (): void => {
+        isRequeuing = true
+        const wasWaiting = agent.inbox.remove(message.id)
+        isRequeuing = false
+        if (wasWaiting) agent.followup(message)
       }
       running.signal.addEventListener('abort', withdraw)
       stops.push(
@@ -82,17 +90,22 @@ export class Lead {
           if (claimed.message.id === message.id) confinement.task = running
         }),
         agent.ctx.on('agent/inbox/discarded', (discarded) => {
-          if (discarded.message.id === message.id) end()
+          if (discarded.message.id === message.id && !isRequeuing) end()
         }),
         this.ctx.on('agent/disposed', (disposed) => {
           if (disposed.agent === agent) end()
         }),
         this.ctx.on('session/event', (session, event) => {
-          if (session.id !== agent.id || !isOurs()) return
-          running.observe(event)
+          if (session.id !== agent.id) return
+          if (isOurs()) running.observe(event)
           if (event.type !== 'turn/end') return
-          confinement.task = undefined
-          end()
+          if (isOurs()) {
+            confinement.task = undefined
+            end()
+          } else {
+            // It throws only for an agent that is gone.
+            agent.whenIdle().then(requeue).catch(end)
+          }
         }),
       )
       agent.followup(message)

@@ -1,7 +1,7 @@
 /** Puts a run's questions to the user, in the host's own cards. */
 
 import type { Ask } from '../../wire/research.ts'
-import { service } from '../agents/dsh.ts'
+import { type AskUserQuestionItem, service } from '../agents/dsh.ts'
 import type { Scope } from '../dsh.ts'
 
 /**
@@ -16,7 +16,7 @@ export async function ask(
 ): Promise<unknown> {
   const agent = service(ctx, 'agents').get(sessionId)
   if (!agent) throw new Error('The conversation that started the run is not open.')
-  const show = (questions: object[]): Promise<unknown> =>
+  const show = (questions: AskUserQuestionItem[]): Promise<unknown> =>
     service(ctx, 'userQuestions').ask({ agent, signal, questions })
   const plan = questions.find(({ approve }) => approve)
   if (!plan) return show(questions)

@@ -38,7 +38,8 @@ export async function runResearcher(
   const request = {
     parent: lead.agent,
     prompt: promptContent(task.prompt),
-    agentOptions: routeOf(task.model),
+    // Without the key, a child on its parent's model would take the parent's effort.
+    agentOptions: { reasoningEffort: undefined, ...routeOf(task.model) },
     ...(lead.preset ? { agentPreset: lead.preset } : {}),
   }
   const spec = { childId, label: task.label, signal, request }

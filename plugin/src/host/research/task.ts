@@ -74,6 +74,9 @@ export class RunningTask {
     if (event.type === 'assistant/message') {
       this.text = textOf(event.data.message.content)
       if (event.data.usage) this.spent(event.data.usage)
+    } else if (event.type === 'assistant/attempt') {
+      const last = event.data.stream.findLast(({ chunk }) => chunk?.type === 'usage')?.chunk
+      if (last?.type === 'usage') this.spent(last.usage)
     } else if (event.type === 'turn/end') {
       this.ending = event.data.reason
     }

@@ -1,13 +1,13 @@
 /** Reads the results of the host's `web_search` and `web_fetch`. */
 
-import type { TaskEvent, WebHit } from '../../wire/research.ts'
-import { type Call, type CallResult, textOf } from '../agents/dsh.ts'
-
-interface Fetched {
-  url: string
-  statusCode: number
-  body: { kind: 'html' | 'text'; content: string }
-}
+import type { TaskEvent } from '../../wire/research.ts'
+import {
+  type Call,
+  type CallResult,
+  textOf,
+  type WebFetchResult,
+  type WebSearchResult,
+} from '../agents/dsh.ts'
 
 /** What the host writes around a page, none of which may be quoted as the page's own words. */
 const HOST_WORDS = [
@@ -23,9 +23,9 @@ export function receivedEvent(
 ): TaskEvent {
   if (result.isError) return { type: 'failed', call, message: result.error.message }
   if (name === 'web_search') {
-    return { type: 'search', call, hits: (result.value as { sources: WebHit[] }).sources }
+    return { type: 'search', call, hits: (result.value as WebSearchResult).sources }
   }
-  const { url: finalUrl, statusCode: status, body } = result.value as Fetched
+  const { url: finalUrl, statusCode: status, body } = result.value as WebFetchResult
   const title = body.kind === 'html' ? titleOf(body.content) : undefined
   const { url } = args as { url: string }
   return { type: 'page', call, url, finalUrl, status, title, text: pageText(result) }
@@ -34,7 +34,7 @@ export function receivedEvent(
 /** A result as a program gets it. A page is the text that is stored as evidence, never its HTML. */
 export function programValue(tool: string, result: CallResult & { isError: false }): unknown {
   if (tool !== 'web_fetch') return result.value
-  return { ...(result.value as Fetched), body: { kind: 'text', content: pageText(result) } }
+  return { ...(result.value as WebFetchResult), body: { kind: 'text', content: pageText(result) } }
 }
 
 function pageText({ content }: CallResult): string {
