@@ -1,0 +1,8 @@
+window.__ModuleLoader__.load({
+  id: 'page-probe',
+  factory: (require) => ({
+    apply(ctx) {
+      window.pageProbe = { ctx, require }
+    },
+  }),
+})

@@ -1,0 +1,3 @@
+- insert:
+    - id: page-probe
+      name: page-probe
