@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::Error;
 use crate::runs::Run;
-use crate::view::Source;
+use crate::view::{Need, Source};
 
 pub struct Corpus<'a> {
     pub source: &'a dyn Source,
@@ -32,8 +32,8 @@ impl<'a> Corpus<'a> {
     }
 
     /// Where each of `probes` occurs.
-    pub fn count(&self, probes: &[&Probe]) -> Result<Vec<Postings>, Error> {
-        let mut lists = self.source.count(probes)?;
+    pub fn count(&self, probes: &[&Probe], need: Need) -> Result<Vec<Postings>, Error> {
+        let mut lists = self.source.count(probes, need)?;
         let groups = &self.groups[self.source.view().groups.len()..];
         let count_all = |run: &Arc<Run>| probes.iter().map(|probe| run.count(probe)).collect();
         let by_run: Vec<Vec<Postings>> = self.runs.par_iter().map(count_all).collect();

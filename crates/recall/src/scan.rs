@@ -12,7 +12,7 @@ use fathom_history::{Header, Include, LogFile, LogReader, Role, list_logs};
 use fathom_search::{Folded, Postings, Probe, Query};
 
 use crate::entry::{Entry, Tag};
-use crate::view::{self, Doc, Source, Stored, View};
+use crate::view::{self, Doc, Need, Source, Stored, View};
 use crate::{Error, workers};
 
 const MAX_THREADS: usize = 16;
@@ -151,7 +151,7 @@ impl Source for Scanned<'_> {
         if (self.plan.cancelled)() { Err(Error::Cancelled) } else { Ok(()) }
     }
 
-    fn count(&self, probes: &[&Probe]) -> Result<Vec<Postings>, Error> {
+    fn count(&self, probes: &[&Probe], _: Need) -> Result<Vec<Postings>, Error> {
         let counted =
             |probe: &&Probe| self.plan.query.probes().position(|planned| planned == *probe);
         Ok(probes

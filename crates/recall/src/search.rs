@@ -8,6 +8,7 @@ use crate::meaning::{self, Meaning};
 use crate::names::Names;
 use crate::present::Presenter;
 use crate::scope::{Filter, Scope};
+use crate::view::Need;
 use crate::{Correction, Error, SearchReply, SearchRequest};
 
 const DEFAULT_SESSIONS: usize = 10;
@@ -23,8 +24,9 @@ pub fn search(
     query: &Query,
     meaning: Option<&dyn Meaning>,
 ) -> Result<SearchReply, Error> {
-    let (scope, postings) =
-        rayon::join(|| filter.apply(corpus), || corpus.count(&query.probes().collect::<Vec<_>>()));
+    let need = if query.is_exact() { Need::All } else { Need::Any };
+    let count = || corpus.count(&query.probes().collect::<Vec<_>>(), need);
+    let (scope, postings) = rayon::join(|| filter.apply(corpus), count);
     let (scope, mut postings, mut query) = (scope?, postings?, query.clone());
     let corrections = forgive_typos(corpus, &scope, &mut query, &mut postings)?;
     let wanted = Wanted {
@@ -88,7 +90,7 @@ fn forgive_typos(
     for (index, from) in unknown {
         let (mut best, mut most) = (None, 0);
         for word in corpus.respellings(&from)?.into_iter().take(MAX_RESPELLINGS) {
-            let list = corpus.count(&[query.clone().respell(index, &word)])?.remove(0);
+            let list = corpus.count(&[query.clone().respell(index, &word)], Need::Any)?.remove(0);
             if in_scope(&list) > most {
                 (most, best) = (in_scope(&list), Some((word, list)));
             }

@@ -41,6 +41,15 @@ pub struct Holder {
 /// A stored message's id, empty if it has none, and its text.
 pub type Stored = (String, String);
 
+/// Which documents a count must not miss.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    /// Those that have any of the probes.
+    Any,
+    /// Those that have them all.
+    All,
+}
+
 /// A view and the texts behind it.
 pub trait Source: Sync {
     fn view(&self) -> &View;
@@ -59,7 +68,7 @@ pub trait Source: Sync {
     }
 
     /// Where each of `probes` occurs.
-    fn count(&self, probes: &[&Probe]) -> Result<Vec<Postings>, Error>;
+    fn count(&self, probes: &[&Probe], need: Need) -> Result<Vec<Postings>, Error>;
 }
 
 /// The order of sessions in a view.

@@ -103,6 +103,13 @@ fn stem(word: &str) -> Option<String> {
 }
 
 impl Probe {
+    /// What it looks for, as typed and folded.
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Substring(text) | Self::Phrase(text) | Self::Word(Word { text, .. }) => text,
+        }
+    }
+
     /// How often the probe occurs in `text`.
     pub fn count(&self, text: &Folded) -> Count {
         let mut count = Count::default();

@@ -1,5 +1,6 @@
 //! The index at one moment, as a source. It stays valid while the index moves on.
 
+use std::cmp::Reverse;
 use std::io;
 use std::sync::Arc;
 
@@ -9,7 +10,7 @@ use rayon::prelude::*;
 
 use super::{Index, Segment};
 use crate::Error;
-use crate::view::{self, Doc, Source, Stored, View};
+use crate::view::{self, Doc, Need, Source, Stored, View};
 
 /// The number of a document that no log refers to any more.
 const GONE: u32 = u32::MAX;
@@ -76,12 +77,37 @@ impl Part {
     }
 
     fn count(&self, probe: &Probe) -> Result<Postings, Error> {
-        let mut postings = self.blame(self.segment.count(probe))?;
+        Ok(self.renumber(self.blame(self.segment.count(probe))?))
+    }
+
+    fn renumber(&self, mut postings: Postings) -> Postings {
         postings.retain_mut(|(doc, _)| {
             *doc = self.docs[*doc as usize];
             *doc != GONE
         });
-        Ok(postings)
+        postings
+    }
+
+    /// Stops as soon as no document is left that has every probe. Long ones are rare, and go first.
+    fn count_together(&self, probes: &[&Probe]) -> Result<Vec<Postings>, Error> {
+        let mut order = Vec::from_iter(0..probes.len());
+        order.sort_by_key(|&at| Reverse(probes[at].text().len()));
+        let (mut lists, mut before) = (vec![Postings::new(); probes.len()], None::<usize>);
+        for at in order {
+            let mut postings = self.blame(self.segment.count(probes[at]))?;
+            if let Some(before) = before.replace(at) {
+                let mut left = lists[before].iter().map(|&(doc, _)| doc).peekable();
+                postings.retain(|&(doc, _)| {
+                    while left.next_if(|&other| other < doc).is_some() {}
+                    left.peek() == Some(&doc)
+                });
+            }
+            if postings.is_empty() {
+                return Ok(vec![Postings::new(); probes.len()]);
+            }
+            lists[at] = postings;
+        }
+        Ok(lists.into_iter().map(|list| self.renumber(list)).collect())
     }
 }
 
@@ -114,8 +140,11 @@ impl Source for Snapshot {
         Ok(words)
     }
 
-    fn count(&self, probes: &[&Probe]) -> Result<Vec<Postings>, Error> {
-        let count_all = |part: &Part| probes.iter().map(|probe| part.count(probe)).collect();
+    fn count(&self, probes: &[&Probe], need: Need) -> Result<Vec<Postings>, Error> {
+        let count_all = |part: &Part| match need {
+            Need::Any => probes.iter().map(|probe| part.count(probe)).collect(),
+            Need::All => part.count_together(probes),
+        };
         let by_part: Vec<Vec<Postings>> =
             self.parts.par_iter().map(count_all).collect::<Result<_, _>>()?;
         let gather = |probe: usize| {

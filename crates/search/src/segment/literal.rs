@@ -22,30 +22,26 @@ pub fn count<T>(
     let Some(mut pieces) = pieces(segment, needle, bounded)? else { return Ok(()) };
     pieces.sort_by_cached_key(|piece| piece.iter().map(|(extent, _)| extent.len()).sum::<usize>());
     let Some((rarest, others)) = pieces.split_first() else { return Ok(()) };
-    let mut cursor = segment.pages.cursor();
-    let mut found = Vec::new();
-    for (extent, shift) in rarest {
-        let starts = starts(cursor.read(extent.clone())?, *shift);
-        if others.is_empty() {
-            tally.add(starts, Count::SAME);
-        } else {
-            found.extend(starts);
-        }
+    let pages = &segment.pages;
+    if others.is_empty() {
+        return pages.read_each(rarest, |list, shift| tally.add(starts(list, shift), Count::SAME));
     }
+    let mut found = Vec::new();
+    pages.read_each(rarest, |list, shift| found.extend(starts(list, shift)))?;
     found.sort_unstable();
     for piece in others {
         if found.is_empty() {
             break;
         }
         let mut confirmed = vec![false; found.len()];
-        for (extent, shift) in piece {
+        pages.read_each(piece, |list, shift| {
             let mut at = 0;
-            for start in starts(cursor.read(extent.clone())?, *shift) {
+            for start in starts(list, shift) {
                 at = gallop(&found, at, start);
                 let Some(&next) = found.get(at) else { break };
                 confirmed[at] |= next == start;
             }
-        }
+        })?;
         let mut confirmed = confirmed.into_iter();
         found.retain(|_| confirmed.next() == Some(true));
     }

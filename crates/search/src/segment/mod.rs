@@ -23,10 +23,12 @@ mod lexicon;
 mod literal;
 mod pages;
 mod postings;
+mod tally;
 mod terms;
 
 use std::io::{self, Write};
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -36,7 +38,8 @@ use self::grams::Grams;
 use self::lexicon::StoredLexicon;
 pub use self::pages::Storage;
 use self::pages::{Pages, corrupt};
-use self::postings::{gallop, numbers, positions};
+use self::postings::{numbers, positions};
+use self::tally::{Locator, Tally};
 use crate::probe::Word;
 use crate::{Count, Postings, Probe};
 
@@ -69,6 +72,7 @@ struct Contents<T> {
 pub struct Segment<T> {
     pages: Pages,
     contents: Contents<T>,
+    locator: OnceLock<Locator>,
 }
 
 impl<T: DeserializeOwned> Segment<T> {
@@ -76,7 +80,7 @@ impl<T: DeserializeOwned> Segment<T> {
     pub fn open(storage: Storage, id: u64) -> io::Result<Self> {
         let (pages, root) = Pages::open(storage, id)?;
         let contents = postcard::from_bytes(&pages.read(root)?).map_err(corrupt)?;
-        Ok(Self { pages, contents })
+        Ok(Self { pages, contents, locator: OnceLock::new() })
     }
 }
 
@@ -100,10 +104,8 @@ impl<T> Segment<T> {
 
     /// The documents in which `probe` occurs, in order.
     pub fn count(&self, probe: &Probe) -> io::Result<Postings> {
-        let mut tally = Tally {
-            ends: &self.contents.ends,
-            counts: vec![Count::default(); self.documents().len()],
-        };
+        let ends = &self.contents.ends;
+        let mut tally = Tally::new(ends, self.locator.get_or_init(|| Locator::new(ends)));
         match probe {
             Probe::Word(word) => self.count_word(word, &mut tally)?,
             Probe::Substring(text) if text.chars().count() == 1 => {
@@ -117,8 +119,7 @@ impl<T> Segment<T> {
             Probe::Substring(text) => literal::count(self, text, false, &mut tally)?,
             Probe::Phrase(text) => literal::count(self, text, true, &mut tally)?,
         }
-        let totals = (0..).zip(tally.counts.iter().map(|count| count.total()));
-        Ok(totals.filter(|&(_, total)| total > 0).collect())
+        Ok(tally.postings())
     }
 
     /// The words that are one typo away from the ASCII word `word`.
@@ -139,12 +140,9 @@ impl<T> Segment<T> {
     fn count_word(&self, word: &Word, tally: &mut Tally) -> io::Result<()> {
         for stored in [&self.contents.words, &self.contents.parts] {
             let lexicon = stored.around(&self.pages, word.root())?;
-            let mut cursor = self.pages.cursor();
-            for term in lexicon.with_prefix(word.root()) {
-                if let Some(weight) = word.weigh(lexicon.word(term)) {
-                    tally.add(positions(cursor.read(lexicon.postings(term))?), weight);
-                }
-            }
+            let form = |term| Some((lexicon.postings(term), word.weigh(lexicon.word(term))?));
+            let lists: Vec<_> = lexicon.with_prefix(word.root()).filter_map(form).collect();
+            self.pages.read_each(&lists, |list, weight| tally.add(positions(list), weight))?;
         }
         Ok(())
     }
@@ -159,21 +157,5 @@ impl<T> Segment<T> {
             tally.counts[doc].add(Count::SAME, times as u32);
         }
         Ok(())
-    }
-}
-
-/// Counts by document, fed with positions.
-struct Tally<'a> {
-    ends: &'a [u32],
-    counts: Vec<Count>,
-}
-
-impl Tally<'_> {
-    fn add(&mut self, ascending: impl Iterator<Item = u32>, weight: Count) {
-        let mut doc = 0;
-        for position in ascending {
-            doc = gallop(self.ends, doc, position + 1);
-            self.counts[doc].add(weight, 1);
-        }
     }
 }

@@ -12,6 +12,8 @@ const PAGE: usize = 4096;
 const TRAILER: usize = 12;
 /// How much is read at a time when the whole file is gone through.
 const SWEEP: usize = 256 * PAGE;
+/// How much is read at a time for many small extents: it stays in the processor's cache.
+const BATCH: u32 = 16 * PAGE as u32;
 
 /// Where a segment's bytes are.
 pub enum Storage {
@@ -114,6 +116,27 @@ impl Pages {
         cursor.buffer.truncate(extent.end as usize - cursor.start);
         cursor.buffer.drain(..extent.start as usize - cursor.start);
         Ok(cursor.buffer)
+    }
+
+    /// Hands over each of some ascending extents. Those that lie close together are read at once.
+    pub fn read_each<T: Copy>(
+        &self,
+        mut extents: &[(Extent, T)],
+        mut take: impl FnMut(&[u8], T),
+    ) -> io::Result<()> {
+        let mut cursor = self.cursor();
+        while let Some((Extent { start, .. }, _)) = extents.first() {
+            let is_near = |pair: &&[(Extent, T)]| {
+                pair[1].0.start <= pair[0].0.end + PAGE as u32 && pair[1].0.end - start <= BATCH
+            };
+            let (near, rest) = extents.split_at(1 + extents.windows(2).take_while(is_near).count());
+            let bytes = cursor.read(*start..near[near.len() - 1].0.end)?;
+            for (extent, tag) in near {
+                take(&bytes[(extent.start - start) as usize..(extent.end - start) as usize], *tag);
+            }
+            extents = rest;
+        }
+        Ok(())
     }
 
     pub fn cursor(&self) -> Cursor<'_> {

@@ -35,12 +35,21 @@ impl List {
 
 /// The numbers as they are stored.
 #[inline]
-pub fn numbers(bytes: &[u8]) -> impl Iterator<Item = u64> {
-    let mut bytes = bytes.iter();
+pub fn numbers(mut bytes: &[u8]) -> impl Iterator<Item = u64> {
     std::iter::from_fn(move || {
+        // The lengths of gaps are as good as random, so up to four bytes are taken without a branch.
+        if let Some(&four) = bytes.first_chunk()
+            && let word = u32::from_le_bytes(four)
+            && let last @ 1.. = !word & 0x8080_8080
+        {
+            bytes = &bytes[last.trailing_zeros() as usize / 8 + 1..];
+            let own = word & (last ^ (last - 1));
+            let sevens = (0..4).map(|at| (own >> at) & (0x7f << (7 * at)));
+            return Some(sevens.fold(0, |number, seven| number | seven).into());
+        }
         let (mut number, mut shift) = (0, 0);
         loop {
-            let byte = *bytes.next()?;
+            let byte = *bytes.split_off_first()?;
             number |= u64::from(byte & 0x7f) << shift;
             if byte < 0x80 {
                 return Some(number);
@@ -68,4 +77,19 @@ pub fn gallop(sorted: &[u32], mut from: usize, target: u32) -> usize {
         step *= 2;
     }
     from + sorted[from..sorted.len().min(from + step - 1)].partition_point(|&value| value < target)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_of_every_length_come_back_at_any_distance_from_the_end() {
+        let edges: Vec<u64> = (0..64).flat_map(|bit| [(1 << bit) - 1, 1 << bit]).collect();
+        for (&first, &second) in edges.iter().flat_map(|a| edges.iter().map(move |b| (a, b))) {
+            let mut list = List::default();
+            [first, second].into_iter().for_each(|number| list.push_plain(number));
+            assert_eq!(Vec::from_iter(numbers(list.bytes())), [first, second]);
+        }
+    }
 }
