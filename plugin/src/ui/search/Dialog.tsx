@@ -7,7 +7,7 @@ import {
   Modal,
   ShortcutKeys,
 } from '@deepseek-ai/dsh-client-ui-primitives'
-import { type ReactElement, useState } from 'react'
+import { memo, type ReactElement, useState } from 'react'
 import { type Intent, treeView } from '../links.ts'
 import { useStore } from '../store.ts'
 import './dialog.css'
@@ -35,7 +35,7 @@ interface Props {
 export function Dialog({ model, archived, onOpen, onClose }: Props): ReactElement {
   const { t } = useText()
   const state = useStore(model)
-  const { filters, found, selected } = state
+  const { filters, found, selected, isTyping } = state
   const [refusal, setRefusal] = useState<{ choice: Choice; reason: string }>()
   /** The archived row that the user has asked to open, and must now agree to restore. */
   const [toRestore, setToRestore] = useState<{ choice: Choice; intent: Intent }>()
@@ -92,14 +92,16 @@ export function Dialog({ model, archived, onOpen, onClose }: Props): ReactElemen
               found={found}
               selected={selected}
               archived={archived}
+              isTyping={isTyping}
               onChoose={choose}
             />
             {'run' in selected ? (
-              <RunPreview choice={selected} onOpen={choose} />
+              <RunPreview choice={selected} found={found} isTyping={isTyping} onOpen={choose} />
             ) : (
               <Preview
                 choice={selected}
-                query={found.query}
+                found={found}
+                isTyping={isTyping}
                 archived={archived.includes(conversationOf(selected.session))}
                 askToRestore={toRestore?.choice.key === selected.key ? toRestore : undefined}
                 onOpen={open}
@@ -137,21 +139,32 @@ function Footer({ state, isRanked }: { state: SearchState; isRanked: boolean }):
       <span role="status" className="fathom-count">
         {found ? count : error ? '' : t('searching')}
       </span>
-      {isRanked && <span className="fathom-syntax">{t('syntax')}</span>}
-      <span className="fathom-key" aria-hidden>
-        <ShortcutKeys keys={['↑', '↓']} /> {t('keyMove')}
-      </span>
-      <span className="fathom-key" aria-hidden>
-        <ShortcutKeys keys={['Enter']} /> {t('open')}
-      </span>
-      {canBranch && (
-        <span className="fathom-key" aria-hidden>
-          <ShortcutKeys keys={['Shift', 'Enter']} /> {t('followUp')}
-        </span>
-      )}
-      <span className="fathom-key" aria-hidden>
-        <ShortcutKeys keys={['Esc']} /> {t('close')}
-      </span>
+      <Hints isRanked={isRanked} canBranch={canBranch} />
     </div>
   )
 }
+
+const Hints = memo(
+  ({ isRanked, canBranch }: { isRanked: boolean; canBranch: boolean }): ReactElement => {
+    const { t } = useText()
+    return (
+      <>
+        {isRanked && <span className="fathom-syntax">{t('syntax')}</span>}
+        <span className="fathom-key" aria-hidden>
+          <ShortcutKeys keys={['↑', '↓']} /> {t('keyMove')}
+        </span>
+        <span className="fathom-key" aria-hidden>
+          <ShortcutKeys keys={['Enter']} /> {t('open')}
+        </span>
+        {canBranch && (
+          <span className="fathom-key" aria-hidden>
+            <ShortcutKeys keys={['Shift', 'Enter']} /> {t('followUp')}
+          </span>
+        )}
+        <span className="fathom-key" aria-hidden>
+          <ShortcutKeys keys={['Esc']} /> {t('close')}
+        </span>
+      </>
+    )
+  },
+)

@@ -53,7 +53,13 @@ export const Group = memo(({ choices, selected, archived, isRecent }: Props): Re
   const about = [title, tag, isArchived && t('archived'), place, date].filter(Boolean)
   return (
     // biome-ignore lint/a11y/useSemanticElements: a listbox cannot hold a fieldset.
-    <div className="fathom-group" role="group" aria-label={about.join(', ')} data-recent={isRecent}>
+    <div
+      className="fathom-group"
+      role="group"
+      aria-label={about.join(', ')}
+      data-recent={isRecent}
+      data-selected={selected !== undefined}
+    >
       <div className="fathom-heading" aria-hidden>
         <span className="fathom-title">{marked(title, result.titleHighlights)}</span>
         {tag && (
@@ -63,7 +69,9 @@ export const Group = memo(({ choices, selected, archived, isRecent }: Props): Re
         )}
         {isArchived && <Tag>{t('archived')}</Tag>}
         <span className="fathom-workspace">{place}</span>
-        <span className="fathom-date">{date}</span>
+        <span className="fathom-date" data-placed={Boolean(place)}>
+          {date}
+        </span>
       </div>
       {choices.map((choice, position) => (
         // biome-ignore lint/a11y/useFocusableInteractive: the focus stays in the query field.

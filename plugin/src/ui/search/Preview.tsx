@@ -17,17 +17,18 @@ import {
 } from 'react'
 import type { ReadReply, ReadRequest } from '../../wire/search.ts'
 import { call } from '../api.ts'
-import { findWords, highlight } from '../highlight.ts'
+import { findWords } from '../highlight.ts'
 import type { Intent } from '../links.ts'
 import type { MessageChoice } from './choice.ts'
 import { FollowUp } from './FollowUp.tsx'
-import { TYPING_PAUSE_MS } from './fold.ts'
 import { placeOf } from './format.ts'
 import { Message } from './Message.tsx'
+import { markUntil } from './marks.ts'
+import type { Found } from './model.ts'
 import './preview.css'
 import { useText } from './text.ts'
 
-/** Markdown is slow to draw, so it waits for a pause: a longer one after typing than after ↓. */
+/** Markdown is slow to draw, so it waits until the typing has ended, and this long after ↓. */
 const MOVING_PAUSE_MS = 50
 const NEIGHBOURS = 2
 /** How much of a conversation's opening stands in for a hit in its title. */
@@ -35,37 +36,42 @@ const OPENING_CHARS = 4000
 
 interface Props {
   choice: MessageChoice
-  query: string
+  found: Found
+  isTyping: boolean
   archived: boolean
   /** A new object each time the user tries to open this archived conversation. */
   askToRestore: { intent: Intent } | undefined
   onOpen(choice: MessageChoice, intent: Intent): void
 }
 
-type Loaded = { choice: MessageChoice; query: string } & ({ reply: ReadReply } | { error: Error })
+type Loaded = { choice: MessageChoice; found: Found } & ({ reply: ReadReply } | { error: Error })
 
-export function Preview({ choice, query, archived, askToRestore, onOpen }: Props): ReactElement {
+export function Preview(props: Props): ReactElement {
+  const { choice, found, isTyping, archived, askToRestore, onOpen } = props
   const { t } = useText()
-  const loaded = useExcerpt(choice, query)
+  const loaded = useExcerpt(choice, found, isTyping)
   const button = useRef<HTMLButtonElement>(null)
   useEffect(() => {
     if (askToRestore?.intent === 'open') button.current?.focus()
   }, [askToRestore])
 
-  const { sessionId, title, cwd, hitCount } = choice.session
+  // While the user types, the heading stays with its messages, and only the list is drawn again.
+  const shown = (isTyping && loaded) || { choice, found }
+  const { title, cwd, hitCount } = shown.choice.session
   const about = [
-    placeOf(choice.session),
-    query.trim() && hitCount > 1 && t('moreHits', { n: hitCount }),
+    placeOf(shown.choice.session),
+    shown.found.query.trim() && hitCount > 1 && t('moreHits', { n: hitCount }),
   ]
+  const isStale = loaded?.choice.session.sessionId !== choice.session.sessionId
   return (
     <section
       className="fathom-preview"
       aria-label={t('preview')}
       aria-busy={loaded?.choice.key !== choice.key}
-      data-stale={loaded?.choice.session.sessionId !== sessionId}
+      data-stale={isStale}
     >
       <header>
-        <div>
+        <div data-stale={isStale && shown === loaded}>
           <h3>{title ?? t('untitled')}</h3>
           <p title={cwd ?? undefined}>{about.filter(Boolean).join(' · ')}</p>
         </div>
@@ -91,34 +97,42 @@ export function Preview({ choice, query, archived, askToRestore, onOpen }: Props
           {t('restoreHint')}
         </p>
       )}
-      {loaded && (
-        <Excerpt key={loaded.choice.key} loaded={loaded} isMarked={loaded.query === query} />
-      )}
+      {loaded && <Excerpt key={loaded.choice.key} loaded={loaded} />}
     </section>
   )
 }
 
 /** The messages around `choice`; until they have come, those around the last one. */
-function useExcerpt(choice: MessageChoice, query: string): Loaded | undefined {
+function useExcerpt(choice: MessageChoice, found: Found, isTyping: boolean): Loaded | undefined {
   const [loaded, setLoaded] = useState<Loaded>()
-  const loadedFor = useRef(query)
+  const drawn = useRef(loaded)
+  useLayoutEffect(() => {
+    drawn.current = loaded
+  })
   useEffect(() => {
+    if (isTyping || found.superseded.aborted) return
     const stale = new AbortController()
+    let next: Loaded | undefined
     const load = async (): Promise<void> => {
-      const next: Loaded = await call<ReadReply>('read', requestFor(choice), stale.signal).then(
-        (reply) => ({ choice, query, reply }),
-        (error: Error) => ({ choice, query, error }),
+      next = await call<ReadReply>('read', requestFor(choice), stale.signal).then(
+        (reply) => ({ choice, found, reply }),
+        (error: Error) => ({ choice, found, error }),
       )
-      if (stale.signal.aborted) return
-      loadedFor.current = query
-      startTransition(() => setLoaded(next))
+      if (!stale.signal.aborted) startTransition(() => setLoaded(next))
     }
-    const timer = setTimeout(load, loadedFor.current === query ? MOVING_PAUSE_MS : TYPING_PAUSE_MS)
-    return () => {
+    const timer = setTimeout(load, MOVING_PAUSE_MS)
+    const stop = (): void => {
       clearTimeout(timer)
       stale.abort()
     }
-  }, [choice, query])
+    const giveUp = (): void => {
+      stop()
+      // React would go on parsing messages that nobody waits for.
+      if (next && next !== drawn.current) setLoaded(drawn.current)
+    }
+    found.superseded.addEventListener('abort', giveUp, { signal: stale.signal })
+    return stop
+  }, [choice, found, isTyping])
   return loaded
 }
 
@@ -128,13 +142,7 @@ function requestFor({ session: { sessionId: session }, hit }: MessageChoice): Re
   return { session, around: hit.seq, context: NEIGHBOURS, include: isSpoken ? 'messages' : 'all' }
 }
 
-interface ExcerptProps {
-  loaded: Loaded
-  /** False once the query has changed. */
-  isMarked: boolean
-}
-
-const Excerpt = memo(({ loaded, isMarked }: ExcerptProps): ReactElement => {
+const Excerpt = memo(({ loaded }: { loaded: Loaded }): ReactElement => {
   const { t } = useText()
   const scroller = useRef<HTMLDivElement>(null)
   const { hit, session } = loaded.choice
@@ -156,12 +164,11 @@ const Excerpt = memo(({ loaded, isMarked }: ExcerptProps): ReactElement => {
       target - context < box.clientHeight * 0.7 ? context : target - box.clientHeight / 2
   }, [wordList])
 
-  // Chromium paints marked text again after any change to the page, so the marks of an earlier
-  // query would slow down every keystroke.
+  const { superseded } = loaded.found
   useLayoutEffect(() => {
-    if (!isMarked || !scroller.current) return
-    return highlight('fathom-preview', scroller.current, JSON.parse(wordList))
-  }, [wordList, isMarked])
+    if (!scroller.current) return
+    return markUntil(superseded, scroller.current, JSON.parse(wordList))
+  }, [wordList, superseded])
 
   if ('error' in loaded) {
     return <p className="fathom-more">{t('previewFailed', { reason: loaded.error.message })}</p>

@@ -22,17 +22,19 @@ interface Props {
   found: Found
   selected: Choice
   archived: string[]
+  isTyping: boolean
   onChoose(choice: Choice): void
 }
 
-export function Results({ model, found, selected, archived, onChoose }: Props): ReactElement {
+export function Results(props: Props): ReactElement {
+  const { model, found, selected, archived, isTyping, onChoose } = props
   const { t } = useText()
   const list = useRef<HTMLDivElement>(null)
   const isScrolled = useRef(false)
   const isRecent = found.query.trim() === ''
   const isFirst = selected === found.groups[0]?.[0]
   const id = optionId(selected)
-  const { drawn, restPx, drawAll } = useFold(list, found, !isFirst)
+  const { drawn, restPx } = useFold(list, found.groups, isTyping)
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: a new query starts at the top again.
   useEffect(() => {
@@ -59,7 +61,7 @@ export function Results({ model, found, selected, archived, onChoose }: Props): 
       aria-label={t(isRecent ? 'recent' : 'results')}
       onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) => {
         isScrolled.current = scrollTop > 0
-        if (isScrolled.current) drawAll()
+        if (isScrolled.current) model.endTyping()
         if (scrollHeight - scrollTop - clientHeight < NEAR_END) model.showMore()
       }}
       onMouseDown={(event) => event.preventDefault()}

@@ -4,19 +4,26 @@ import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type ReactElement, useEffect, useRef } from 'react'
 import type { RunHit } from '../../wire/search.ts'
 import { fullDate } from '../dates.ts'
-import { highlight } from '../highlight.ts'
 import { keyOf, type PassageChoice } from './choice.ts'
-import { TYPING_PAUSE_MS } from './fold.ts'
 import { CopyButton } from './Message.tsx'
+import { markUntil } from './marks.ts'
+import type { Found } from './model.ts'
 import './preview.css'
 import { useText } from './text.ts'
 
 interface Props {
   choice: PassageChoice
+  found: Found
+  isTyping: boolean
   onOpen(choice: PassageChoice): void
 }
 
-export function RunPreview({ choice, onOpen }: Props): ReactElement {
+export function RunPreview({
+  choice,
+  found: { superseded },
+  isTyping,
+  onOpen,
+}: Props): ReactElement {
   const { t, language } = useText()
   const { run, hit: selected } = choice
   const scroller = useRef<HTMLDivElement>(null)
@@ -25,18 +32,11 @@ export function RunPreview({ choice, onOpen }: Props): ReactElement {
     const passage = selected && scroller.current?.querySelector('[aria-current=true]')
     passage?.scrollIntoView({ block: 'nearest' })
   }, [selected])
-  // Marked text slows every later paint, so it waits until the typing has stopped.
   useEffect(() => {
-    let unmark: (() => void) | undefined
+    if (isTyping || !scroller.current) return
     const words = [...new Set(run.hits.flatMap((hit) => hit.words))]
-    const timer = setTimeout(() => {
-      if (scroller.current) unmark = highlight('fathom-preview', scroller.current, words)
-    }, TYPING_PAUSE_MS)
-    return () => {
-      clearTimeout(timer)
-      unmark?.()
-    }
-  }, [run])
+    return markUntil(superseded, scroller.current, words)
+  }, [run, isTyping, superseded])
 
   const placeOf = ({ file, url }: RunHit): string | null => {
     if (!file) return url

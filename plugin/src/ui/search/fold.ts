@@ -3,46 +3,44 @@
  * types, the conversations below the fold are only an empty box.
  */
 
-import { type RefObject, useEffect, useRef, useState } from 'react'
+import { type RefObject, useEffect, useRef } from 'react'
 import type { Choice } from './choice.ts'
-import type { Found } from './model.ts'
 
-/** After this long without a key, the user has probably stopped typing. */
-export const TYPING_PAUSE_MS = 350
 /** The least heights in results.css. */
-const HEADING_PX = 32
-const ROW_PX = 28
+const HEADING_PX = 38
+const MORE_PX = 24
+const HIT_PX = 30
+const LINE_PX = 20
+/** In a narrower list, a snippet that the engine had to cut takes a second line. */
+const WRAPS_BELOW_PX = 600
 
 export interface Fold {
   drawn: Choice[][]
   /** The height of what is left out. */
   restPx: number
-  drawAll(): void
 }
 
-export function useFold(list: RefObject<HTMLElement>, found: Found, isBrowsing: boolean): Fold {
-  const [wholeFor, setWholeFor] = useState<string>()
-  const { query, groups } = found
-  useEffect(() => {
-    const timer = setTimeout(() => setWholeFor(query), TYPING_PAUSE_MS)
-    return () => clearTimeout(timer)
-  }, [query])
-
-  const listPx = useRef(innerHeight)
+export function useFold(list: RefObject<HTMLElement>, groups: Choice[][], isTyping: boolean): Fold {
+  const room = useRef({ width: innerWidth, height: innerHeight })
   useEffect(() => {
     const sizes = new ResizeObserver(([entry]) => {
-      if (entry) listPx.current = entry.target.clientHeight
+      if (!entry) return
+      room.current = { width: entry.target.clientWidth, height: entry.target.clientHeight }
     })
     if (list.current) sizes.observe(list.current)
     return () => sizes.disconnect()
   }, [list])
+  if (!isTyping) return { drawn: groups, restPx: 0 }
 
-  const roomPx = isBrowsing || wholeFor === query ? Number.POSITIVE_INFINITY : listPx.current
-  const fold: Fold = { drawn: [], restPx: 0, drawAll: () => setWholeFor(query) }
+  const heightOf = ({ hit, unlisted }: Choice): number => {
+    const wraps = room.current.width < WRAPS_BELOW_PX && hit?.snippet.endsWith('…')
+    return unlisted ? MORE_PX : HIT_PX + (wraps ? LINE_PX : 0)
+  }
+  const fold: Fold = { drawn: [], restPx: 0 }
   let top = 0
   for (const group of groups) {
-    const height = HEADING_PX + group.length * ROW_PX
-    if (top < roomPx) fold.drawn.push(group)
+    const height = group.reduce((sum, row) => sum + heightOf(row), HEADING_PX)
+    if (top < room.current.height) fold.drawn.push(group)
     else fold.restPx += height
     top += height
   }

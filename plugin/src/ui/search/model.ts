@@ -29,6 +29,8 @@ const INDEXING_POLL_MS = 400
 const EMBEDDING_POLL_MS = 2000
 /** A quicker answer needs no spinner, and so a keystroke draws nothing until its results come. */
 const SLOW_MS = 250
+/** After this long without a key, the user has probably stopped typing. */
+const TYPING_PAUSE_MS = 350
 
 export interface Found {
   /** The query that was answered. */
@@ -36,6 +38,8 @@ export interface Found {
   reply: SearchReply
   /** The rows of each conversation or run, best first. */
   groups: Choice[][]
+  /** Aborts as soon as the user asks something else, before that is answered. */
+  superseded: AbortSignal
 }
 
 export interface SearchState {
@@ -45,6 +49,8 @@ export interface SearchState {
   error: Error | undefined
   /** The current question has waited long enough for the user to notice. */
   slow: boolean
+  /** `found` came between keystrokes. Whatever would delay the next one's results waits. */
+  isTyping: boolean
   selected: Choice | undefined
 }
 
@@ -59,6 +65,8 @@ export class SearchModel extends Cell<SearchState> {
   private expanded = new Map<string, AnyHit[]>()
   private pending = false
   private slowTimer: ReturnType<typeof setTimeout> | undefined
+  /** Set while the user types. */
+  private typingTimer: ReturnType<typeof setTimeout> | undefined
   private poll: ReturnType<typeof setTimeout> | undefined
 
   /** @param noIndex The plugin's setting, which makes every search exact. */
@@ -68,6 +76,7 @@ export class SearchModel extends Cell<SearchState> {
       found: undefined,
       error: undefined,
       slow: false,
+      isTyping: false,
       selected: undefined,
     })
     this.search()
@@ -77,6 +86,15 @@ export class SearchModel extends Cell<SearchState> {
     if (query === this.query) return
     this.query = query
     this.search()
+    clearTimeout(this.typingTimer)
+    this.typingTimer = setTimeout(() => this.endTyping(), TYPING_PAUSE_MS)
+  }
+
+  /** The user has paused, or has turned to the results. */
+  endTyping(): void {
+    clearTimeout(this.typingTimer)
+    this.typingTimer = undefined
+    if (this.getSnapshot().isTyping) this.update({ isTyping: false })
   }
 
   setFilters(change: Partial<Filters>): void {
@@ -86,11 +104,12 @@ export class SearchModel extends Cell<SearchState> {
 
   /** Asks anew, from the top. */
   search(): void {
-    this.question.abort()
+    const earlier = this.question
     this.question = new AbortController()
     this.limit = PAGE
     this.expanded.clear()
     this.answered = this.ask(false)
+    earlier.abort()
     if (!this.pending) this.slowTimer = setTimeout(() => this.update({ slow: true }), SLOW_MS)
     this.pending = true
   }
@@ -131,6 +150,7 @@ export class SearchModel extends Cell<SearchState> {
   }
 
   select(selected: Choice | undefined): void {
+    this.endTyping()
     if (selected && selected !== this.getSnapshot().selected) this.update({ selected })
   }
 
@@ -156,6 +176,7 @@ export class SearchModel extends Cell<SearchState> {
     this.asking.abort()
     clearTimeout(this.poll)
     clearTimeout(this.slowTimer)
+    clearTimeout(this.typingTimer)
   }
 
   private async ask(keepSelection: boolean): Promise<void> {
@@ -171,7 +192,8 @@ export class SearchModel extends Cell<SearchState> {
       const groups = this.groupsOf(reply)
       const key = keepSelection ? this.getSnapshot().selected?.key : undefined
       const selected = groups.flat().find((choice) => choice.key === key) ?? groups[0]?.[0]
-      this.settle({ found: { query, reply, groups }, selected, error: undefined })
+      const found = { query, reply, groups, superseded: this.question.signal }
+      this.settle({ found, selected, error: undefined })
       if (reply.indexing) this.poll = setTimeout(() => this.ask(true), INDEXING_POLL_MS)
       else if (reply.semantic && reply.semantic.state !== 'complete') {
         this.poll = setTimeout(() => this.ask(true), EMBEDDING_POLL_MS)
@@ -196,7 +218,7 @@ export class SearchModel extends Cell<SearchState> {
   private settle(answer: Partial<SearchState>): void {
     clearTimeout(this.slowTimer)
     this.pending = false
-    this.update({ ...answer, slow: false })
+    this.update({ ...answer, slow: false, isTyping: this.typingTimer !== undefined })
   }
 
   private update(change: Partial<SearchState>): void {
