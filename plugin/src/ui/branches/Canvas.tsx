@@ -14,8 +14,9 @@ import { Edges } from './Edges.tsx'
 import { steerBy } from './gestures.ts'
 import { overlap } from './layout.ts'
 import { Minimap } from './Minimap.tsx'
+import { Overview } from './Overview.tsx'
 import { StandIns } from './StandIns.tsx'
-import { useRestingScene } from './scene.ts'
+import { detailAt, useRestingScene } from './scene.ts'
 import { pathTo, withDescendants } from './shape.ts'
 import { useText } from './text.ts'
 import './canvas.css'
@@ -40,6 +41,7 @@ export function Canvas({ desk }: { desk: Desk }): ReactElement {
       const { x, y, zoom } = camera.getSnapshot()
       outer.style.transform = `translate(${Math.round(x)}px, ${Math.round(y)}px)`
       inner.style.scale = `${zoom}`
+      inner.toggleAttribute('data-afar', detailAt(zoom) === 'block')
     })
     const resize = (): void => desk.board.resize(element.clientWidth, element.clientHeight)
     const sizes = new ResizeObserver(resize)
@@ -111,6 +113,9 @@ export function Canvas({ desk }: { desk: Desk }): ReactElement {
                 />
               ))}
           </div>
+          {ready && (
+            <Overview board={board} layout={layout} selected={selected} path={path} kin={kin} />
+          )}
         </div>
       </div>
       {ready && <Controls desk={desk} />}

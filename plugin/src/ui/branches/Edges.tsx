@@ -1,7 +1,7 @@
 /** The lines between nodes. Those from the root to the selected node stand out. */
 
 import { memo, type ReactElement } from 'react'
-import { type Box, CARD_WIDTH, HEAD_HEIGHT, type Layout } from './layout.ts'
+import { type Box, HEAD_HEIGHT, type Layout } from './layout.ts'
 import type { Node } from './shape.ts'
 
 /** From a card's left edge to the line that runs down, and from its right edge to the fork. */
@@ -34,10 +34,14 @@ export const Edges = memo(({ layout: { boxes }, path }: Props): ReactElement => 
   )
 })
 
-function edge(from: Box | undefined, to: Box): string {
+/** The path data of the line between two boxes. */
+export function edge(from: Box | undefined, to: Box, zoom = 1): string {
   if (!from) return ''
-  if (from.x === to.x) return `M${to.x + SPINE} ${from.y + from.height}V${to.y}`
-  const [left, start, end] = [from.x + CARD_WIDTH, from.y + HEAD_HEIGHT / 2, to.y + HEAD_HEIGHT / 2]
+  const at = (x: number, y: number): string => `${x * zoom} ${y * zoom}`
+  if (from.x === to.x) return `M${at(to.x + SPINE, from.y + from.height)}V${to.y * zoom}`
+  const [left, start, end] = [from.x + from.width, from.y + HEAD_HEIGHT / 2, to.y + HEAD_HEIGHT / 2]
   const bend = Math.min(BEND, (end - start) / 2)
-  return `M${left} ${start}h${TRUNK - bend}q${bend} 0 ${bend} ${bend}V${end - bend}q0 ${bend} ${bend} ${bend}H${to.x}`
+  const turnDown = `h${(TRUNK - bend) * zoom}q${at(bend, 0)} ${at(bend, bend)}`
+  const turnRight = `V${(end - bend) * zoom}q${at(0, bend)} ${at(bend, bend)}`
+  return `M${at(left, start)}${turnDown}${turnRight}H${to.x * zoom}`
 }

@@ -4,7 +4,7 @@ import { type PointerEvent, type ReactElement, useLayoutEffect, useMemo, useRef 
 import { useStore } from '../store.ts'
 import type { Board } from './board.ts'
 import { clamp } from './camera.ts'
-import type { Box } from './layout.ts'
+import { outline } from './layout.ts'
 import { useText } from './text.ts'
 
 const [WIDTH, HEIGHT] = [154, 88]
@@ -76,8 +76,4 @@ export function Minimap({ board }: { board: Board }): ReactElement {
       <div ref={lens} />
     </div>
   )
-}
-
-function outline(boxes: Box[]): string {
-  return boxes.map(({ x, y, width, height }) => `M${x} ${y}h${width}v${height}h${-width}z`).join('')
 }

@@ -41,21 +41,19 @@ export function StandIns({ board, drawn }: { board: Board; drawn: Rect }): React
     <div className="fathom-stand-ins" data-size={detail} aria-hidden>
       {pool.current.map((box, at) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: the elements are what stays.
-        <StandIn key={at} box={box} hasText={detail !== 'block'} />
+        <StandIn key={at} box={box} />
       ))}
     </div>
   )
 }
 
-const StandIn = memo(
-  ({ box, hasText }: { box: Box | undefined; hasText: boolean }): ReactElement => {
-    if (!box) return <div style={{ display: 'none' }}>{BLANK}</div>
-    const { node, x, y, height } = box
-    const text = node.kind === 'head' ? node.line.label : (node.turn?.[node.kind] ?? '')
-    return (
-      <div data-stands-for={node.kind} style={{ left: x, top: y, height }}>
-        {(hasText && excerpt(text)) || BLANK}
-      </div>
-    )
-  },
-)
+const StandIn = memo(({ box }: { box: Box | undefined }): ReactElement => {
+  if (!box) return <div style={{ display: 'none' }}>{BLANK}</div>
+  const { node, x, y, height } = box
+  const text = node.kind === 'head' ? node.line.label : (node.turn?.[node.kind] ?? '')
+  return (
+    <div data-stands-for={node.kind} style={{ left: x, top: y, height }}>
+      {excerpt(text) || BLANK}
+    </div>
+  )
+})

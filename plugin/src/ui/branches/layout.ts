@@ -77,6 +77,11 @@ export function overlap(a: Rect, b: Rect): boolean {
   return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height
 }
 
+/** As the data of an SVG path. */
+export function outline(rects: Rect[]): string {
+  return rects.map(({ x, y, width, height }) => `M${x} ${y}h${width}v${height}h${-width}z`).join('')
+}
+
 const lineCounts = new WeakMap<Turn, Record<'question' | 'answer', number>>()
 
 /** A guess at the height of a card that has not been drawn yet. */

@@ -19,6 +19,13 @@ export interface Scene {
   detail: Detail
 }
 
+/** The overview draws all of the tree, so no card or stand-in is needed anywhere. */
+const FROM_AFAR: Scene = { area: { x: 0, y: 0, width: 0, height: 0 }, detail: 'block' }
+
+export function detailAt(zoom: number): Detail {
+  return zoom >= READABLE_ZOOM ? 'full' : zoom >= LABEL_ZOOM ? 'outline' : 'block'
+}
+
 /** For cards: where the camera is going. It stays as it is for as long as the user steers. */
 export function useRestingScene(camera: Camera): Scene {
   const [, redraw] = useReducer((count: number) => count + 1, 0)
@@ -63,6 +70,7 @@ function isSame(a: Scene, b: Scene | undefined): boolean {
 
 function sceneOf(camera: Camera, shot: Shot, aheadPx: number): Scene {
   const { zoom } = shot
+  if (detailAt(zoom) === 'block') return FROM_AFAR
   const seen = camera.window(shot)
   const [ahead, step] = [aheadPx / zoom, STEP_PX * 2 ** Math.round(-Math.log2(zoom))]
   const start = (at: number): number => Math.floor((at - ahead) / step) * step
@@ -74,6 +82,6 @@ function sceneOf(camera: Camera, shot: Shot, aheadPx: number): Scene {
       width: span(seen.width),
       height: span(seen.height),
     },
-    detail: zoom >= READABLE_ZOOM ? 'full' : zoom >= LABEL_ZOOM ? 'outline' : 'block',
+    detail: detailAt(zoom),
   }
 }
