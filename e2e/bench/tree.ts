@@ -237,6 +237,7 @@ try {
         await view.selected.getByRole('button', { name: 'Continue this branch' }).waitFor()
       }),
     )
+    await page.keyboard.press('Escape')
     await page.keyboard.press('Home')
     await page.keyboard.press('End')
   }

@@ -56,9 +56,11 @@ export class TreeView {
     await this.page.getByRole('menuitem', { name: command }).click()
   }
 
+  /** Sends a question, and closes the composer, which is then waiting for the next. */
   async send(question: string): Promise<void> {
     await this.question.fill(question)
     await this.question.press('Enter')
+    await this.root.locator('form[aria-busy=false] textarea:placeholder-shown').press('Escape')
     await this.question.waitFor({ state: 'detached' })
   }
 

@@ -12,7 +12,7 @@ import { IconButton } from './buttons.tsx'
 import { COMMANDS } from './commands.ts'
 import type { Composition, Desk } from './desk.ts'
 import { IconArrowUp } from './icons.tsx'
-import { idOf } from './shape.ts'
+import { idOf, type Node } from './shape.ts'
 import { reasonOf, useText } from './text.ts'
 import { isCancel, isSubmit } from './typing.ts'
 import './composer.css'
@@ -31,7 +31,10 @@ export function Composer({
   const text = useStore(unsent)
   const field = useRef<HTMLTextAreaElement>(null)
   const kind = action === 'edit' ? 'question' : 'answer'
-  const about = desk.board.node(idOf(at, kind))?.turn?.[kind] ?? ''
+  const node = useStore(desk.board).nodes.get(idOf(at, kind))
+  const about = node?.turn?.[kind] ?? ''
+  const obstacle = action === 'continue' && node ? obstacleAfter(node) : undefined
+  const canSend = !sending && !obstacle && text.trim() !== ''
   const Icon = COMMANDS[action].icon
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: the height follows the text.
@@ -51,12 +54,13 @@ export function Composer({
     return () => cancelAnimationFrame(frame)
   }, [desk, composing, kind])
 
-  const send = (): unknown => text.trim() && desk.send()
+  const send = (): unknown => canSend && desk.send()
   return (
     <div className="fathom-composer-dock">
       <form
         className="fathom-composer"
         aria-label={t(action)}
+        aria-busy={Boolean(sending)}
         onSubmit={(event) => {
           event.preventDefault()
           send()
@@ -89,7 +93,6 @@ export function Composer({
           ref={field}
           rows={1}
           value={text}
-          readOnly={sending}
           aria-label={t('question')}
           placeholder={t(`${action}Placeholder`)}
           onChange={({ target }) => unsent.set(target.value)}
@@ -104,14 +107,21 @@ export function Composer({
           ) : (
             <span>
               <IconShieldOutlineRegular size={14} />
-              {t(`${action}Note`)}
+              {t(obstacle ?? `${action}Note`)}
             </span>
           )}
-          <button type="submit" aria-label={t('send')} disabled={sending || !text.trim()}>
+          <button type="submit" aria-label={t('send')} disabled={!canSend}>
             {sending ? <IconLoadingOutlineRegular className="fathom-spin" /> : <IconArrowUp />}
           </button>
         </footer>
       </form>
     </div>
   )
+}
+
+/** The note that says why a branch cannot go on from this answer yet. */
+function obstacleAfter({ line, turn, next }: Node): 'waitNote' | 'retryNote' | undefined {
+  if (next || line.canContinue) return undefined
+  if (turn?.status === 'running') return 'waitNote'
+  return line.canRetry ? 'retryNote' : undefined
 }

@@ -7,6 +7,7 @@ import type { Dispose } from '../dsh.ts'
 import { deepSearch } from '../links.ts'
 import { Cell } from '../store.ts'
 import { Board } from './board.ts'
+import { Failure, type Task } from './failure.ts'
 import { idOf, lastOf, type Node, pathTo, placeOf } from './shape.ts'
 import { TreeSource } from './source.ts'
 import { orphan, type Summons } from './summons.ts'
@@ -69,9 +70,12 @@ export class Desk extends Cell<DeskState> {
     readonly root: string,
     private readonly chat?: Chat,
   ) {
-    super({ ready: false, marks: [], composing: lastComposed.get(root) })
+    super({ ready: false, marks: [] })
     this.source = new TreeSource(root)
     this.unplaced = unsentAt(`summary ${root}`)
+    const composing = lastComposed.get(root)
+    if (composing && (composing.quote || this.textOf(composing).getSnapshot()))
+      this.update({ composing })
   }
 
   update(change: Partial<DeskState>): void {
@@ -121,23 +125,7 @@ export class Desk extends Cell<DeskState> {
 
   /** Shows the card that Chat or the search dialog sent the user to. */
   async answer({ card, marks = [], ask }: Summons): Promise<void> {
-    const find = (): Node | undefined => {
-      if (typeof card === 'string') return this.board.node(card)
-      const answers = [...this.board.getSnapshot().nodes.values()].filter(
-        ({ kind }) => kind === 'answer',
-      )
-      return 'answerId' in card
-        ? answers.find(({ turn }) => turn?.answerId === card.answerId)
-        : answers.findLast(
-            ({ line, turn }) => line.session === card.latestOf && turn?.status === 'completed',
-          )
-    }
-    if (!find()) await this.source.refresh()
-    const node = find()
-    if (node) {
-      this.update({ marks })
-      this.board.reveal(node)
-    }
+    const node = await this.goTo(card, marks)
     if (ask && node?.turn?.status === 'completed') return this.compose('followUp', node, ask.quote)
     if (ask) {
       this.update({
@@ -173,37 +161,46 @@ export class Desk extends Cell<DeskState> {
     this.canvas?.focus()
   }
 
+  /** The composer stays, for the branch's next question: on the canvas, letters are commands. */
   async send(): Promise<void> {
     const { composing, sending } = this.getSnapshot()
     if (!composing || sending) return
     const { action, at, quote } = composing
     const text = this.textOf(composing)
-    await this.ask({ ...at, action, question: text.getSnapshot(), ...(quote && { quote }) }, () => {
-      text.set('')
-      if (this.getSnapshot().composing === composing) this.dismiss('composing')
-    })
-    if (action === 'continue') await this.catchUp(composing)
+    const question = text.getSnapshot()
+    text.set('')
+    const place = await this.ask({ ...at, action, question, ...(quote && { quote }) })
+    if (place) this.carry(composing, place)
+    else {
+      text.set([question, text.getSnapshot()].filter(Boolean).join('\n\n'))
+      if (action === 'continue') this.catchUp(composing)
+    }
+    this.update({ sending: false })
   }
 
   async retry(node: Node): Promise<void> {
     if (this.getSnapshot().sending) return
-    await this.ask({ ...placeOf(node), action: 'retry' }, ({ session }) =>
-      this.board.rename(node.line.session, session),
+    const at = placeOf(node)
+    const place = await this.ask({ ...at, action: 'retry' }, ({ session }) =>
+      this.board.rename(at.session, session),
     )
+    if (!this.getSnapshot().composing) this.canvas?.focus()
+    if (place) this.carry({ action: 'continue', at }, place)
+    this.update({ sending: false })
   }
 
   stop({ line: { session, from } }: Node): Promise<void> {
-    return this.attempt(() => (from ? call('tree/stop', { session }) : this.chat?.stop()))
+    return this.attempt('stop', () => (from ? call('tree/stop', { session }) : this.chat?.stop()))
   }
 
   rename(session: string, name: string): Promise<void> {
     this.dismiss('renaming')
-    return this.attempt(() => call('tree/rename', { session, name }))
+    return this.attempt('rename', () => call('tree/rename', { session, name }))
   }
 
   /** Deletes a branch if it still has the size that the user was shown. */
   delete({ line: { session, size } }: Node): Promise<void> {
-    return this.attempt(async () => {
+    return this.attempt('delete', async () => {
       await call('tree/delete', { session, size })
       const { composing } = this.getSnapshot()
       const target = this.board.node(composing?.at.session)
@@ -216,7 +213,7 @@ export class Desk extends Cell<DeskState> {
   async bringBack({ line: { session } }: Node): Promise<void> {
     if (this.getSnapshot().summarizing) return
     this.update({ summarizing: session })
-    await this.attempt(async () => {
+    await this.attempt('bringBack', async () => {
       const summary = await call<string>('tree/summarize', { session })
       const fork = this.board.node(session)?.parent
       if (!fork?.line.from) return this.offer(summary)
@@ -226,7 +223,10 @@ export class Desk extends Cell<DeskState> {
       const isTyping = composing && this.textOf(composing).getSnapshot() !== ''
       this.addText({ action, at: placeOf(target) }, summary)
       // A question that is being typed keeps the composer, and the summary waits at its place.
-      if (isTyping) throw new ApiError('SUMMARY_WAITS', 'The summary waits in the parent branch.')
+      if (isTyping) {
+        const refusal = new ApiError('SUMMARY_WAITS', 'The summary waits in the parent branch.')
+        return this.update({ refusal })
+      }
       this.board.reveal(target)
       this.compose(action, target)
     })
@@ -238,7 +238,7 @@ export class Desk extends Cell<DeskState> {
     const request = { session: leaf?.line.session ?? this.root, path: Boolean(leaf), language }
     const title = this.source.getSnapshot().tree?.title ?? this.root
     const name = [title, leaf?.line.from && leaf.line.label].filter(Boolean).join(' - ')
-    return this.attempt(async () =>
+    return this.attempt(leaf ? 'exportPath' : 'exportTree', async () =>
       download(`${name}.md`, await call<string>('tree/export', request), 'text/markdown'),
     )
   }
@@ -247,18 +247,45 @@ export class Desk extends Cell<DeskState> {
     this.unplaced.set(latestChat.get(this.root)?.offer(summary) ? '' : summary)
   }
 
+  /** Selects a card and brings it into view. The tree is fetched only if it lacks the card. */
+  private async goTo(card: Summons['card'], marks: string[]): Promise<Node | undefined> {
+    const find = (): Node | undefined => {
+      if (typeof card === 'string') return this.board.node(card)
+      const answers = [...this.board.getSnapshot().nodes.values()].filter(
+        ({ kind }) => kind === 'answer',
+      )
+      return 'answerId' in card
+        ? answers.find(({ turn }) => turn?.answerId === card.answerId)
+        : answers.findLast(
+            ({ line, turn }) => line.session === card.latestOf && turn?.status === 'completed',
+          )
+    }
+    if (!find()) await this.source.refresh()
+    const node = find()
+    if (node) {
+      this.update({ marks })
+      this.board.reveal(node)
+    }
+    return node
+  }
+
   /** Moves a refused question below the turns that another tab has added, so it can be sent. */
-  private async catchUp(composing: Composition): Promise<void> {
-    await this.source.refresh()
+  private catchUp(composing: Composition): void {
     const head = this.board.node(composing.at.session)
     const last = head && lastOf(head)
     if (!last || this.getSnapshot().composing !== composing) return
     if (placeOf(last).turn === composing.at.turn) return
-    const moved = { ...composing, at: placeOf(last) }
-    this.addText(moved, this.textOf(composing).getSnapshot())
-    this.textOf(composing).set('')
     this.board.reveal(last)
-    this.update({ composing: moved })
+    this.carry(composing, placeOf(last))
+  }
+
+  /** Makes what is typed at `from` the next question after `at`. The composer follows, if it is there. */
+  private carry(from: Composition, at: Place): void {
+    const to: Composition = { action: 'continue', at }
+    const [text, { composing }] = [this.textOf(from), this.getSnapshot()]
+    this.addText(to, text.getSnapshot())
+    if (composing && this.textOf(composing) === text) this.update({ composing: to })
+    text.set('')
   }
 
   private addText(composing: Composition, added: string): void {
@@ -266,19 +293,28 @@ export class Desk extends Cell<DeskState> {
     text.set([text.getSnapshot(), added].filter(Boolean).join('\n\n'))
   }
 
-  private async ask(request: AskRequest, taken: (place: Place) => void): Promise<void> {
-    this.update({ sending: true })
-    await this.attempt(async () => {
+  /** Sets `sending`. Resolves, once the tree shows the outcome, to the new turn if there is one. */
+  private async ask(
+    request: AskRequest,
+    taken?: (place: Place) => void,
+  ): Promise<Place | undefined> {
+    this.update({ sending: true, refusal: undefined })
+    try {
       const place = await call<Place>('tree/ask', request)
-      taken(place)
-      await this.answer({ root: this.root, card: idOf(place, 'answer') })
-    })
-    this.update({ sending: false })
+      taken?.(place)
+      await this.goTo(idOf(place, 'answer'), [])
+      return place
+    } catch (error) {
+      await this.source.refresh()
+      const isRetry = request.action === 'retry'
+      this.update({ refusal: isRetry ? new Failure('retry', error as Error) : (error as Error) })
+      return undefined
+    }
   }
 
-  private async attempt(work: () => Promise<unknown> | undefined): Promise<void> {
+  private async attempt(task: Task, work: () => Promise<unknown> | undefined): Promise<void> {
     this.update({ refusal: undefined })
-    await work()?.catch((refusal: Error) => this.update({ refusal }))
+    await work()?.catch((error: Error) => this.update({ refusal: new Failure(task, error) }))
     void this.source.refresh()
   }
 

@@ -1,4 +1,5 @@
 import { dictionary } from '../text.tsx'
+import { Failure } from './failure.ts'
 
 export const NAMESPACE = 'fathom.tree'
 
@@ -73,6 +74,8 @@ export const words = dictionary(
     editPlaceholder: 'Rewrite the question',
     followUpNote: 'New read-only branch',
     continueNote: 'Read-only branch',
+    waitNote: 'Can be sent once the answer has ended',
+    retryNote: 'Retry the answer to continue this branch',
     editNote: 'New read-only branch. The original stays',
     removeQuote: 'Remove the passage',
     send: 'Send',
@@ -96,6 +99,7 @@ export const words = dictionary(
 
     loading: 'Loading the tree…',
     loadFailed: 'The tree cannot be loaded',
+    taskFailed: '“{task}” failed: {reason}',
     disconnected: 'Reconnecting to DSH…',
     ARCHIVED: 'The conversation is archived. Restore it to ask in its tree.',
     UNFINISHED: 'Only a completed answer can be followed up. Choose another.',
@@ -172,6 +176,8 @@ export const words = dictionary(
     editPlaceholder: '改写问题',
     followUpNote: '新建只读分支',
     continueNote: '只读分支',
+    waitNote: '回答结束后即可发送',
+    retryNote: '重试回答后才能继续此分支',
     editNote: '新建只读分支，原问题保留',
     removeQuote: '移除引用',
     send: '发送',
@@ -195,6 +201,7 @@ export const words = dictionary(
 
     loading: '正在加载对话树…',
     loadFailed: '无法加载对话树',
+    taskFailed: '“{task}”失败：{reason}',
     disconnected: '正在重新连接 DSH…',
     ARCHIVED: '此对话已归档，恢复后才能在树中提问。',
     UNFINISHED: '只能对已完成的回答追问，请另选一条。',
@@ -214,6 +221,9 @@ export function count(t: Translate, what: 'branches' | 'messages', n: number): s
 
 /** A refusal in the user's language, where its code says all there is to say. */
 export function reasonOf(t: Translate, error: Error & { code?: string }): string {
+  if (error instanceof Failure) {
+    return t('taskFailed', { task: t(error.task), reason: reasonOf(t, error.reason) })
+  }
   const known = (
     ['ARCHIVED', 'UNFINISHED', 'SUMMARY_WAITS', 'TREE_CHANGED', 'SESSION_NOT_FOUND'] as const
   ).find((code) => code === error.code)
