@@ -4,7 +4,16 @@ import { EventEmitter, once } from 'node:events'
 import { readFileSync, rmSync } from 'node:fs'
 import { dirname } from 'node:path'
 import type { Browser, Page } from 'playwright-core'
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest'
+import {
+  afterAll,
+  afterEach,
+  beforeAll,
+  beforeEach,
+  describe,
+  expect,
+  onTestFinished,
+  test,
+} from 'vitest'
 import type { Place } from '../plugin/src/wire/branches.ts'
 import { launchBrowser, openTab, type Tab } from './rig/browser.ts'
 import { SearchDialog } from './rig/dialog.ts'
@@ -174,6 +183,148 @@ describe('asking', () => {
     await view.item('Answer: a-mine').waitFor()
     expect(said(lastRequest())?.slice(-3)).toEqual(['q-otherTab', 'a-otherTab', 'q-mine'])
   })
+})
+
+describe.each([
+  {
+    locale: 'en-US',
+    waiting: 'Can be sent once the answer has ended',
+    retryFirst: 'Retry the answer to continue this branch',
+    retry: 'Retry',
+    failed: '“Bring conclusion back” failed: The key has expired.',
+  },
+  {
+    locale: 'zh-CN',
+    waiting: '回答结束后即可发送',
+    retryFirst: '重试回答后才能继续此分支',
+    retry: '重试',
+    failed: '“带回结论”失败：The key has expired.',
+  },
+])('in $locale', ({ locale, ...words }) => {
+  let before: Tab
+  const use = (next: Tab): void => {
+    ;[tab, page, view] = [next, next.page, new TreeView(next.page)]
+  }
+  beforeAll(async () => {
+    before = tab
+    use(await openTab(browser, host, { locale }))
+  })
+  afterAll(async () => {
+    await page.context().close()
+    use(before)
+  })
+
+  test('typing on after a question writes the next one, and runs no command', async () => {
+    const { session } = await converse('one')
+    await view.open(session)
+    const answer = dictate()
+    await press('a')
+    await page.keyboard.type('q-side\nq-as')
+    await view.root.getByText(words.waiting).waitFor()
+    await page.keyboard.type('bend\n')
+    expect(await view.question.inputValue()).toBe('q-asbend')
+
+    answer.say('a-side')
+    answer.end()
+    await view.root.getByText(words.waiting).waitFor({ state: 'detached' })
+    host.model.script = () => ({ status: 401, message: 'The key has expired.' })
+    await page.keyboard.type('\nq-last')
+    await view.root.getByText(words.retryFirst).waitFor()
+    host.model.script = echo
+    await view.selected.getByRole('button', { name: words.retry }).click()
+    await view.selected.getByText('a-asbend').waitFor()
+    await view.root.locator('[type=submit]').click()
+    await view.selected.getByText('a-last').waitFor()
+    expect(said(lastRequest())?.slice(2)).toEqual([
+      'q-side',
+      'a-side',
+      'q-asbend',
+      'a-asbend',
+      'q-last',
+    ])
+  })
+
+  test('a conclusion that fails says so, and why', async () => {
+    const main = await converse('one')
+    await trees.ask(main, 'q-side')
+    await view.open(main.session)
+    host.model.script = () => ({ status: 401, message: 'The key has expired.' })
+    await press('ArrowRight', 'ArrowRight', 'b')
+    await expect.poll(() => view.root.getByRole('alert').textContent()).toBe(words.failed)
+  })
+
+  test('cards show whole, with their buttons, in a window 400 px wide', async () => {
+    const main = await converse('one')
+    await trees.ask(main, 'q-side')
+    await view.open(main.session)
+    const expectWhole = async (text: string): Promise<void> => {
+      await view.selected.getByText(text).waitFor()
+      await expect.poll(() => view.shows(view.selected)).toBe(true)
+      expect(
+        await view.selected.evaluate((card) => card.getBoundingClientRect().width),
+      ).toBeGreaterThan(280)
+      for (const button of await view.selected.getByRole('button').all()) {
+        await expect.poll(() => view.shows(button)).toBe(true)
+      }
+    }
+    await page.setViewportSize({ width: 400, height: 800 })
+    await expectWhole('a-one')
+    await press('Shift+ArrowRight', 'ArrowRight', 'End')
+    await expectWhole('a-side')
+    expect(await view.selected.evaluate((card) => card.scrollWidth - card.clientWidth)).toBe(0)
+  })
+})
+
+test('continuing a branch fetches the tree once', async () => {
+  const main = await converse('one')
+  await trees.ask(main, 'q-side')
+  // Each event of the stream would fetch it too.
+  await page.route(/fathom\/events/, (route) => route.abort())
+  onTestFinished(() => page.unrouteAll())
+  await view.open(main.session)
+  await press('Shift+ArrowRight', 'ArrowRight', 'End', 'c')
+  let fetches = 0
+  await page.route(/tree\/get/, (route) => {
+    fetches++
+    return route.continue()
+  })
+  await view.send('q-more')
+  await view.item('Question: q-more').waitFor()
+  await view.places()
+  expect(fetches).toBe(1)
+})
+
+test('from afar, a long tree is blocks that show their state and take clicks and keys', async () => {
+  const turns = Array.from({ length: 60 }, (_, n) => ({ ask: `q-${n}`, answer: `a-${n}.` }))
+  const session = await seed(host, { title: 'Far', workspace: 'workspace', turns })
+  host.model.script = () => ({ status: 401, message: 'The key has expired.' })
+  await host.ask(session, 'q-doomed')
+  await page.reload()
+  await view.open(session)
+  await press('Home', '0')
+  const blocks = (tone: string) => view.canvas.locator(`[data-tone=${tone}]`)
+  const fill = (tone: string) => blocks(tone).evaluate((path) => getComputedStyle(path).fill)
+  expect([await fill('selected'), await fill('failed')]).toEqual([
+    'rgb(65, 118, 230)',
+    'rgb(236, 19, 19)',
+  ])
+  await view.places()
+  expect(await view.canvas.getByRole('treeitem').count()).toBe(1)
+
+  const failed = await blocks('failed').boundingBox()
+  if (!failed) throw new Error('The failed answer is not drawn.')
+  const [x, y] = [failed.x + failed.width / 2, failed.y + failed.height / 2]
+  await page.mouse.click(x, y)
+  expect(await view.selected.getAttribute('data-status')).toBe('failed')
+  expect(await blocks('selected').boundingBox()).toEqual(failed)
+  expect(await press('ArrowUp')).toBe('Question: q-doomed')
+  expect((await blocks('selected').boundingBox())?.y).toBeLessThan(failed.y)
+
+  await press('0')
+  await view.places()
+  await page.mouse.dblclick(x, y)
+  await view.selected.getByText('The key has expired.').waitFor()
+  await blocks('failed').waitFor({ state: 'detached' })
 })
 
 describe('a grown tree', () => {

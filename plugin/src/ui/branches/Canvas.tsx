@@ -5,7 +5,14 @@
  * into view has a stand-in until the camera rests.
  */
 
-import { type ReactElement, useEffect, useLayoutEffect, useMemo, useRef } from 'react'
+import {
+  type CSSProperties,
+  type ReactElement,
+  useEffect,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+} from 'react'
 import { useStore } from '../store.ts'
 import { Card } from './Card.tsx'
 import { Controls } from './Controls.tsx'
@@ -25,7 +32,7 @@ export function Canvas({ desk }: { desk: Desk }): ReactElement {
   const { t } = useText()
   const { board } = desk
   const { camera } = board
-  const { layout, selected, focused, open } = useStore(board)
+  const { layout, selected, focused, open, cardWidth } = useStore(board)
   const { ready, composing } = useStore(desk)
   const surface = useRef<HTMLDivElement>(null)
   const panned = useRef<HTMLDivElement>(null)
@@ -93,16 +100,22 @@ export function Canvas({ desk }: { desk: Desk }): ReactElement {
         aria-activedescendant={ready && selected ? `fathom-node-${selected.id}` : undefined}
       >
         <div ref={panned} className="fathom-tree-panned">
-          <div ref={scaled} className="fathom-tree-scaled" data-detail={detail}>
+          <div
+            ref={scaled}
+            className="fathom-tree-scaled"
+            data-detail={detail}
+            style={{ '--fathom-card-width': `${cardWidth}px` } as CSSProperties}
+          >
             {ready && <Edges layout={layout} path={path} />}
             {ready && <StandIns board={board} drawn={area} />}
             {boxes
               .filter((box) => overlap(box, area) || box.node === selected)
-              .map(({ node, x, y, height }) => (
+              .map(({ node, column, x, y, height }) => (
                 <Card
                   key={node.id}
                   desk={desk}
                   node={node}
+                  column={column}
                   x={x}
                   y={y}
                   height={detail === 'full' ? undefined : height}

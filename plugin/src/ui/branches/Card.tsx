@@ -8,7 +8,6 @@ import { AnswerActions, AnswerFacts, AnswerText, Ending, useAnswer } from './Ans
 import { CommandMenu, type NodeProps } from './buttons.tsx'
 import { Capsule, Dot } from './Capsule.tsx'
 import { run } from './commands.ts'
-import { COLUMN_WIDTH } from './layout.ts'
 import type { Detail } from './scene.ts'
 import { foldedBy, isBranchHead, type Node } from './shape.ts'
 import { useText } from './text.ts'
@@ -18,6 +17,7 @@ import './cards.css'
 const CARD_CHARS = 1500
 
 interface Props extends NodeProps {
+  column: number
   x: number
   y: number
   /** Given to an outline. A full card takes the height of its content. */
@@ -29,7 +29,7 @@ interface Props extends NodeProps {
 }
 
 export const Card = memo((props: Props): ReactElement => {
-  const { desk, node, x, y, height, detail, isOpen, isSelected, isDimmed } = props
+  const { desk, node, column, x, y, height, detail, isOpen, isSelected, isDimmed } = props
   const { t } = useText()
   const { id, kind, line, turn } = node
   const text = kind === 'head' ? (line.from ? line.label : t('main')) : (turn?.[kind] ?? '')
@@ -48,7 +48,7 @@ export const Card = memo((props: Props): ReactElement => {
       className="fathom-card"
       style={{ left: x, top: y, height }}
       role="treeitem"
-      aria-level={x / COLUMN_WIDTH + 1}
+      aria-level={column + 1}
       aria-label={`${t(kind === 'head' ? 'branch' : kind)}: ${excerpt(text)}`}
       aria-selected={isSelected}
       aria-expanded={foldedBy(node).length > 0 ? isOpen : undefined}

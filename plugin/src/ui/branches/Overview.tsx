@@ -56,7 +56,6 @@ export const Overview = memo(({ board, layout, selected, path, kin }: Props): Re
   }
   const [width, height] = [layout.width * zoom, layout.height * zoom]
   return (
-    // biome-ignore lint/a11y/useKeyWithClickEvents: the canvas handles the keys.
     <div
       className="fathom-overview"
       aria-hidden

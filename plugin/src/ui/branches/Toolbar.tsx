@@ -25,6 +25,7 @@ export function Toolbar({ desk }: { desk: Desk }): ReactElement {
         type="button"
         className="fathom-action"
         disabled={![...layout.boxes.values()].some(({ x }) => x > 0)}
+        title={t('collapseAll')}
         aria-keyshortcuts="Z"
         onClick={() => {
           desk.board.close()

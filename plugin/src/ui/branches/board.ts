@@ -5,7 +5,8 @@ import { Cell } from '../store.ts'
 import { Camera, clamp, MARGIN, type Shot } from './camera.ts'
 import {
   type Box,
-  COLUMN_WIDTH,
+  CARD_WIDTH,
+  COLUMN_GAP,
   estimate,
   type Layout,
   layOut,
@@ -28,8 +29,15 @@ import {
 export const READABLE_ZOOM = 0.5
 /** What the minimap and the zoom buttons cover, beyond the margin. */
 const CORNER = { width: 190, height: 140 }
+/** In a narrower canvas, cards give up their margin and then their width, to show whole. */
+const NARROW_PX = 480
+const NARROW_MARGIN = 12
+const LEAST_CARD_WIDTH = 240
+/** Right of a card, for its dot. */
+const DOT_ROOM = 40
 
 export interface BoardState {
+  cardWidth: number
   nodes: Nodes
   /** The nodes whose dot or capsule is open. */
   open: ReadonlySet<string>
@@ -47,12 +55,22 @@ export class Board extends Cell<BoardState> {
 
   constructor() {
     const [nodes, open] = [new Map(), new Set<string>()]
-    const layout = layOut(undefined, { open, growing: open, heightOf: estimate })
-    super({ nodes, open, layout, selected: undefined, focused: false })
+    const cardWidth = CARD_WIDTH
+    const layout = layOut(undefined, { cardWidth, open, growing: open, heightOf: estimate })
+    super({ cardWidth, nodes, open, layout, selected: undefined, focused: false })
   }
 
   get root(): Node | undefined {
     return this.getSnapshot().nodes.values().next().value
+  }
+
+  private get isNarrow(): boolean {
+    return this.camera.width < NARROW_PX
+  }
+
+  /** The least space left of a card that is brought into view. */
+  private get leftMargin(): number {
+    return this.isNarrow ? NARROW_MARGIN : MARGIN
   }
 
   node(id: string | null | undefined): Node | undefined {
@@ -77,7 +95,9 @@ export class Board extends Cell<BoardState> {
     const [anchor, { selected }] = [this.anchor(), this.getSnapshot()]
     const isNarrower = width < this.camera.width
     this.camera.resize(width, height)
-    if (isNarrower && selected && anchor?.node === selected) this.show(selected)
+    const cardWidth = clamp(width - NARROW_MARGIN - DOT_ROOM, LEAST_CARD_WIDTH, CARD_WIDTH)
+    if (cardWidth !== this.getSnapshot().cardWidth) this.arrange({ cardWidth }, anchor)
+    if (isNarrower && anchor && (anchor.node === selected || this.isNarrow)) this.show(anchor.node)
   }
 
   select(selected: Node): void {
@@ -132,11 +152,11 @@ export class Board extends Cell<BoardState> {
     const top = overlap(room(), { ...near, x: room().x })
       ? shot.y + room().y * zoom
       : (camera.height - room().height * zoom) / 2
-    const within = (at: number, size: number, screen: number): number =>
-      clamp(at, MARGIN, screen - MARGIN - size * zoom)
+    const within = (at: number, size: number, screen: number, before = MARGIN): number =>
+      clamp(at, before, screen - MARGIN - size * zoom)
     camera.go(() => {
       const { x, y, width, height } = room()
-      const left = within(shot.x + x * zoom, width + MARGIN / 2, camera.width)
+      const left = within(shot.x + x * zoom, width + MARGIN / 2, camera.width, this.leftMargin)
       const isAtCorner = left + width * zoom > camera.width - CORNER.width
       const floor = camera.height - (isAtCorner ? CORNER.height : 0)
       return { x: left - x * zoom, y: within(top, height, floor) - y * zoom, zoom }
@@ -192,11 +212,13 @@ export class Board extends Cell<BoardState> {
       const { x, y, zoom } = view
       camera.go(() => ({ x: x - room().x * zoom, y: y - room().y * zoom, zoom }), false)
       // A smaller window than last time may not reach that far.
-      if (x > camera.width || y > camera.height) this.show(anchor.node)
+      const right = this.isNarrow ? x + anchor.width * zoom : x
+      if (right > camera.width || y > camera.height) this.show(anchor.node)
       return
     }
+    const columnWidth = CARD_WIDTH + COLUMN_GAP
     const atEnd = (): Shot => ({
-      x: clamp((camera.width - 2 * COLUMN_WIDTH) / 2, MARGIN, COLUMN_WIDTH / 2),
+      x: clamp((camera.width - 2 * columnWidth) / 2, this.leftMargin, columnWidth / 2),
       y: Math.min(MARGIN, camera.height - MARGIN - this.getSnapshot().layout.height),
       zoom: 1,
     })
@@ -244,6 +266,7 @@ export class Board extends Cell<BoardState> {
       if (kind === 'answer' && turn?.status === 'running') this.growing.add(id)
     }
     const layout = layOut(state.nodes.values().next().value, {
+      cardWidth: state.cardWidth,
       open: state.open,
       growing: this.growing,
       heightOf: (node) => this.heights.get(node.id) ?? estimate(node),

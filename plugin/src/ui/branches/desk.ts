@@ -283,9 +283,10 @@ export class Desk extends Cell<DeskState> {
   private carry(from: Composition, at: Place): void {
     const to: Composition = { action: 'continue', at }
     const [text, { composing }] = [this.textOf(from), this.getSnapshot()]
-    this.addText(to, text.getSnapshot())
-    if (composing && this.textOf(composing) === text) this.update({ composing: to })
+    const typed = text.getSnapshot()
     text.set('')
+    this.addText(to, typed)
+    if (composing && this.textOf(composing) === text) this.update({ composing: to })
   }
 
   private addText(composing: Composition, added: string): void {

@@ -8,8 +8,9 @@
 import type { Turn } from '../../wire/branches.ts'
 import { isBranchHead, type Node } from './shape.ts'
 
+/** Where there is room. */
 export const CARD_WIDTH = 400
-export const COLUMN_WIDTH = CARD_WIDTH + 80
+export const COLUMN_GAP = 80
 export const HEAD_HEIGHT = 36
 /** An answer with its text at the limit that cards.css sets. */
 export const TALLEST_ANSWER = 316
@@ -31,6 +32,8 @@ export interface Rect {
 
 export interface Box extends Rect {
   node: Node
+  /** 0 for the main line. */
+  column: number
 }
 
 export interface Layout extends Rect {
@@ -39,13 +42,16 @@ export interface Layout extends Rect {
 }
 
 export interface Measures {
+  cardWidth: number
   open: ReadonlySet<string>
   heightOf(node: Node): number
   /** Answers that get room for their full height, so that growing moves nothing else. */
   growing: ReadonlySet<string>
 }
 
-export function layOut(root: Node | undefined, { open, heightOf, growing }: Measures): Layout {
+export function layOut(root: Node | undefined, measures: Measures): Layout {
+  const { cardWidth, open, heightOf, growing } = measures
+  const columnWidth = cardWidth + COLUMN_GAP
   const boxes = new Map<string, Box>()
   /** For each column, the first `y` at which another branch may start. */
   const free: number[] = []
@@ -61,7 +67,14 @@ export function layOut(root: Node | undefined, { open, heightOf, growing }: Meas
       const [fork, above] =
         node.kind === 'question' ? [node.next, own + GAP_BEFORE.answer] : [node, 0]
       if (branchesOf(fork).length > 0) y = Math.max(y, (free[column + 1] ?? 0) - above)
-      boxes.set(node.id, { node, x: column * COLUMN_WIDTH, y, width: CARD_WIDTH, height: own })
+      boxes.set(node.id, {
+        node,
+        column,
+        x: column * columnWidth,
+        y,
+        width: cardWidth,
+        height: own,
+      })
       for (const branch of branchesOf(node)) placeLine(branch, column + 1, y)
       y += growing.has(node.id) && !node.next ? Math.max(own, TALLEST_ANSWER) : own
       height = Math.max(height, y)
@@ -70,7 +83,7 @@ export function layOut(root: Node | undefined, { open, heightOf, growing }: Meas
     }
   }
   if (root) placeLine(root, 0, 0)
-  return { boxes, x: 0, y: 0, width: Math.max(free.length, 1) * COLUMN_WIDTH - 48, height }
+  return { boxes, x: 0, y: 0, width: Math.max(free.length, 1) * columnWidth - 48, height }
 }
 
 export function overlap(a: Rect, b: Rect): boolean {
