@@ -1,12 +1,24 @@
 import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Browser, Page, Route } from 'playwright-core'
-import { afterAll, afterEach, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest'
+import {
+  afterAll,
+  afterEach,
+  beforeAll,
+  beforeEach,
+  describe,
+  expect,
+  onTestFinished,
+  test,
+} from 'vitest'
 import { SAMPLE_HISTORY } from './demo/history.ts'
+import { scriptDemonstration } from './demo/research.ts'
+import { TOPIC } from './demo/saltmere.ts'
 import { launchBrowser, openTab, type Tab } from './rig/browser.ts'
 import { SearchDialog } from './rig/dialog.ts'
 import { WebHost } from './rig/host.ts'
 import { provided } from './rig/paths.ts'
+import { finishedRun, ResearchPage } from './rig/research-page.ts'
 import { seed, writeLog } from './rig/seed.ts'
 
 const SEARCH = '**/api/fathom/search'
@@ -215,6 +227,15 @@ test('previews the hit among its neighbours, as Markdown, and copies a message',
   expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(
     SAMPLE_HISTORY[0]?.turns[1]?.answer,
   )
+})
+
+test("takes the preview's marks away at the next key, and brings them back with its results", async () => {
+  await dialog.search('bigger')
+  await expect.poll(() => dialog.visibleMarks('preview')).toEqual(['bigger'])
+  const release = await delay('bigger ')
+  expect(await dialog.visibleMarks('preview')).toEqual([])
+  await release()
+  await expect.poll(() => dialog.visibleMarks('preview')).toEqual(['bigger'])
 })
 
 test('previews a hit far into a long answer, and shows the rest on request', async () => {
@@ -440,6 +461,91 @@ test('speaks Chinese, follows the dark theme, and takes another key on Windows',
 
   await expectRebinding(page, 'Control+Shift+K', 'Control+Shift+U')
   expect(errors).toEqual([])
+})
+
+describe('with a research run', () => {
+  let title: string
+  beforeAll(async () => {
+    scriptDemonstration(host.sandbox.services)
+    ;({ title } = await finishedRun(host, {
+      kind: 'deep_research',
+      topic: TOPIC[0],
+      clarify: false,
+    }))
+  })
+
+  describe.each([
+    {
+      locale: 'en-US',
+      partial: 'Partial match',
+      scope: 'Search in',
+      reports: 'Research reports',
+      recent: 'Recent research',
+    },
+    {
+      locale: 'zh-CN',
+      partial: '部分匹配',
+      scope: '搜索范围',
+      reports: '调研报告',
+      recent: '最近的调研',
+    },
+  ])('in $locale', ({ locale, ...words }) => {
+    let own: Tab
+    let dialog: SearchDialog
+    beforeAll(async () => {
+      own = await openTab(browser, host, { locale })
+      dialog = new SearchDialog(own.page)
+    })
+    beforeEach(() => dialog.open())
+    afterEach(() => expect(own.errors).toEqual([]))
+    afterAll(() => own.page.context().close())
+
+    test('marks the results that lack a word, unless all do', async () => {
+      const marked = () =>
+        dialog.root
+          .getByRole('group')
+          .filter({ hasText: words.partial })
+          .locator('.fathom-title')
+          .allTextContents()
+      await dialog.search('why is the pool flaky?')
+      const [whole, ...rest] = await dialog.titles()
+      expect(whole).toBe('Flaky integration tests')
+      expect(rest).not.toEqual([])
+      expect(await marked()).toEqual(rest)
+
+      await dialog.search('docker image zeppelin')
+      expect(await dialog.titles()).toContain('Smaller Docker images')
+      expect(await marked()).toEqual([])
+    })
+
+    test('heads a list of runs as research', async () => {
+      await dialog.pick(words.scope, words.reports)
+      await dialog.root
+        .getByRole('listbox', { name: words.recent })
+        .getByText(words.recent)
+        .waitFor()
+      expect(await dialog.titles()).toEqual([title])
+    })
+
+    test('opens a report whose actions keep to one line in a window 420 px wide', async () => {
+      await dialog.search('"take no notice"')
+      await dialog.query.press('Enter')
+      const research = new ResearchPage(own.page)
+      await research.body.waitFor()
+      await own.page.setViewportSize({ width: 420, height: 800 })
+      const lines = () =>
+        research.root.locator('.fathom-r-bar button').evaluateAll((buttons) => {
+          const boxes = buttons.map((button) => button.getBoundingClientRect())
+          const middles = boxes.map(({ top, height }) => Math.round(top + height / 2))
+          return {
+            count: new Set(middles).size,
+            fit: boxes.every(({ right }) => right <= innerWidth),
+          }
+        })
+      // One is the title's.
+      await expect.poll(lines).toEqual({ count: 2, fit: true })
+    })
+  })
 })
 
 test('opens with Cmd+Shift+K on a Mac, also while a message is being written', async () => {

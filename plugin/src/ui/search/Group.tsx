@@ -17,9 +17,12 @@ interface Props {
   selected: Choice | undefined
   archived: string[]
   isRecent: boolean
+  /** Then a notice says so, once. */
+  areAllPartial: boolean
 }
 
-export const Group = memo(({ choices, selected, archived, isRecent }: Props): ReactNode => {
+export const Group = memo((props: Props): ReactNode => {
+  const { choices, selected, archived, isRecent, areAllPartial } = props
   const { t, language } = useText()
   const [first] = choices
   if (!first) return null
@@ -29,6 +32,8 @@ export const Group = memo(({ choices, selected, archived, isRecent }: Props): Re
   const place = session && placeOf(session)
   const tag = session ? session.branch && (session.branch.name ?? t('branch')) : t('research')
   const isArchived = session && archived.includes(conversationOf(session))
+  // What was found by meaning says so in its row.
+  const isPartial = result.partial && !areAllPartial && !first.hit?.byMeaning
   const saidAt = 'session' in first && !isRecent ? first.hit?.time : undefined
   const date = shortDate(saidAt ?? session?.updatedAt ?? result.createdAt, language)
   const labelOf = (hit: AnyHit): string => t('part' in hit ? `part.${hit.part}` : roleKey(hit.role))
@@ -50,13 +55,13 @@ export const Group = memo(({ choices, selected, archived, isRecent }: Props): Re
       </>
     )
   }
-  const about = [title, tag, isArchived && t('archived'), place, date].filter(Boolean)
+  const about = [title, tag, isArchived && t('archived'), isPartial && t('someWords'), place, date]
   return (
     // biome-ignore lint/a11y/useSemanticElements: a listbox cannot hold a fieldset.
     <div
       className="fathom-group"
       role="group"
-      aria-label={about.join(', ')}
+      aria-label={about.filter(Boolean).join(', ')}
       data-recent={isRecent}
       data-selected={selected !== undefined}
     >
@@ -68,6 +73,11 @@ export const Group = memo(({ choices, selected, archived, isRecent }: Props): Re
           </Tag>
         )}
         {isArchived && <Tag>{t('archived')}</Tag>}
+        {isPartial && (
+          <Tag>
+            <span title={t('someWordsHint')}>{t('someWords')}</span>
+          </Tag>
+        )}
         <span className="fathom-workspace">{place}</span>
         <span className="fathom-date" data-placed={Boolean(place)}>
           {date}

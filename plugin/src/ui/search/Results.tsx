@@ -32,6 +32,7 @@ export function Results(props: Props): ReactElement {
   const list = useRef<HTMLDivElement>(null)
   const isScrolled = useRef(false)
   const isRecent = found.query.trim() === ''
+  const recent = found.reply.research.length > 0 ? 'recentResearch' : 'recent'
   const isFirst = selected === found.groups[0]?.[0]
   const id = optionId(selected)
   const { drawn, restPx } = useFold(list, found.groups, isTyping)
@@ -58,7 +59,7 @@ export function Results(props: Props): ReactElement {
       className="fathom-results"
       role="listbox"
       tabIndex={-1}
-      aria-label={t(isRecent ? 'recent' : 'results')}
+      aria-label={t(isRecent ? recent : 'results')}
       onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) => {
         isScrolled.current = scrollTop > 0
         if (isScrolled.current) model.endTyping()
@@ -74,7 +75,7 @@ export function Results(props: Props): ReactElement {
     >
       {isRecent && (
         <div className="fathom-list-label" aria-hidden>
-          {t('recent')}
+          {t(recent)}
         </div>
       )}
       {drawn.map((choices, position) => (
@@ -85,6 +86,7 @@ export function Results(props: Props): ReactElement {
           selected={choices.includes(selected) ? selected : undefined}
           archived={archived}
           isRecent={isRecent}
+          areAllPartial={found.reply.partial}
         />
       ))}
       {restPx > 0 && <div className="fathom-rest" style={{ height: restPx }} />}

@@ -8,6 +8,7 @@ export const words = dictionary(
     close: 'Close',
     results: 'Results',
     recent: 'Recent conversations',
+    recentResearch: 'Recent research',
     countOne: '1 conversation',
     count: '{n} conversations',
     searching: 'Searching…',
@@ -18,6 +19,8 @@ export const words = dictionary(
     noMessages: 'No messages',
     archived: 'Archived',
     branch: 'Branch',
+    someWords: 'Partial match',
+    someWordsHint: 'It has only some of the words',
     byMeaning: 'Similar',
     byMeaningHint: 'Found by meaning, not by its words',
 
@@ -118,6 +121,7 @@ export const words = dictionary(
     close: '关闭',
     results: '搜索结果',
     recent: '最近的对话',
+    recentResearch: '最近的调研',
     countOne: '1 个对话',
     count: '{n} 个对话',
     searching: '正在搜索…',
@@ -128,6 +132,8 @@ export const words = dictionary(
     noMessages: '没有消息',
     archived: '已归档',
     branch: '分支',
+    someWords: '部分匹配',
+    someWordsHint: '只包含部分关键词',
     byMeaning: '语义相近',
     byMeaningHint: '按语义找到，而非关键词匹配',
 
