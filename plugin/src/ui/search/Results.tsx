@@ -22,17 +22,20 @@ interface Props {
   found: Found
   selected: Choice
   archived: string[]
+  isTyping: boolean
   onChoose(choice: Choice): void
 }
 
-export function Results({ model, found, selected, archived, onChoose }: Props): ReactElement {
+export function Results(props: Props): ReactElement {
+  const { model, found, selected, archived, isTyping, onChoose } = props
   const { t } = useText()
   const list = useRef<HTMLDivElement>(null)
   const isScrolled = useRef(false)
   const isRecent = found.query.trim() === ''
+  const recent = found.reply.research.length > 0 ? 'recentResearch' : 'recent'
   const isFirst = selected === found.groups[0]?.[0]
   const id = optionId(selected)
-  const { drawn, restPx, drawAll } = useFold(list, found, !isFirst)
+  const { drawn, restPx } = useFold(list, found.groups, isTyping)
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: a new query starts at the top again.
   useEffect(() => {
@@ -56,10 +59,10 @@ export function Results({ model, found, selected, archived, onChoose }: Props): 
       className="fathom-results"
       role="listbox"
       tabIndex={-1}
-      aria-label={t(isRecent ? 'recent' : 'results')}
+      aria-label={t(isRecent ? recent : 'results')}
       onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) => {
         isScrolled.current = scrollTop > 0
-        if (isScrolled.current) drawAll()
+        if (isScrolled.current) model.endTyping()
         if (scrollHeight - scrollTop - clientHeight < NEAR_END) model.showMore()
       }}
       onMouseDown={(event) => event.preventDefault()}
@@ -72,7 +75,7 @@ export function Results({ model, found, selected, archived, onChoose }: Props): 
     >
       {isRecent && (
         <div className="fathom-list-label" aria-hidden>
-          {t('recent')}
+          {t(recent)}
         </div>
       )}
       {drawn.map((choices, position) => (
@@ -83,6 +86,7 @@ export function Results({ model, found, selected, archived, onChoose }: Props): 
           selected={choices.includes(selected) ? selected : undefined}
           archived={archived}
           isRecent={isRecent}
+          areAllPartial={found.reply.partial}
         />
       ))}
       {restPx > 0 && <div className="fathom-rest" style={{ height: restPx }} />}
