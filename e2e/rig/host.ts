@@ -18,6 +18,8 @@ export class WebHost {
   loginUrl = ''
   /** What the host has printed since it last started. */
   output = ''
+  /** Sent with every request. */
+  readonly headers: Record<string, string> = {}
   private cookie = ''
   private child: ChildProcess | undefined
 
@@ -27,6 +29,18 @@ export class WebHost {
     const host = new WebHost(await Sandbox.create('web', options))
     await host.boot()
     return host
+  }
+
+  /** Starts a second host on this one's home. End it with {@link halt}. */
+  async sibling(): Promise<WebHost> {
+    const host = new WebHost(this.sandbox)
+    await host.boot()
+    return host
+  }
+
+  /** The id of the host's process, while that runs. */
+  get pid(): number | undefined {
+    return this.child?.exitCode === null && !this.child.signalCode ? this.child.pid : undefined
   }
 
   get model(): ScriptedModel {
@@ -82,7 +96,8 @@ export class WebHost {
 
   /** Requests a path with the host's cookie. */
   fetch(path: string, init: RequestInit = {}): Promise<Response> {
-    return fetch(this.origin + path, { ...init, headers: { cookie: this.cookie, ...init.headers } })
+    const headers = { cookie: this.cookie, ...this.headers, ...init.headers }
+    return fetch(this.origin + path, { ...init, headers })
   }
 
   /** The JSON reply to a GET, or to a POST of `body`. */

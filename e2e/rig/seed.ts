@@ -68,7 +68,7 @@ export function writeLog(folder: string, answer: string): void {
   )
 }
 
-function eventsOf({ title, turns }: Conversation, createdAt: number): object[] {
+export function eventsOf({ title, turns }: Conversation, createdAt: number): object[] {
   const events: object[] = []
   let time = createdAt
   const add = (type: string, data: object, more?: object): number => {

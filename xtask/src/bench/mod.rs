@@ -7,6 +7,7 @@ mod research;
 mod research_host;
 mod search;
 mod semantic;
+mod soak;
 mod tree;
 
 use anyhow::Result;
@@ -38,6 +39,8 @@ enum Benchmark {
     Tree,
     /// The research page in Chromium, from a click to a report of 300 citations on the screen.
     Reader,
+    /// Memory and open files of the engine and the host, during a long time of searching.
+    Soak(soak::Args),
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -50,5 +53,6 @@ pub fn run(args: Args) -> Result<()> {
         Benchmark::Dialog(home) => dialog::run(&home),
         Benchmark::Tree => tree::run(),
         Benchmark::Reader => reader::run(),
+        Benchmark::Soak(args) => soak::run(&args),
     }
 }
