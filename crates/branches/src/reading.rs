@@ -28,7 +28,11 @@ impl Logs {
             Line::new(&branch.id, Some(from), branch.name.clone())
         });
         let mut lines: Vec<_> = [Line::new(root, None, None)].into_iter().chain(branches).collect();
-        self.update(folder, &lines);
+        let current = lines.iter().map(|line| (&*line.session, line.start()));
+        let replaced = forest
+            .branches_of(root)
+            .flat_map(|branch| branch.earlier.iter().map(|session| (&**session, branch.turn)));
+        self.update(folder, &current.chain(replaced).collect::<Vec<_>>());
 
         let mut warnings = Vec::new();
         for line in &mut lines {
@@ -39,6 +43,7 @@ impl Logs {
             };
             let is_running = running.contains(&line.session);
             line.turns = turns(transcript, is_running);
+            line.turns.extend(self.unsent_retry(forest, line));
             line.revision = format!("{:x}", xxh3_64(format!("{log:?}{is_running}").as_bytes()));
             let path = log.path(folder);
             warnings
@@ -54,17 +59,30 @@ impl Logs {
         self.stand_ins.get(session).map_or(session, String::as_str)
     }
 
-    fn update(&mut self, folder: &Path, lines: &[Line]) {
-        let near = lines.iter().find_map(|line| find_log(folder, &line.session, None));
-        let earlier = |line: &Line| self.by_session.remove(&line.session);
-        let known: Vec<_> = lines.iter().map(earlier).collect();
-        let read = |reader: &mut LogReader, (line, known): (&Line, Option<Transcript>)| {
-            let log = find_log(folder, &line.session, near.as_ref())?;
-            let mut transcript = known.unwrap_or_else(|| Transcript::after(line.start()));
+    /// A kill between recording a retry and asking again leaves the question only in a session that
+    /// was replaced. It is shown as interrupted, so that it can be retried once more.
+    fn unsent_retry(&self, forest: &Forest, line: &Line) -> Option<Turn> {
+        let next = line.turns.last().map_or(line.start(), |last| last.turn) + 1;
+        let replaced = forest.branch(&line.session)?.earlier.iter().rev();
+        let mut lasts = replaced.filter_map(|id| self.by_session.get(id)?.turns().last());
+        let asked = lasts.find(|last| last.number == next)?;
+        let (time, question) = (asked.time, asked.question.clone());
+        let unanswered =
+            fathom_history::Turn { number: next, time, question, ..Default::default() };
+        Some(describe(&unanswered, false))
+    }
+
+    /// Reads each session from after the turn that is given with it.
+    fn update(&mut self, folder: &Path, sessions: &[(&str, u32)]) {
+        let near = sessions.iter().find_map(|(id, _)| find_log(folder, id, None));
+        let known: Vec<_> = sessions.iter().map(|(id, _)| self.by_session.remove(*id)).collect();
+        let read = |reader: &mut LogReader, (&(id, start), known): (_, Option<Transcript>)| {
+            let log = find_log(folder, id, near.as_ref())?;
+            let mut transcript = known.unwrap_or_else(|| Transcript::after(start));
             transcript.update(reader, folder, log);
-            Some((line.session.clone(), transcript))
+            Some((id.to_owned(), transcript))
         };
-        let jobs = lines.par_iter().zip(known);
+        let jobs = sessions.par_iter().zip(known);
         self.by_session = jobs.map_init(LogReader::default, read).flatten().collect();
     }
 
@@ -94,29 +112,31 @@ impl Logs {
 
 fn turns(transcript: &Transcript, is_running: bool) -> Vec<Turn> {
     let last = transcript.turns().last().map(|turn| turn.number);
-    let describe = |turn: &fathom_history::Turn| {
-        let (status, error) = match &turn.ending {
-            None if is_running && Some(turn.number) == last => (Status::Running, None),
-            None | Some(Ending::Interrupted) => (Status::Interrupted, None),
-            Some(Ending::Completed) => (Status::Completed, None),
-            Some(Ending::Stopped) => (Status::Stopped, None),
-            Some(Ending::Failed(reason)) => (Status::Failed, Some(reason.clone())),
-        };
-        Turn {
-            turn: turn.number,
-            time: turn.time,
-            question: turn.question.clone(),
-            answer: turn.answer.clone(),
-            answer_id: turn.answer_id.clone(),
-            status,
-            error,
-            tools: turn.tools.clone(),
-            input_tokens: turn.input_tokens,
-            cached_tokens: turn.cached_tokens,
-            cache_may_miss: turn.prefix_changed,
-        }
+    let turns = transcript.turns().iter();
+    turns.map(|turn| describe(turn, is_running && Some(turn.number) == last)).collect()
+}
+
+fn describe(turn: &fathom_history::Turn, is_running: bool) -> Turn {
+    let (status, error) = match &turn.ending {
+        None if is_running => (Status::Running, None),
+        None | Some(Ending::Interrupted) => (Status::Interrupted, None),
+        Some(Ending::Completed) => (Status::Completed, None),
+        Some(Ending::Stopped) => (Status::Stopped, None),
+        Some(Ending::Failed(reason)) => (Status::Failed, Some(reason.clone())),
     };
-    transcript.turns().iter().map(describe).collect()
+    Turn {
+        turn: turn.number,
+        time: turn.time,
+        question: turn.question.clone(),
+        answer: turn.answer.clone(),
+        answer_id: turn.answer_id.clone(),
+        status,
+        error,
+        tools: turn.tools.clone(),
+        input_tokens: turn.input_tokens,
+        cached_tokens: turn.cached_tokens,
+        cache_may_miss: turn.prefix_changed,
+    }
 }
 
 impl Line {

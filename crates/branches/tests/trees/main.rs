@@ -9,7 +9,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use fathom_branches::*;
 use serde_json::{Value, json};
@@ -22,6 +22,8 @@ struct Home {
     forks: AtomicUsize,
     /// How the next turn ends. With none, it keeps running.
     ending: Mutex<Option<Value>>,
+    /// Whether a question is lost on its way, as when the engine is killed before sending it.
+    is_deaf: AtomicBool,
     running: Mutex<Vec<String>>,
     archived: Mutex<Vec<String>>,
 }
@@ -34,6 +36,7 @@ impl Home {
             folder,
             forks: AtomicUsize::new(0),
             ending: Mutex::new(Some(json!({"kind": "completed"}))),
+            is_deaf: AtomicBool::new(false),
             running: Mutex::default(),
             archived: Mutex::default(),
         };
@@ -136,7 +139,9 @@ impl Host for Home {
     }
 
     fn send(&self, question: &Question) -> Result<(), Error> {
-        self.turn(question.session, question.text, &question.text.to_uppercase());
+        if !self.is_deaf.load(Ordering::Relaxed) {
+            self.turn(question.session, question.text, &question.text.to_uppercase());
+        }
         Ok(())
     }
 

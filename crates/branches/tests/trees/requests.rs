@@ -1,4 +1,5 @@
 use std::fs;
+use std::sync::atomic::Ordering;
 
 use fathom_branches::*;
 use serde_json::json;
@@ -79,6 +80,30 @@ fn a_turn_that_failed_before_logging_its_question_can_be_retried() {
     );
     home.ask(&branch, 3, Action::Retry, "").unwrap();
     assert_eq!(home.tree().lines[1].turns[1].answer, "LOST");
+}
+
+#[test]
+fn a_retry_that_is_cut_off_keeps_the_branch_and_its_question() {
+    let home = Home::new(&["one"]);
+    let mut at = Place { session: "main".to_owned(), turn: 1 };
+    for (action, question) in [(Action::FollowUp, "first"), (Action::Continue, "second")] {
+        home.end_turns(Some(json!({"kind": "aborted"})));
+        at = home.ask(&at.session, at.turn, action, question).unwrap();
+        home.is_deaf.store(true, Ordering::Relaxed);
+        for _ in 0..2 {
+            at = home.ask(&at.session, at.turn, Action::Retry, "").unwrap();
+            let tree = home.tree();
+            let line = tree.line(&at.session).unwrap();
+            let last = line.turns.last().unwrap();
+            assert_eq!((last.turn, &*last.question, &*last.answer), (at.turn, question, ""));
+            assert!(line.can_retry && !line.can_continue);
+        }
+        home.is_deaf.store(false, Ordering::Relaxed);
+        home.end_turns(Some(json!({"kind": "completed"})));
+        at = home.ask(&at.session, at.turn, Action::Retry, "").unwrap();
+    }
+    let answers = Vec::from_iter(home.tree().lines[1].turns.iter().map(|it| it.answer.clone()));
+    assert_eq!(answers, ["FIRST", "SECOND"]);
 }
 
 #[test]
