@@ -2,6 +2,7 @@
 
 use std::io::ErrorKind;
 use std::sync::Arc;
+use std::thread;
 use std::time::{Duration, Instant};
 
 use fathom_history::{Listing, list_logs};
@@ -18,6 +19,9 @@ const GATHER: Duration = Duration::from_millis(400);
 const SAVE_EVERY: Duration = Duration::from_secs(20);
 /// In a long update, this much work is lost to a kill at most.
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(2);
+/// How long `fathom index` waits for another process to finish saving, and how often it looks.
+const LOCK_PATIENCE: Duration = Duration::from_secs(5);
+const LOCK_POLL: Duration = Duration::from_millis(20);
 
 pub fn run(shared: &Arc<Shared>, paths: &Paths, mode: Mode, observer: Observer) {
     let _ended = Ended(shared);
@@ -185,11 +189,18 @@ impl Keeper<'_> {
         if index.is_saved() {
             return true;
         }
-        self.saved = Some(Instant::now());
-        let Err(error) = index.save() else { return true };
-        // Whoever holds the lock is saving an index as good as this one.
-        let is_expected =
-            error.kind() == ErrorKind::WouldBlock && matches!(self.mode, Mode::Once | Mode::Watch);
+        let began = *self.saved.insert(Instant::now());
+        // Whoever holds the lock is saving an index as good as this one, unless that is in doubt.
+        let may_yield = matches!(self.mode, Mode::Once | Mode::Watch);
+        let error = loop {
+            let Err(error) = index.save() else { return true };
+            let is_patient = !may_yield && !self.has_failed && began.elapsed() < LOCK_PATIENCE;
+            if error.kind() != ErrorKind::WouldBlock || !is_patient {
+                break error;
+            }
+            thread::sleep(LOCK_POLL);
+        };
+        let is_expected = error.kind() == ErrorKind::WouldBlock && may_yield;
         if !is_expected && !std::mem::replace(&mut self.has_failed, true) {
             (self.observer)(Event::NotSaved(error));
         }

@@ -78,6 +78,22 @@ fn a_writer_that_never_lets_go_of_the_lock_holds_nobody_up() {
     assert_eq!(health(&home.paths).index, IndexHealth::Behind { logs: 1 });
 }
 
+#[test]
+fn a_rebuild_waits_for_a_writer_that_is_saving() {
+    let home = indexed();
+    let lock = File::open(home.paths.index().join("writer.lock")).unwrap();
+    lock.lock().unwrap();
+    Log::new("c").turn("third word", "Yes.").save(home.path()).unwrap();
+    let history = home.open(Mode::Rebuild);
+    assert_eq!(history.search(&ranked("word"), &|| false).unwrap().total, 3);
+    thread::spawn(move || {
+        thread::sleep(Duration::from_millis(100));
+        drop(lock);
+    });
+    history.close();
+    assert_eq!(health(&home.paths).index, IndexHealth::Current);
+}
+
 #[cfg(unix)]
 #[test]
 fn only_the_owner_can_read_the_index() {
