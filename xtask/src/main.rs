@@ -7,6 +7,7 @@ mod eval;
 mod run;
 mod setup;
 mod shell;
+mod stress;
 mod test;
 
 use clap::Parser;
@@ -25,6 +26,8 @@ enum Task {
     Bench(bench::Args),
     /// Score Fathom on a folder of labelled data.
     Eval(eval::Args),
+    /// Kill engines, hosts and commands at work, and check that nothing is lost.
+    Stress(stress::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -34,5 +37,6 @@ fn main() -> anyhow::Result<()> {
         Task::Dist => dist::run(),
         Task::Bench(args) => bench::run(args),
         Task::Eval(args) => eval::run(&args),
+        Task::Stress(args) => stress::run(&args),
     }
 }
