@@ -8,6 +8,7 @@ mod install;
 mod run;
 mod setup;
 mod shell;
+mod stress;
 mod test;
 
 use clap::Parser;
@@ -28,6 +29,8 @@ enum Task {
     Bench(bench::Args),
     /// Score Fathom on a folder of labelled data.
     Eval(eval::Args),
+    /// Kill engines, hosts and commands at work, and check that nothing is lost.
+    Stress(stress::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -38,5 +41,6 @@ fn main() -> anyhow::Result<()> {
         Task::Install(args) => install::run(args),
         Task::Bench(args) => bench::run(args),
         Task::Eval(args) => eval::run(&args),
+        Task::Stress(args) => stress::run(&args),
     }
 }
