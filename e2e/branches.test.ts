@@ -193,6 +193,7 @@ describe('confinement', () => {
       web_search: { queries: ['anything'] },
     })) {
       expect(await call(branch, name, input), name).toMatchObject(refused)
+      expect((await trees.line(branch.session)).turns.at(-1)?.failedTools).toEqual([name])
     }
     await host.evaluate(() => (globalThis as any).removeStamp())
     expect(existsSync(inWorkspace('made.txt'))).toBe(false)

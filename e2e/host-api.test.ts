@@ -13,6 +13,7 @@ import {
 import { type Member, type Uses, usesOf } from './host-api/uses.ts'
 import { launchBrowser, openTab } from './rig/browser.ts'
 import { WebHost } from './rig/host.ts'
+import { provided } from './rig/paths.ts'
 
 const HASHES = join(import.meta.dirname, 'host-api/hashes.txt')
 
@@ -21,7 +22,9 @@ let server: Uses
 let catalogue: Catalogue
 beforeAll(async () => {
   server = usesOf('host')
-  host = await WebHost.start({ plugins: [join(import.meta.dirname, 'host-api/page-probe')] })
+  host = await WebHost.start({
+    plugins: [provided('PACKAGE'), join(import.meta.dirname, 'host-api/page-probe')],
+  })
   catalogue = await readCatalogue(host)
 })
 afterAll(() => host?.stop())

@@ -4,8 +4,10 @@ mod bench;
 mod build;
 mod dist;
 mod eval;
+mod fuzz;
 mod install;
 mod run;
+mod sample;
 mod setup;
 mod shell;
 mod stress;
@@ -29,6 +31,10 @@ enum Task {
     Bench(bench::Args),
     /// Score Fathom on a folder of labelled data.
     Eval(eval::Args),
+    /// Fuzz the readers of logs, queries, quotes and citations.
+    Fuzz(fuzz::Args),
+    /// Add a sample of every stored format to fixtures/stored.
+    Sample(sample::Args),
     /// Kill engines, hosts and commands at work, and check that nothing is lost.
     Stress(stress::Args),
 }
@@ -41,6 +47,8 @@ fn main() -> anyhow::Result<()> {
         Task::Install(args) => install::run(args),
         Task::Bench(args) => bench::run(args),
         Task::Eval(args) => eval::run(&args),
+        Task::Fuzz(args) => fuzz::run(&args),
+        Task::Sample(args) => sample::run(&args),
         Task::Stress(args) => stress::run(&args),
     }
 }

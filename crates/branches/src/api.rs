@@ -98,6 +98,8 @@ pub struct Turn {
     pub error: Option<String>,
     /// The tools that were called.
     pub tools: Vec<String>,
+    /// Those of which every call failed or was refused.
+    pub failed_tools: Vec<String>,
     /// Tokens sent to the model over all its steps.
     pub input_tokens: u64,
     /// Those that the provider served from its cache.

@@ -133,6 +133,7 @@ fn describe(turn: &fathom_history::Turn, is_running: bool) -> Turn {
         status,
         error,
         tools: turn.tools.clone(),
+        failed_tools: turn.failed_tools.clone(),
         input_tokens: turn.input_tokens,
         cached_tokens: turn.cached_tokens,
         cache_may_miss: turn.prefix_changed,
@@ -175,10 +176,17 @@ impl Line {
     }
 }
 
-/// The start of a question, after the passage that it quotes.
+/// The start of a question, after the passage or code that it quotes.
 pub fn label(question: &str) -> String {
-    let mut lines = question.lines().filter(|line| !line.trim().is_empty());
-    let line = lines.clone().find(|line| !line.starts_with('>')).or_else(|| lines.next());
+    let mut in_code = false;
+    let mut lines = question.lines().map(str::trim).filter_map(move |line| {
+        let is_fence = line.starts_with("```") && line.matches("```").count() == 1;
+        in_code ^= is_fence;
+        (!is_fence && !line.is_empty()).then_some((line, in_code || line.starts_with('>')))
+    });
+    let own = lines.clone().find(|(_, is_quoted)| !is_quoted);
+    let line =
+        own.or_else(|| lines.next()).map(|(line, _)| line).or(question.trim().lines().next());
     let mut label = one_line(line.unwrap_or_default());
     if let Some((end, _)) = label.char_indices().nth(LABEL_CHARS) {
         label.replace_range(end.., "…");

@@ -1,6 +1,7 @@
 //! A log as turns: each question, its final answer, and how it ended.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::path::Path;
 
 use serde::Deserialize;
@@ -26,6 +27,8 @@ pub struct Turn {
     pub ending: Option<Ending>,
     /// The tools that were called, each once.
     pub tools: Vec<String>,
+    /// Those of which every call failed or was refused.
+    pub failed_tools: Vec<String>,
     /// Tokens sent to the model over all steps, cached ones included.
     pub input_tokens: u64,
     /// Those that the provider served from its cache.
@@ -111,6 +114,8 @@ struct Turns {
     is_provisional: bool,
     tools_checksum: Option<u32>,
     has_system_prompt: bool,
+    /// The tool of each call of the current turn that has not failed.
+    calls: HashMap<String, String>,
 }
 
 impl Turns {
@@ -125,6 +130,7 @@ impl Turns {
             b"turn/start" => {
                 let Row { time, data } = row()?;
                 self.current = data.turn;
+                self.calls.clear();
                 if self.current > self.after {
                     let (number, question) = (data.turn, std::mem::take(&mut self.queued));
                     self.list.push(Turn { number, time: time as i64, question, ..Turn::default() });
@@ -151,9 +157,21 @@ impl Turns {
             b"user/message" | b"steering/message" => self.take_question(line)?,
             b"assistant/message" => self.take_answer(line, row()?.data.usage)?,
             b"tool/call" => {
-                let (name, tools) = (row()?.data.name.0, &mut self.list.last_mut()?.tools);
-                if !tools.contains(&name) {
-                    tools.push(name);
+                let (Data { name: Text(name), call_id, .. }, turn) =
+                    (row()?.data, self.list.last_mut()?);
+                if !turn.tools.contains(&name) {
+                    turn.tools.push(name.clone());
+                }
+                turn.failed_tools.retain(|failed| *failed != name);
+                self.calls.insert(call_id.0, name);
+            }
+            // Results are long, and few are errors. Inside a text, the quotes would be escaped.
+            b"tool/result" if memchr::memmem::find(line, br#""isError":true"#).is_some() => {
+                let id =
+                    serde_json::from_slice::<Row<Outcome>>(line).ok()?.data.message.source.call_id;
+                let name = self.calls.remove(&id.0)?;
+                if self.calls.values().all(|other| *other != name) {
+                    self.list.last_mut()?.failed_tools.push(name);
                 }
             }
             b"turn/end" => {
@@ -205,11 +223,12 @@ struct Row<D = Data> {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 struct Data {
     turn: u32,
     title: Text,
     name: Text,
+    call_id: Text,
     usage: Usage,
     inserted: Vec<Sent>,
     header: RequestHeader,
@@ -236,11 +255,18 @@ struct Sent {
     source: Part,
 }
 
-/// A block of a message, or its source.
 #[derive(Default, Deserialize)]
 #[serde(default)]
+struct Outcome {
+    message: Sent,
+}
+
+/// A block of a message, or its source.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 struct Part {
     kind: Text,
+    call_id: Text,
     text: Text,
 }
 

@@ -9,6 +9,9 @@ use jiff::{Span, Timestamp, ToSpan, ZonedDateTime};
 
 use crate::{Error, SearchRequest};
 
+/// A first day, unless the calendar has no such day, and a length.
+type Period = (Result<Date, jiff::Error>, Span);
+
 /// The Unix milliseconds that the request's dates allow.
 pub fn span(request: &SearchRequest) -> Result<Range<i64>, Error> {
     let [since, until] = [&request.since, &request.until]
@@ -34,7 +37,7 @@ pub fn span(request: &SearchRequest) -> Result<Range<i64>, Error> {
 /// The whole day, month or year that `typed` names, or the instant.
 fn period(typed: &str, now: &ZonedDateTime) -> Result<Range<i64>, Error> {
     let text: String = typed.trim().chars().map(fold_char).collect();
-    if let Ok(instant) = text.parse::<Timestamp>() {
+    if let Some(instant) = text.parse().ok().or_else(|| hours_ago(&text, now.timestamp())) {
         return Ok(instant.as_millisecond()..instant.as_millisecond() + 1);
     }
     let fail = |reason: &str| {
@@ -42,10 +45,8 @@ fn period(typed: &str, now: &ZonedDateTime) -> Result<Range<i64>, Error> {
             "{typed:?} {reason}; write it like 2026-03-01, or 7d for a week ago"
         ))
     };
-    let (first, length) = match days_ago(&text) {
-        Some(days) => {
-            (Span::new().try_days(days).and_then(|days| now.date().checked_sub(days)), 1.day())
-        }
+    let (first, length) = match relative(&text, now.date()) {
+        Some(period) => period,
         None if text.contains('月') && !text.contains('年') => {
             calendar(&format!("{}年{text}", now.year())).map_err(fail)?
         }
@@ -61,20 +62,43 @@ fn period(typed: &str, now: &ZonedDateTime) -> Result<Range<i64>, Error> {
         .map_err(|_| fail("is not a day of the calendar"))
 }
 
-fn days_ago(text: &str) -> Option<i64> {
+/// A period that is named from `today`. Weeks begin on Monday.
+fn relative(text: &str, today: Date) -> Option<Period> {
     let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit())?);
-    let days = match unit.trim().trim_end_matches(" ago").trim_end_matches('前') {
-        "today" | "今天" if number.is_empty() => return Some(0),
-        "yesterday" | "昨天" if number.is_empty() => return Some(1),
-        "d" | "day" | "days" | "天" => 1,
-        "w" | "week" | "weeks" | "周" => 7,
+    let unit = unit.trim().trim_end_matches(" ago").trim_end_matches('前');
+    let back = |span: Result<Span, jiff::Error>| span.and_then(|span| today.checked_sub(span));
+    if let Ok(number) = number.parse::<i64>() {
+        let span = match unit {
+            "d" | "day" | "days" | "天" => Span::new().try_days(number),
+            "w" | "week" | "weeks" | "周" => Span::new().try_weeks(number),
+            "mo" | "month" | "months" | "个月" => Span::new().try_months(number),
+            _ => return None,
+        };
+        return Some((back(span), 1.day()));
+    }
+    let monday = back(Ok(today.weekday().to_monday_zero_offset().days())).ok()?;
+    let (first, length, ago) = match unit {
+        _ if !number.is_empty() => return None,
+        "today" | "今天" => (today, 1.day(), 0),
+        "yesterday" | "昨天" => (today, 1.day(), 1),
+        "this week" | "本周" | "这周" => (monday, 1.week(), 0),
+        "last week" | "上周" => (monday, 1.week(), 1),
+        "this month" | "本月" | "这个月" => (today.first_of_month(), 1.month(), 0),
+        "last month" | "上月" | "上个月" => (today.first_of_month(), 1.month(), 1),
         _ => return None,
     };
-    number.parse::<i64>().ok()?.checked_mul(days)
+    Some((first.checked_sub(length * ago), length))
+}
+
+/// The instant that `24h` or `3小时前` names.
+fn hours_ago(text: &str, now: Timestamp) -> Option<Timestamp> {
+    let text = text.trim_end_matches(" ago").trim_end_matches('前');
+    let number = ["h", "hour", "hours", "小时"].iter().find_map(|unit| text.strip_suffix(unit))?;
+    now.checked_sub(Span::new().try_hours(number.trim().parse::<u32>().ok()?).ok()?).ok()
 }
 
 /// The first day and the length of a period written with the year first.
-fn calendar(text: &str) -> Result<(Result<Date, jiff::Error>, Span), &'static str> {
+fn calendar(text: &str) -> Result<Period, &'static str> {
     let separators = ['-', '/', '.', ' ', '年', '月', '日', '号', '。'];
     let mut parts: Vec<&str> = text.split(separators).filter(|part| !part.is_empty()).collect();
     if parts.is_empty() || !parts.iter().all(|part| part.bytes().all(|byte| byte.is_ascii_digit()))
@@ -139,6 +163,18 @@ mod tests {
     #[test]
     fn a_month_is_all_its_days() {
         assert_eq!(check("2026年2月").unwrap(), "2026-02-01 05 to 2026-03-01 05");
+    }
+
+    #[test]
+    fn hours_weeks_and_months_count_back_from_now() {
+        for (texts, period) in [
+            (["24h", "24 hours ago", "24小时前"], "2026-03-08 04 to 2026-03-08 04"),
+            (["Last week", "上周", "LAST WEEK"], "2026-03-02 05 to 2026-03-09 04"),
+            (["last month", "上个月", "上月"], "2026-02-01 05 to 2026-03-01 05"),
+            (["2mo", "2 months ago", "2个月前"], "2026-01-09 05 to 2026-01-10 05"),
+        ] {
+            assert_eq!(texts.map(|text| check(text).unwrap()), [period; 3]);
+        }
     }
 
     #[test]

@@ -68,6 +68,12 @@ impl Error {
             Self::NotRunning(_) => "RUN_NOT_RUNNING",
             Self::Busy(_) => "BUSY",
             Self::Journal { .. } | Self::Damaged(_) => "RUN_DAMAGED",
+            Self::Evidence(fathom_evidence::Error::Damaged { .. }) => "RUN_DAMAGED",
+            Self::Evidence(fathom_evidence::Error::Io { cause, .. })
+                if cause.kind() == std::io::ErrorKind::NotFound =>
+            {
+                "RUN_DAMAGED"
+            }
             Self::Io { .. } | Self::Evidence(_) => "STORAGE",
             Self::Host(_) => "HOST_ERROR",
             Self::Aborted => "ABORTED",

@@ -152,7 +152,7 @@ pub const TABLE: &[Setting] = &[
     Group::General.string("reportDir", "The folder of runs. Empty is `<dataRoot>/research`."),
     Group::General.number("historyLimit", [20, 1, 200], "Runs that the history lists at first. Older ones stay on disk."),
     Group::General.switch("sidebarEntry", true, "Show Research in the left sidebar."),
-    Group::General.switch("debug", false, "Write each run's steps and failures to the host's log."),
+    Group::General.switch("debug", false, "Print each run's steps and failures on the host's standard error."),
 ];
 
 /// Where research keeps things.

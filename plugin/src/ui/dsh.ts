@@ -58,7 +58,10 @@ export interface Chat {
 }
 
 export interface SessionBinding {
-  session: { loadThrough(seq: number): Promise<void>; cancel(): Promise<unknown> }
+  session: {
+    loadThrough(seq: number): Promise<void>
+    cancel(): Promise<{ error?: { message: string } }>
+  }
 }
 
 export interface SessionRow {
@@ -104,17 +107,6 @@ export interface ViewProps {
     /** False while the composer is sending. */
     insertText(text: string, span: { start: number; end: number }): boolean
   }
-}
-
-export interface SlotAddress {
-  name: string
-  id?: string
-  key?: string
-  order?: number
-  /** For a slot that the host lists by name, such as a tab. */
-  label?(): string
-  /** For the composer: anything but null takes its place. */
-  select?(chat: { sessionId: string; pendingInteraction?: unknown }): object | null
 }
 
 export interface Services {

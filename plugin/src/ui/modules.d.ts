@@ -28,8 +28,6 @@ declare module '@deepseek-ai/dsh-client-ui-primitives' {
     onClose(): void
     title: string
     className?: string
-    closeLabel?: string
-    footer?: ReactNode
     headless?: boolean
     backdropBlur?: boolean
     shortcutModal?: string

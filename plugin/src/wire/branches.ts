@@ -146,6 +146,10 @@ error: string | null,
  */
 tools: Array<string>,
 /**
+ * Those of which every call failed or was refused.
+ */
+failedTools: Array<string>,
+/**
  * Tokens sent to the model over all its steps.
  */
 inputTokens: number,

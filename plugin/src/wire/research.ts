@@ -2269,7 +2269,7 @@ export const researchSettings = [
     "group": "general",
     "type": "boolean",
     "default": false,
-    "description": "Write each run's steps and failures to the host's log."
+    "description": "Print each run's steps and failures on the host's standard error."
   }
 ] as const
 

@@ -29,6 +29,17 @@ fn bad_requests_name_their_cause_and_change_nothing() {
 }
 
 #[test]
+fn pasted_code_is_a_label_only_if_there_is_nothing_else() {
+    let home = Home::new(&["one"]);
+    for question in ["```rust\nlet a;\n```\nWhy?", "```\nlet a;\n```"] {
+        let request =
+            json!({"session": "main", "turn": 1, "action": "followUp", "question": question});
+        home.branches.ask(&home, &serde_json::from_value(request).unwrap()).unwrap();
+    }
+    assert_eq!(home.labels(), ["Why?", "let a;"]);
+}
+
+#[test]
 fn a_passage_is_quoted_above_the_question_and_left_out_of_the_label() {
     let home = Home::new(&["one"]);
     let request = json!({"session": "main", "turn": 1, "action": "followUp",

@@ -27,7 +27,7 @@ fn what_cannot_work_is_refused_before_a_host_is_started() {
     let home = tempfile::tempdir().unwrap();
     let home = home.path();
     let refused = |args: &[&str], words| check(home, &[&["research"], args].concat(), 2, words);
-    refused(&["Tides"], "add it with `dsh plugin --profile web add dsh-fathom`");
+    refused(&["Tides"], "add its package with `dsh plugin --profile web add");
     fs::create_dir_all(home.join("profiles/work")).unwrap();
     let manifest = json!({"dsh": {"profile": {"bundles": ["dsh-fathom"]}}});
     fs::write(home.join("profiles/work/package.json"), manifest.to_string()).unwrap();

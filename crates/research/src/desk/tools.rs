@@ -154,10 +154,10 @@ impl TaskDesk<'_> {
         results.sort_by_key(|(service, _)| services.iter().position(|other| other == service));
 
         let (mut papers, mut failures) = (Vec::new(), Vec::new());
-        for (service, result) in results {
+        for (_, result) in results {
             match result {
                 Ok(found) => papers.extend(found),
-                Err(error) => failures.push(format!("{service} could not be searched: {error}")),
+                Err(error) => failures.push(error.to_string()),
             }
         }
         if failures.len() == services.len() {

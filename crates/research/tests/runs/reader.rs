@@ -42,7 +42,7 @@ pub fn cited_in(nodes: &[Node]) -> BTreeSet<usize> {
 
 fn sketch(nodes: &[Node]) -> String {
     let sketched = |node: &Node| match node {
-        Node::Text { text } => text.clone(),
+        Node::Text { text } | Node::Link { text, .. } => text.clone(),
         Node::Citation { number } => format!("#{number}"),
         Node::Mark { text } => format!("«{text}»"),
         Node::Claim { index, children } => format!("{index}{{{}}}", sketch(children)),
@@ -112,10 +112,10 @@ fn a_run_that_was_tampered_with_is_shown_with_its_failed_audit() {
 #[test]
 fn an_altered_report_is_exported_under_a_warning() {
     let run = written("It is high [E1].");
-    let reader = Reader::open(run.folder.clone()).unwrap();
-    let export = || reader.export(fathom_research::export::Format::Markdown, None).unwrap().text;
+    let reader = || Reader::open(run.folder.clone()).unwrap();
+    let export = || reader().export(fathom_research::export::Format::Markdown, None).unwrap().text;
     assert!(export().starts_with("# "));
-    let file = run.folder.path().join(reader.report(None).unwrap().file);
+    let file = run.folder.path().join(reader().report(None).unwrap().file);
     fs::write(file, export().replace("nine", "five")).unwrap();
     assert_has!(export().lines().next().unwrap(), "failed its audit");
 }

@@ -149,7 +149,7 @@ fn an_abstract_is_a_source_and_its_search_counts_as_a_call() {
     let script = Script::default().on("investigate", |turn| {
         let search = || turn.desk.call("scholar_search", &json!({"query": "tides"}));
         let papers = search().unwrap();
-        assert_has!(papers, "PubMed could not be searched");
+        assert_has!(papers, "PubMed refused the search");
         let url = papers.split_whitespace().find(|word| word.contains("arxiv.org/abs")).unwrap();
         turn.record(url, FACT).unwrap();
         assert_has!(search().unwrap_err(), "used all your searches");

@@ -34,12 +34,13 @@ export function AnswerFacts({ node: { turn } }: { node: Node }): ReactNode {
   const { t } = useText()
   if (!turn) return null
   const [cached, input] = [COMPACT.format(turn.cachedTokens), COMPACT.format(turn.inputTokens)]
+  const tools = turn.tools.map((tool) =>
+    turn.failedTools.includes(tool) ? t('toolFailed', { tool }) : tool,
+  )
   return (
     <div className="fathom-answer-facts">
       {turn.status === 'running' && <i className="fathom-pulse" data-state="running" />}
-      <span>
-        {[t('turn', { n: turn.turn }), turn.tools.join(', ')].filter(Boolean).join(' · ')}
-      </span>
+      <span>{[t('turn', { n: turn.turn }), tools.join(', ')].filter(Boolean).join(' · ')}</span>
       {turn.cacheMayMiss && (
         <Tooltip portal side="top" label={t('cacheMayMissHint')}>
           <span className="fathom-answer-miss">{t('cacheMayMiss')}</span>

@@ -70,9 +70,10 @@ function Tab({ ctx, view }: { ctx: Page; view: ViewProps }): ReactElement {
           return isTaken
         },
         stop: () =>
-          ctx.sessions.using(sessionId, { source: 'fathom' }, async ({ ready }) =>
-            (await ready).session.cancel(),
-          ),
+          ctx.sessions.using(sessionId, { source: 'fathom' }, async ({ ready }) => {
+            const { error } = await (await ready).session.cancel()
+            if (error) throw new Error(error.message)
+          }),
       }),
   )
   // The host's composer would send to the main conversation. It stays for approvals and questions.

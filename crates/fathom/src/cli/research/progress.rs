@@ -92,7 +92,10 @@ impl Progress {
             Outcome::Recalled(known) => return already_known(known),
             Outcome::Assigned(assigned) if step.name == StepName::Split => {
                 let asked = assigned.iter().filter(|(name, _)| *name != StepName::Read);
-                let heading = format!("Round {} of at most {}", step.round, state.round_cap);
+                let heading = match (step.round, state.round_cap) {
+                    (round, cap) if round == cap => format!("Round {round} of {cap}"),
+                    (round, cap) => format!("Round {round} of at most {cap}"),
+                };
                 let listed = asked.map(|(_, question)| format!("  {question}"));
                 return [heading].into_iter().chain(listed).collect();
             }

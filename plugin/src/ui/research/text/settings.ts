@@ -239,8 +239,8 @@ export const settings = {
   ],
   'setting.debug': ['Debug log', '调试日志'],
   'setting.debug.hint': [
-    'Writes each run’s steps and failures to the log of DSH.',
-    '把每次调研的步骤和失败写入 DSH 日志。',
+    'Prints each run’s steps and failures where DSH prints its own messages.',
+    '把每次调研的步骤和失败打印到 DSH 的控制台输出。',
   ],
 
   diagnostics: ['Diagnostics', '诊断'],
