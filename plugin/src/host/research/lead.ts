@@ -1,6 +1,7 @@
 /** A run's lead: an ordinary conversation, confined for as long as the run holds it. */
 
 import { randomUUID } from 'node:crypto'
+import { existsSync } from 'node:fs'
 import { createUserMessage } from '@deepseek-ai/dsh-llm'
 import type { Lead as LeadReply, LeadRequest, TaskReply } from '../../wire/research.ts'
 import { service, textOf } from '../agents/dsh.ts'
@@ -139,18 +140,23 @@ async function resume(
   if (!sessionId || ctx.get('workspaceRegistry')?.archivedSessionIds.includes(sessionId)) return
   const agents = service(ctx, 'agents')
   const live = agents.get(sessionId)
-  if (live) return live
+  // The host fails every turn of a conversation whose folder is gone.
+  const isHomeless = ({ header: { cwd } }: Agent['session']): boolean => !!cwd && !existsSync(cwd)
+  if (live) return isHomeless(live.session) ? undefined : live
   try {
     const { agent } = await agents.resume({
       resumeSessionId: sessionId,
       agentOptions: routeOf(model),
-      setup: (scope, { session }) => mount(ctx, scope, session.header.agentPreset ?? preset),
+      setup(scope, { session }) {
+        if (isHomeless(session)) throw new Error('Its folder is gone.')
+        return mount(ctx, scope, session.header.agentPreset ?? preset)
+      },
     })
     // A prompt that was queued when the host died is about to be sent again.
     agent.inbox.clear()
     return agent
   } catch {
-    // Its log is gone, or another host has it open. The engine briefs a new lead instead.
+    // Its log or folder is gone, or another host has it open. The engine briefs a new lead instead.
     return undefined
   }
 }
