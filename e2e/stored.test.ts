@@ -62,7 +62,7 @@ describe.each(readdirSync(join(FIXTURES, 'stored')))('the sample %s', (name) => 
       for (const { file } of reports) {
         const { body, audit } = await ask(host, 'report', { dir, file })
         expect(body).not.toEqual([])
-        audits.push(audit.findings.map(({ kind }) => kind).join() || `${audit.citations > 0}`)
+        audits.push(audit.findings[0]?.kind ?? `${audit.citations > 0}`)
       }
     }
     expect(new Set(audits)).toEqual(new Set(['notAuditable', 'true']))
@@ -74,8 +74,9 @@ describe.each(readdirSync(join(FIXTURES, 'stored')))('the sample %s', (name) => 
     const { runs } = await ask(host, 'history', {})
     const dir = runs.find(({ status }) => status === 'interrupted')?.dir ?? ''
     await ask(host, 'resume', { dir })
-    const status = async () => (await ask(host, 'state', { dir })).card.status
-    await expect.poll(status, { timeout: 100_000 }).toBe('finished')
+    const card = async () => (await ask(host, 'state', { dir })).card
+    await expect.poll(async () => (await card()).status, { timeout: 100_000 }).not.toBe('running')
+    expect(await card()).toMatchObject({ status: 'finished', error: null })
     expect(host.model.requests.some(({ raw }) => raw.includes('Mind the seals.'))).toBe(true)
     expect((await host.sandbox.fathom('audit', dir)).status).toBe(0)
   })

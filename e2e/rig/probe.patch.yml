@@ -1,3 +1,4 @@
 - insert:
     - id: probe
       name: ./probe.js
+      config: {}

@@ -75,7 +75,10 @@ function settings(): object {
 try {
   const root = await plantTree()
   await research()
-  await host.sandbox.fathom('index', '--semantic', '--semantic-model', TINY_MODEL)
+  // Its path is stored, and should not be the checkout's.
+  const model = host.sandbox.folder('model')
+  cpSync(TINY_MODEL, model, { recursive: true })
+  await host.sandbox.fathom('index', '--semantic', '--semantic-model', model)
   const isKept = (path: string): boolean => !/(^|\.)lock$/.test(basename(path))
   for (const part of ['sessions', 'fathom', 'earlier-runs']) {
     cpSync(join(home, part), join(sample, part), { recursive: true, filter: isKept })
