@@ -11,6 +11,9 @@ use sha2::{Digest, Sha256};
 /// The version written into snapshots, evidence lines and claim files.
 pub(crate) const FORMAT: u32 = 1;
 
+/// The largest file of a run that is read. A snapshot, the largest that is written, has 8 MiB.
+const MAX_FILE_MIB: u64 = 64;
+
 /// A run's files could not be read or written.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -69,7 +72,14 @@ pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result<(), Error> {
 
 /// Reads a text file as it was written, whatever an editor or git did to its line ends. `None` if there is none.
 pub(crate) fn read_text(path: &Path) -> Result<Option<String>, Error> {
-    match fs::read(path) {
+    let read = || {
+        if fs::metadata(path)?.len() > MAX_FILE_MIB << 20 {
+            let reason = format!("a file of a run may be {MAX_FILE_MIB} MiB at most");
+            return Err(io::Error::new(io::ErrorKind::FileTooLarge, reason));
+        }
+        fs::read(path)
+    };
+    match read() {
         Ok(bytes) => Ok(Some(crate::text::unix(&String::from_utf8_lossy(&bytes)))),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         Err(error) => Err(Error::io(path)(error)),

@@ -149,10 +149,12 @@ fn a_batch_answers_each_line_however_the_file_was_saved() {
     assert_eq!(home.feed(&["search", "--batch"], saved.as_bytes()), clean);
 
     let mut mixed = format!("{}\n", "x".repeat(1001)).into_bytes();
+    mixed.extend(format!("{}\n", "池".repeat(1 << 20)).bytes());
     mixed.extend(b"\xc1\xac\xbd\xd3\xb3\xd8\nredis\n");
     let (status, replies) = home.feed(&["search", "--batch"], &mixed);
     let codes: Vec<_> = replies.iter().map(|reply| reply["error"]["code"].as_str()).collect();
-    assert_eq!((status, codes), (2, vec![Some("QUERY_TOO_LONG"), Some("NOT_UTF8"), None]));
+    let too_long = Some("QUERY_TOO_LONG");
+    assert_eq!((status, codes), (2, vec![too_long, too_long, Some("NOT_UTF8"), None]));
 }
 
 #[test]

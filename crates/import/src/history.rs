@@ -25,7 +25,8 @@ struct Entry {
     query: Text,
     at: String,
     status: String,
-    ms: f64,
+    /// `null` where JavaScript had no number.
+    ms: Option<f64>,
     error: Text,
     session_id: String,
     /// The last round's report, or the answer of an agent search.
@@ -95,7 +96,7 @@ impl Entry {
             keys,
             kind: if is_deep { Kind::Deepsearch } else { Kind::AgentSearch },
             time: reports::millis(&self.at).unwrap_or_default(),
-            ms: self.ms as u64,
+            ms: self.ms.unwrap_or_default() as u64,
             session: Some(self.session_id.clone()).filter(|id| !id.is_empty()),
             status: match status {
                 "failed" => Status::Failed,

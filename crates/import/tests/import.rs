@@ -217,6 +217,7 @@ fn damage_costs_only_itself_and_is_named() {
     let history = machine
         .read("old/history.json")
         .replace("Four metres", "Four \\ud83d metres")
+        .replace("\"ms\": 21000", "\"ms\": null")
         .replace("\"Ferry timetables\"", "7");
     machine.write("old/history.json", history);
     machine.write("old/config.json", "{\"noTimeout\": true,}");

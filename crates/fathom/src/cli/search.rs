@@ -1,6 +1,6 @@
 //! `fathom search`.
 
-use std::io::{self, BufRead};
+use std::io::{self, BufRead, Read};
 use std::num::NonZero;
 use std::path::Path;
 use std::process::ExitCode;
@@ -12,6 +12,9 @@ use fathom_semantic::Semantic;
 use serde_json::json;
 
 use super::{Global, IncludeArg, results, semantic, terminal};
+
+/// The most that is held of one line of a batch. No query is nearly as long.
+const MAX_LINE_BYTES: u64 = 1 << 20;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -171,11 +174,19 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
 /// Blank lines are skipped. A query that fails gives a line with `error`, and the rest go on.
 fn batch(history: &Recall, mut request: SearchRequest) -> Result<ExitCode> {
     let (mut found, mut failed, mut coverage) = (false, false, None);
-    for line in io::stdin().lock().split(b'\n') {
-        let line = line?;
+    let mut input = io::stdin().lock();
+    loop {
+        let mut line = Vec::new();
+        if input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? == 0 {
+            break;
+        }
         let outcome = match str::from_utf8(&line)
             .map(|text| text.trim_start_matches('\u{feff}').trim())
         {
+            _ if line.len() as u64 == MAX_LINE_BYTES && line.last() != Some(&b'\n') => {
+                input.skip_until(b'\n')?;
+                Err(("QUERY_TOO_LONG", "a line has over 1 MiB; give one query a line".to_owned()))
+            }
             Ok("") => continue,
             Ok(query) => {
                 request.query = query.to_owned();

@@ -37,6 +37,9 @@ fn what_cannot_work_is_refused_before_a_host_is_started() {
     refused(&["Tides", "--reference", "gone.md"], "gone.md");
     fs::write(home.join("blank.txt"), "\u{feff}\r\n").unwrap();
     refused(&["Tides", "--questions", "blank.txt"], "blank.txt: it has no questions");
+    fs::File::create(home.join("huge")).unwrap().set_len((16 << 20) + 1).unwrap();
+    refused(&["Tides", "--questions", "huge"], "huge: the list may be 1 MiB at most");
+    refused(&["--judge", "huge"], "huge: the list may be 16 MiB at most");
     refused(&["--resume", EXAMPLE], "the run has finished");
     refused(&["--resume", EXAMPLE, "--depth", "3"], "cannot be used with");
     refused(&["--abort", EXAMPLE], "is not running");

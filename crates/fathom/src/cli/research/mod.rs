@@ -5,11 +5,12 @@ mod dialogue;
 mod dsh;
 mod progress;
 
-use std::io::{self, IsTerminal};
+use std::fs::File;
+use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{fs, thread};
 
 use anyhow::{Context, Result, ensure};
 use fathom_research::tools::ToolValue;
@@ -25,8 +26,9 @@ use crate::research::job::{Ticket, Work};
 const POLL: Duration = Duration::from_millis(50);
 /// How long an engine gets to abort a run. It takes under two seconds unless it hangs.
 const ABORT_TIME: Duration = Duration::from_secs(30);
-/// The largest file of questions.
-const MAX_QUESTIONS_BYTES: u64 = 1 << 20;
+/// The largest files of questions and of claims.
+const MAX_QUESTIONS_MIB: u64 = 1;
+const MAX_CLAIMS_MIB: u64 = 16;
 
 #[derive(clap::Args)]
 #[command(after_help = "In a terminal, a line typed during the run steers it. Ctrl-C interrupts \
@@ -128,7 +130,7 @@ pub fn run(global: &Global, args: Args) -> Result<ExitCode> {
     } else if let Some(dir) = &action.extend {
         Work::Extend(idle(dir, true)?, args.note)
     } else if let Some(file) = &action.judge {
-        let json = fs::read_to_string(file).with_context(|| file.display().to_string())?;
+        let json = read(file, MAX_CLAIMS_MIB).with_context(|| file.display().to_string())?;
         let cases = serde_json::from_str(json.trim_start_matches('\u{feff}'));
         Work::Judge(cases.with_context(|| file.display().to_string())?)
     } else if let Some(dir) = &action.follow {
@@ -157,17 +159,19 @@ pub fn run(global: &Global, args: Args) -> Result<ExitCode> {
     conclude(global, &serde_json::from_value(ended)?)
 }
 
+/// The text of a file, or of a pipe, which has no size to ask for.
+fn read(file: &Path, max_mib: u64) -> Result<String> {
+    let mut bytes = Vec::new();
+    File::open(file)?.take((max_mib << 20) + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() as u64 <= max_mib << 20, "the list may be {max_mib} MiB at most");
+    String::from_utf8(bytes).context("this is not UTF-8 text")
+}
+
 impl BriefArgs {
     fn request(mut self, topic: String) -> Result<Request> {
         if let Some(file) = &self.questions {
             let name = || format!("--questions {}", file.display());
-            let size = fs::metadata(file).with_context(name)?.len();
-            ensure!(
-                size <= MAX_QUESTIONS_BYTES,
-                "{}: a list of questions is 1 MiB at most",
-                name()
-            );
-            let list = fs::read_to_string(file).with_context(name)?;
+            let list = read(file, MAX_QUESTIONS_MIB).with_context(name)?;
             ensure!(!list.contains('\0'), "{}: this is not UTF-8 text", name());
             ensure!(list.contains(char::is_alphanumeric), "{}: it has no questions", name());
             self.question.push(list);
