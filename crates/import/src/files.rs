@@ -9,7 +9,9 @@ use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
 /// The most bytes in a JSON store. dsh-deepsearch's fullest history has about 50 MB.
-const MAX_STORE: u64 = 128 << 20;
+pub const MAX_STORE: u64 = 128 << 20;
+/// The most bytes in a file of settings.
+pub const MAX_SETTINGS: u64 = 1 << 20;
 
 /// The text of a file of at most `max` bytes, trimmed and with `\n` for every line end. A missing
 /// file has none; one that cannot be read has none and is a problem.
@@ -33,8 +35,8 @@ pub fn text(path: &Path, max: u64, problems: &mut Vec<String>) -> Option<String>
 }
 
 /// The same for a JSON file.
-pub fn json<T: DeserializeOwned>(path: &Path, problems: &mut Vec<String>) -> Option<T> {
-    let parsed = serde_json::from_str(&text(path, MAX_STORE, problems)?);
+pub fn json<T: DeserializeOwned>(path: &Path, max: u64, problems: &mut Vec<String>) -> Option<T> {
+    let parsed = serde_json::from_str(&text(path, max, problems)?);
     parsed.map_err(|error| problems.push(left_out(path, error))).ok()
 }
 

@@ -41,7 +41,9 @@ struct Branch {
 /// Its branches, oldest first, which puts each after its parent.
 pub fn read(home: &Path, problems: &mut Vec<String>) -> Vec<ForeignBranch> {
     let file = home.join("storages").join("nested_followups.json");
-    let Some(Store { tables }) = files::json(&file, problems) else { return Vec::new() };
+    let Some(Store { tables }) = files::json(&file, files::MAX_STORE, problems) else {
+        return Vec::new();
+    };
     let roots: HashMap<_, _> =
         tables.trees.into_values().map(|tree| (tree.tree_id, tree.root_session_id)).collect();
     let mut branches = Vec::from_iter(tables.branches.into_values());

@@ -5,15 +5,27 @@ use std::path::PathBuf;
 use fathom_history::Text;
 use fathom_research::{ForeignRun, Kind, Status, text};
 use serde::Deserialize;
+use serde::de::{Error, IgnoredAny};
 use serde_json::value::RawValue;
 
 use crate::reports::{self, Shelf};
 use crate::settings::OldSettings;
 use crate::{DEEPSEARCH, files};
 
+/// dsh-deepsearch keeps at most 200.
+const MAX_ENTRIES: usize = 10_000;
+
 #[derive(Deserialize)]
-struct History {
-    entries: Vec<Box<RawValue>>,
+struct History<T> {
+    entries: Vec<T>,
+}
+
+/// The entries in a history's text, which are counted before any takes memory.
+fn entries(history: &str) -> serde_json::Result<Vec<&RawValue>> {
+    if serde_json::from_str::<History<IgnoredAny>>(history)?.entries.len() > MAX_ENTRIES {
+        return Err(serde_json::Error::custom(format!("it has over {MAX_ENTRIES} entries")));
+    }
+    Ok(serde_json::from_str::<History<_>>(history)?.entries)
 }
 
 /// Its texts were cut to a number of UTF-16 units, which may have split a character.
@@ -49,7 +61,11 @@ enum Round {
 /// The entries that have something new.
 pub fn read(old: &OldSettings, shelf: &mut Shelf, problems: &mut Vec<String>) -> Vec<ForeignRun> {
     let file = old.root.join("history.json");
-    let entries = files::json(&file, problems).map_or(Vec::new(), |History { entries }| entries);
+    let Some(history) = files::text(&file, files::MAX_STORE, problems) else { return Vec::new() };
+    let entries = entries(&history).unwrap_or_else(|error| {
+        problems.push(files::left_out(&file, error));
+        Vec::new()
+    });
     let mut runs = Vec::new();
     for (entry, number) in entries.iter().zip(1..) {
         match serde_json::from_str::<Entry>(entry.get()) {

@@ -44,7 +44,8 @@ pub struct Installed {
 pub fn profiles(home: &Path) -> Vec<Profile> {
     let read = |folder: fs::DirEntry| {
         let dir = folder.path();
-        let mut manifest: Value = files::json(&dir.join("package.json"), &mut Vec::new())?;
+        let mut manifest: Value =
+            files::json(&dir.join("package.json"), files::MAX_SETTINGS, &mut Vec::new())?;
         Some(Profile {
             name: folder.file_name().into_string().ok()?,
             bundles: serde_json::from_value(manifest.pointer_mut("/dsh/profile/bundles")?.take())

@@ -52,7 +52,8 @@ impl OldSettings {
                 "{start} has no config.json, history.json or reports of {DEEPSEARCH}"
             )));
         }
-        let mut values: Map<_, _> = files::json(&file, problems).unwrap_or_default();
+        let mut values: Map<_, _> =
+            files::json(&file, files::MAX_SETTINGS, problems).unwrap_or_default();
         values.retain(|_, value| !value.is_null());
         for (old, new, units) in RENAMED {
             let Some(value) = values.remove(old) else { continue };

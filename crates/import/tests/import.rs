@@ -241,6 +241,17 @@ fn damage_costs_only_itself_and_is_named() {
 }
 
 #[test]
+fn files_past_a_limit_are_refused_whole() {
+    let machine = Machine::new();
+    machine.write("old/history.json", json!({"entries": vec![0; 10_001]}).to_string());
+    machine.write("old/config.json", json!({"reportDir": "x".repeat(1 << 20)}).to_string());
+    let problems = machine.import().problems;
+    assert_eq!(problems.len(), 2, "{problems:?}");
+    assert!(problems[0].ends_with("config.json is left out: it has over 1048576 bytes"));
+    assert!(problems[1].ends_with("history.json is left out: it has over 10000 entries"));
+}
+
+#[test]
 fn a_folder_that_is_not_the_plugins_is_refused() {
     let mut machine = Machine::new();
     machine.request.from = Some(machine.path("typo"));
