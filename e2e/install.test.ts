@@ -106,7 +106,6 @@ test('dsh plugin add builds it from a git URL, once the build is approved', asyn
   const add = ['plugin', '--profile', 'web', 'add', `git+${url}`]
   const refused = await host.sandbox.run(add)
   expect(refused.status).not.toBe(0)
-  console.log(refused.stdout, refused.stderr)
   const key = /dsh-fathom@git\S+#\w+/.exec(refused.stdout + refused.stderr)?.[0]
   const workspace = join(host.sandbox.home, 'profiles/web/pnpm-workspace.yaml')
   appendFileSync(workspace, `allowBuilds:\n  "${key}": true\n`)
