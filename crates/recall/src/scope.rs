@@ -1,12 +1,14 @@
 //! Which messages a search may return.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use fathom_branches::Forest;
+use fathom_branches::{Forest, Sight, Visible};
 use fathom_history::Role;
 use fathom_search::Candidate;
 
 use crate::corpus::Corpus;
+use crate::entry::Entry;
 use crate::names::{self, Names};
 use crate::{Error, Kind, SearchRequest, branches, dates, runs};
 
@@ -36,6 +38,16 @@ impl Scope {
         let was_in_scope = self.docs[doc as usize].take().is_some();
         self.messages -= usize::from(was_in_scope && is_message(role));
     }
+}
+
+/// What a search may return of one session.
+struct Access {
+    visible: Visible,
+    /// Messages before this one were copied by a fork.
+    cut: u32,
+    has_title: bool,
+    /// The turn that is asking, which would find its own question.
+    hidden_turn: Option<u32>,
 }
 
 fn is_message(role: Role) -> bool {
@@ -73,6 +85,18 @@ impl<'a> Filter<'a> {
             && self.workspace.as_ref().is_none_or(|test| cwd.is_some_and(test))
     }
 
+    fn access(&self, entry: &Entry, sight: &Sight) -> Option<Access> {
+        let is_admitted = self.admits(entry.id(), entry.cwd(), entry.is_subagent());
+        let is_asking = self.request.asking_session.as_deref() == Some(entry.id());
+        Some(Access {
+            visible: is_admitted.then(|| branches::visible(sight, entry))??,
+            cut: entry.state.cut,
+            // A branch has the title that its conversation had when it was forked.
+            has_title: !(entry.is_subagent() && self.forest.knows(entry.id())),
+            hidden_turn: is_asking.then_some(entry.state.turn),
+        })
+    }
+
     pub fn apply(&self, corpus: &Corpus) -> Result<Scope, Error> {
         let view = corpus.source.view();
         let named = self.session.map(|typed| names::resolve(&view.sessions, typed)).transpose()?;
@@ -80,26 +104,23 @@ impl<'a> Filter<'a> {
         let roles = &self.request.roles;
         let docs = Vec::with_capacity(corpus.groups.last().map_or(0, |last| last.end as usize));
         let mut scope = Scope { docs, sessions: 0, messages: 0, runs: 0 };
-        for (session, (entry, group)) in view.sessions.iter().zip(&view.groups).enumerate() {
-            let is_admitted = named.is_none_or(|named| named == session)
-                && self.admits(entry.id(), entry.cwd(), entry.is_subagent());
-            let Some(visible) = is_admitted.then(|| branches::visible(&sight, entry)).flatten()
-            else {
+        // Entries lie scattered in memory. In a loop of their own, many are fetched at once.
+        let access = |(session, entry): (usize, &Arc<Entry>)| {
+            self.access(entry, &sight).filter(|_| named.is_none_or(|named| named == session))
+        };
+        let accesses: Vec<_> = view.sessions.iter().enumerate().map(access).collect();
+        for (session, (access, group)) in accesses.into_iter().zip(&view.groups).enumerate() {
+            let Some(Access { visible, cut, has_title, hidden_turn }) = access else {
                 scope.docs.resize(group.end as usize, None);
                 continue;
             };
-            // A branch has the title that its conversation had when it was forked.
-            let has_title = !(entry.is_subagent() && self.forest.knows(entry.id()));
             scope.sessions += 1;
-            let is_asking =
-                self.request.asking_session.as_deref().is_some_and(|id| id == entry.id());
-            let hidden_turn = is_asking.then_some(entry.state.turn);
             scope.docs.extend(view.docs[group.start as usize..group.end as usize].iter().map(
                 |doc| {
                     let tag = &doc.tag;
                     let passes = self.time.contains(&tag.time)
                         && Some(tag.turn) != hidden_turn
-                        && visible.admits(tag.turn, tag.seq < entry.state.cut)
+                        && visible.admits(tag.turn, tag.seq < cut)
                         && (has_title || tag.role != Role::Title)
                         && (roles.is_empty() || roles.contains(&tag.role));
                     scope.messages += usize::from(passes && is_message(tag.role));

@@ -6,6 +6,8 @@
 //!
 //! The constants were set with `cargo xtask eval`; `docs/search.md` has the figures.
 
+use rayon::prelude::*;
+
 use crate::query::{Effect, Feature, Kind, Query};
 use crate::{Candidate, Count, Group, Postings};
 
@@ -60,21 +62,28 @@ pub fn ranked(
     docs: &[Option<Candidate>],
     groups: &[Group],
 ) -> Scores {
-    let mut sums = Sums::new(docs, groups);
-    let (rarity, present): (Vec<_>, Vec<_>) =
-        query.features.iter().zip(postings).map(|(feature, list)| sums.add(feature, list)).unzip();
+    let sizes = Sizes::of(docs, groups);
+    let weigh = |(feature, list)| Earnings::of(feature, list, docs, &sizes);
+    let earnings: Vec<_> = query.features.par_iter().zip(postings).map(weigh).collect();
+    // They are added in the query's order, since the order of a sum of floats changes it.
+    let mut sums = Sums::new(docs.len(), groups.len());
+    for ((feature, list), earned) in query.features.iter().zip(postings).zip(&earnings) {
+        sums.add(feature, list, earned);
+    }
+    let rarity = earnings.iter().map(|earned| earned.weight).collect();
+    let present = |feature: usize, group: usize| earnings[feature].wholes[group] > 0.0;
     let has_all = |group: usize| {
-        query.terms.iter().all(|term| term.iter().any(|&feature| present[feature][group]))
+        query.terms.iter().all(|term| term.iter().any(|&feature| present(feature, group)))
     };
     let complete = (0..groups.len()).map(has_all).collect();
     for (index, feature) in query.features.iter().enumerate() {
         for (group, sums) in sums.groups.iter_mut().enumerate() {
             let waives = |&(exclusion, waiver): &(usize, usize)| {
-                exclusion == index && present[waiver][group]
+                exclusion == index && present(waiver, group)
             };
             sums.barred |= match feature.effect {
-                Effect::Required => !present[index][group],
-                Effect::Excludes => present[index][group] && !query.waivers.iter().any(waives),
+                Effect::Required => !present(index, group),
+                Effect::Excludes => present(index, group) && !query.waivers.iter().any(waives),
                 Effect::Finds | Effect::Boosts => break,
             };
         }
@@ -84,10 +93,58 @@ pub fn ranked(
     Scores { docs, groups, complete, barred, rarity }
 }
 
+/// What one feature earns in each of the three views, as shares of its weight there.
+struct Earnings {
+    /// Its weight in a message.
+    weight: f32,
+    /// Its weight in a conversation or a title; zero if nothing in scope has it.
+    group_weight: f32,
+    /// One for each posting; zero if that is out of scope.
+    docs: Vec<f32>,
+    /// One for each group; zero if that lacks the feature.
+    wholes: Vec<f32>,
+    /// The groups whose title has it.
+    titles: Vec<(u32, f32)>,
+}
+
+impl Earnings {
+    fn of(
+        feature: &Feature,
+        postings: &Postings,
+        candidates: &[Option<Candidate>],
+        sizes: &Sizes,
+    ) -> Self {
+        let mut counts = vec![0u32; sizes.relative_group.len()];
+        let (mut holders, mut titles) = (0, Vec::new());
+        let earn = |&(doc, count): &(u32, u32)| {
+            let Some(candidate) = candidates[doc as usize] else { return 0.0 };
+            let total = &mut counts[candidate.group as usize];
+            *total = total.saturating_add(count);
+            holders += presence(count);
+            if candidate.is_title {
+                titles.push((candidate.group, presence(count) as f32 / Count::ONE as f32));
+            }
+            let share = MESSAGE.earn(count, candidate.length as f32 / sizes.mean_doc);
+            share * if candidate.is_question { QUESTION } else { 1.0 }
+        };
+        let docs = postings.iter().map(earn).collect();
+        let group_holders = counts.iter().map(|&count| presence(count)).sum();
+        let group_weight = feature.weight * idf(group_holders, sizes.groups);
+        let earn_whole =
+            |(&count, &length)| if count > 0 { SESSION.earn(count, length) } else { 0.0 };
+        Self {
+            // A word that fills one conversation is common among messages, and telling all the same.
+            weight: (feature.weight * idf(holders, sizes.docs) + group_weight) / 2.0,
+            group_weight: if holders > 0 { group_weight } else { 0.0 },
+            docs,
+            wholes: counts.iter().zip(&sizes.relative_group).map(earn_whole).collect(),
+            titles,
+        }
+    }
+}
+
 /// The three views, summed over the features so far.
-struct Sums<'a> {
-    candidates: &'a [Option<Candidate>],
-    sizes: Sizes,
+struct Sums {
     docs: Vec<f32>,
     /// How many of the features that make a hit each document has.
     found: Vec<u16>,
@@ -104,56 +161,29 @@ struct GroupSums {
     barred: bool,
 }
 
-impl<'a> Sums<'a> {
-    fn new(candidates: &'a [Option<Candidate>], groups: &[Group]) -> Self {
+impl Sums {
+    fn new(docs: usize, groups: usize) -> Self {
         Self {
-            candidates,
-            sizes: Sizes::of(candidates, groups),
-            docs: vec![0.0; candidates.len()],
-            found: vec![0; candidates.len()],
-            groups: vec![GroupSums::default(); groups.len()],
+            docs: vec![0.0; docs],
+            found: vec![0; docs],
+            groups: vec![GroupSums::default(); groups],
             ideal_title: 0.0,
         }
     }
 
-    /// Returns the feature's weight in a message, and which groups have it.
-    fn add(&mut self, feature: &Feature, postings: &Postings) -> (f32, Vec<bool>) {
-        let (candidates, sizes) = (self.candidates, &self.sizes);
-        let in_scope = || {
-            postings
-                .iter()
-                .filter_map(|&(doc, count)| Some((doc as usize, candidates[doc as usize]?, count)))
-        };
-        let (mut counts, mut holders) = (vec![0u32; self.groups.len()], 0u32);
-        for (_, candidate, count) in in_scope() {
-            let total = &mut counts[candidate.group as usize];
-            *total = total.saturating_add(count);
-            holders += presence(count);
+    fn add(&mut self, feature: &Feature, postings: &Postings, earned: &Earnings) {
+        let finds = feature.finds();
+        for (&(doc, _), &share) in postings.iter().zip(&earned.docs) {
+            self.docs[doc as usize] += earned.weight * share;
+            self.found[doc as usize] += u16::from(finds && share > 0.0);
         }
-        let group_holders = counts.iter().map(|&count| presence(count)).sum();
-        let group_weight = feature.weight * idf(group_holders, sizes.groups);
-        // A word that fills one conversation is common among messages, and telling all the same.
-        let weight = (feature.weight * idf(holders, sizes.docs) + group_weight) / 2.0;
-        if holders > 0 {
-            self.ideal_title += group_weight;
+        for (sums, share) in self.groups.iter_mut().zip(&earned.wholes) {
+            sums.whole += earned.group_weight * share;
         }
-        for (doc, candidate, count) in in_scope() {
-            let share = MESSAGE.earn(count, candidate.length as f32 / sizes.mean_doc);
-            self.docs[doc] += weight * share * if candidate.is_question { QUESTION } else { 1.0 };
-            self.found[doc] += u16::from(feature.finds());
-            if candidate.is_title {
-                let share = presence(count) as f32 / Count::ONE as f32;
-                self.groups[candidate.group as usize].title += group_weight * share;
-            }
+        for &(group, share) in &earned.titles {
+            self.groups[group as usize].title += earned.group_weight * share;
         }
-        for ((sums, &count), &length) in
-            self.groups.iter_mut().zip(&counts).zip(&sizes.relative_group)
-        {
-            if count > 0 {
-                sums.whole += group_weight * SESSION.earn(count, length);
-            }
-        }
-        (weight, counts.iter().map(|&count| count > 0).collect())
+        self.ideal_title += earned.group_weight;
     }
 
     /// The scores of documents and of groups. A group scores as its best document does.
@@ -164,7 +194,8 @@ impl<'a> Sums<'a> {
         for (score, found) in docs.iter_mut().zip(self.found) {
             *score *= if found == all { ALL_KEYWORDS } else { found.min(1).into() };
         }
-        let top_doc = docs.iter().copied().fold(0.0, f32::max);
+        // Floats that are not negative are ordered as their bits, which compare many at a time.
+        let top_doc = f32::from_bits(docs.iter().map(|score| score.to_bits()).max().unwrap_or(0));
         let top_whole = self.groups.iter().map(|sums| sums.whole).fold(0.0, f32::max);
         let total = |(group, sums): (&Group, &GroupSums)| {
             if sums.barred || sums.whole == 0.0 {
@@ -225,12 +256,12 @@ struct Sizes {
 
 impl Sizes {
     fn of(docs: &[Option<Candidate>], groups: &[Group]) -> Self {
-        let mut lengths = vec![0u64; groups.len()];
         let mut count = 0;
-        for doc in docs.iter().flatten() {
-            lengths[doc.group as usize] += u64::from(doc.length.max(1));
-            count += 1;
-        }
+        let length = |group: &Group| {
+            let own = docs[group.start as usize..group.end as usize].iter().flatten();
+            own.inspect(|_| count += 1).map(|doc| u64::from(doc.length.max(1))).sum()
+        };
+        let lengths: Vec<u64> = groups.iter().map(length).collect();
         let total = lengths.iter().sum::<u64>() as f32;
         let groups = lengths.iter().filter(|&&length| length > 0).count() as f32;
         let relative_group = lengths.iter().map(|&length| length as f32 * groups / total).collect();
