@@ -80,6 +80,16 @@ impl SearchRequest {
             && !self.query.trim().is_empty();
         !is_given(&self.session) && (is_named || is_open)
     }
+
+    pub(crate) fn wants_research(&self) -> bool {
+        self.wants(Kind::Report) || self.wants(Kind::Evidence)
+    }
+
+    /// Whether to leave out a run's prompts, which its lead's log has as the user's questions.
+    pub(crate) fn hides_prompts(&self) -> bool {
+        let names_session = self.session.as_ref().is_some_and(|id| !id.trim().is_empty());
+        self.wants(Kind::Report) || (self.kinds.is_empty() && !names_session)
+    }
 }
 
 /// What a search found.

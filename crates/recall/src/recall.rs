@@ -19,8 +19,8 @@ use crate::scan::Plan;
 use crate::scope::Filter;
 use crate::view::Source;
 use crate::{
-    Error, Kind, Progress, ReadReply, ReadRequest, SearchReply, SearchRequest, WorkspaceInfo,
-    branches, read, search,
+    Error, Progress, ReadReply, ReadRequest, SearchReply, SearchRequest, WorkspaceInfo, branches,
+    read, search,
 };
 
 /// How many bad segments one request has rebuilt before it turns to the logs.
@@ -129,8 +129,8 @@ impl Recall {
         // Tool output has no vectors, and a scan keeps only the messages that have the words.
         let is_by_words = request.words_only || query.is_exact() || needs_logs;
         let meaning = self.meaning.as_deref().filter(|_| !is_by_words);
-        let has_research = request.wants(Kind::Report) || request.wants(Kind::Evidence);
-        let runs = if has_research { self.shelf.runs() } else { Runs::default() };
+        let needs_runs = request.wants_research() || request.hides_prompts();
+        let runs = if needs_runs { self.shelf.runs() } else { Runs::default() };
         self.answer(plan, request.accept_incomplete, |source, indexing| {
             let corpus = Corpus::new(source, &runs.all);
             let mut reply = search::search(&corpus, &names, request, &filter, &query, meaning)?;
@@ -138,7 +138,9 @@ impl Recall {
                 branches::mark(&forest, source.view(), &mut found.session);
             }
             reply.warnings.extend(branches::warning(&self.journal, &forest));
-            reply.warnings.extend_from_slice(&runs.warnings);
+            if request.wants_research() {
+                reply.warnings.extend_from_slice(&runs.warnings);
+            }
             Ok(SearchReply { indexing, ..reply })
         })
     }

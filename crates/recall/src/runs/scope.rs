@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use fathom_branches::{Sight, Visible};
+use fathom_history::Role;
 use fathom_search::Candidate;
 
 use super::Run;
@@ -22,7 +23,8 @@ pub fn extend(
 ) {
     let view = corpus.source.view();
     for (group, run) in (view.groups.len() as u32..).zip(corpus.runs) {
-        let is_admitted = time.contains(&run.about.created_at)
+        let is_admitted = request.wants_research()
+            && time.contains(&run.about.created_at)
             && request.run.as_ref().is_none_or(|dir| *dir == run.dir)
             && (request.viewer.is_none() || is_in_sight(run, view, sight));
         scope.runs += usize::from(is_admitted);
@@ -34,8 +36,8 @@ pub fn extend(
                 is_question: doc.tag.part == Part::Request,
             })
         }));
-        if request.wants(Kind::Report) {
-            hide_drafts(scope, run, view);
+        if request.hides_prompts() {
+            hide_lead(scope, run, view, request.wants(Kind::Report));
         }
     }
 }
@@ -52,12 +54,13 @@ fn is_in_sight(run: &Run, view: &View, sight: &Sight) -> bool {
     })
 }
 
-/// What a lead said while the run was on is the run's prompts, and its reports over again.
-fn hide_drafts(scope: &mut Scope, run: &Run, view: &View) {
+/// What a lead said while the run was on is the run's prompts, and drafts of its reports.
+fn hide_lead(scope: &mut Scope, run: &Run, view: &View, with_drafts: bool) {
     for at in run.about.leads.iter().filter_map(|lead| view.position(lead)) {
         for doc in view.groups[at].clone() {
             let tag = view.docs[doc as usize].tag;
-            if run.about.sittings.iter().any(|sitting| sitting.contains(&tag.time)) {
+            let is_of_run = run.about.sittings.iter().any(|sitting| sitting.contains(&tag.time));
+            if is_of_run && (with_drafts || tag.role == Role::User) {
                 scope.leave_out(doc, tag.role);
             }
         }
