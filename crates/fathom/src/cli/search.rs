@@ -1,12 +1,12 @@
 //! `fathom search`.
 
 use std::io::{self, BufRead, Read};
-use std::num::NonZero;
 use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
+use clap::builder::RangedU64ValueParser;
 use fathom_recall::{Include, Kind, Mode, Recall, Role, SearchRequest};
 use fathom_semantic::Semantic;
 use serde_json::json;
@@ -61,8 +61,9 @@ pub struct Args {
     #[arg(long)]
     subagents: bool,
     /// The most sessions and research runs to show
-    #[arg(long, value_name = "N", default_value = "10")]
-    limit: NonZero<usize>,
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
+    limit: usize,
     /// The most hits to show for each
     #[arg(long, value_name = "N", default_value_t = 3)]
     per_session: usize,
@@ -238,7 +239,7 @@ impl Args {
             roles: self.role.iter().map(|&role| role.into()).collect(),
             include: self.include.into(),
             subagents: self.subagents,
-            limit: Some(self.limit.get()),
+            limit: Some(self.limit),
             per_session: Some(self.per_session),
             ..SearchRequest::default()
         }

@@ -144,7 +144,8 @@ fn choose_profile(home: &Path, wanted: Option<&str>) -> Result<(String, Vec<Stri
             bail!("the profile {wanted} does not have Fathom; these do: {}", names.join(", "))
         }
         _ => bail!(
-            "no profile in {} has Fathom; add its package with `dsh plugin --profile {} add FILE.tgz`",
+            "research runs in DSH, and no profile in {} has Fathom; run `cargo xtask install` in \
+             its checkout, or add its package with `dsh plugin --profile {} add FILE.tgz`",
             home.display(),
             wanted.unwrap_or("web")
         ),
