@@ -41,36 +41,31 @@ export function Switching(): ReactNode {
       t(methodNotes.inUse ? 'import.notes' : 'import.notesAside', { path: methodNotes.path }),
     settings.length > 0 && t('import.settings', { list: settings.join(', ') }),
   ].filter((part) => typeof part === 'string')
-  if (parts.length + removable.length === 0) return null
   const isDue = parts.length > 0 && stage !== 'imported'
 
   return (
     <section className="fathom-switching" aria-label={t('switching')}>
       <h3>{t('switching')}</h3>
-      {(parts.length > 0 || problems.length > 0) && (
-        <div className="fathom-setting">
-          <div>
-            <span role="status">
-              {t(isDue ? 'import' : parts.length > 0 ? 'import.done' : 'import.nothing')}
-            </span>
-            <ul>
-              {parts.map((part) => (
-                <li key={part}>{part}</li>
-              ))}
-            </ul>
-            {keptSettings.length > 0 && (
-              <p>{t('import.kept', { list: keptSettings.join(', ') })}</p>
-            )}
-            <p>{t('import.originals')}</p>
-            {error && <p role="alert">{t('import.failed', { error })}</p>}
-          </div>
-          {isDue && (
-            <Button variant="primary" size="sm" disabled={stage === 'importing'} onClick={start}>
-              {t(stage === 'importing' ? 'import.busy' : 'import.start')}
-            </Button>
-          )}
+      <div className="fathom-setting">
+        <div>
+          <span role="status">
+            {t(isDue ? 'import' : parts.length > 0 ? 'import.done' : 'import.nothing')}
+          </span>
+          <ul>
+            {parts.map((part) => (
+              <li key={part}>{part}</li>
+            ))}
+          </ul>
+          {keptSettings.length > 0 && <p>{t('import.kept', { list: keptSettings.join(', ') })}</p>}
+          <p>{t(parts.length > 0 ? 'import.originals' : 'import.elsewhere')}</p>
+          {error && <p role="alert">{t('import.failed', { error })}</p>}
         </div>
-      )}
+        {isDue && (
+          <Button variant="primary" size="sm" disabled={stage === 'importing'} onClick={start}>
+            {t(stage === 'importing' ? 'import.busy' : 'import.start')}
+          </Button>
+        )}
+      </div>
       {problems.length > 0 && (
         <div className="fathom-problem">
           <IconWarningOutlineRegular size={14} />

@@ -45,17 +45,26 @@ function Page({ form, status }: { form: SettingsForm<Values>; status: ReactNode 
     .filter(({ kind }) => kind !== 'replaces')
     .map((notice) => noticeText(notice, language))
   const { keys } = useStore(keyHint)
-  const [refused, setRefused] = useState<keyof Values>()
+  const [refused, setRefused] = useState<{ field: keyof Values; why: string }>()
   if (!value) return null
 
   const save = async <K extends keyof Values>(field: K, next: Values[K]): Promise<void> =>
-    setRefused(next === value[field] || (await form.set(field, next)) ? undefined : field)
+    setRefused(
+      next === value[field] || (await form.set(field, next))
+        ? undefined
+        : { field, why: t('refused') },
+    )
+  const saveTyped = (field: Typed | 'maxResults', input: HTMLInputElement): void => {
+    if (field !== 'semanticModel' && !input.validity.valid)
+      setRefused({ field, why: t(`refused.${field}`) })
+    else void save(field, field === 'maxResults' ? input.valueAsNumber : input.value.trim())
+  }
   const row = (field: keyof Values | 'shortcut', control: ReactNode): ReactElement => (
     <div className="fathom-setting">
       <div>
         {t(field)}
         <p>{t(`${field}Hint`)}</p>
-        {refused === field && <p role="alert">{t('refused')}</p>}
+        {refused?.field === field && <p role="alert">{refused.why}</p>}
       </div>
       {control}
     </div>
@@ -70,7 +79,7 @@ function Page({ form, status }: { form: SettingsForm<Values>; status: ReactNode 
         onChange={(on) => save(field, on)}
       />,
     )
-  const text = (field: Typed, placeholder: string): ReactElement =>
+  const text = (field: Typed, placeholder: string, pattern?: string): ReactElement =>
     row(
       field,
       <input
@@ -78,10 +87,11 @@ function Page({ form, status }: { form: SettingsForm<Values>; status: ReactNode 
         type="text"
         spellCheck={false}
         placeholder={placeholder}
+        pattern={pattern}
         aria-label={t(field)}
         defaultValue={value[field]}
         disabled={!writable}
-        onBlur={({ target }) => save(field, target.value.trim())}
+        onBlur={({ target }) => saveTyped(field, target)}
         onKeyDown={({ key, currentTarget }) => key === 'Enter' && currentTarget.blur()}
       />,
     )
@@ -100,7 +110,7 @@ function Page({ form, status }: { form: SettingsForm<Values>; status: ReactNode 
       {toggle('semanticSearch')}
       {value.semanticSearch && status}
       {text('semanticModel', 'paraphrase-multilingual-MiniLM-L12-v2')}
-      {text('semanticHub', 'https://huggingface.co')}
+      {text('semanticHub', 'https://huggingface.co', '\\s*(https?://\\S+)?\\s*')}
       {toggle('superSearchTool')}
       {toggle('sessionSearchTool')}
       {toggle('sessionReadTool')}
@@ -109,12 +119,13 @@ function Page({ form, status }: { form: SettingsForm<Values>; status: ReactNode 
         <input
           key={value.maxResults}
           type="number"
+          required
           min={1}
           max={200}
           aria-label={t('maxResults')}
           defaultValue={value.maxResults}
           disabled={!writable}
-          onBlur={({ target }) => save('maxResults', Number(target.value))}
+          onBlur={({ target }) => saveTyped('maxResults', target)}
           onKeyDown={({ key, currentTarget }) => key === 'Enter' && currentTarget.blur()}
         />,
       )}

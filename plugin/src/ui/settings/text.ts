@@ -15,6 +15,8 @@ export const words = dictionary(
     'import.kept': 'What you have set in Fathom stays: {list}.',
     'import.originals':
       'The originals are left as they are. Importing again copies only what is new.',
+    'import.elsewhere':
+      'If dsh-deepsearch’s data is not in ~/.dsh-deepsearch, run: fathom import --from FOLDER',
     'import.start': 'Import',
     'import.busy': 'Importing…',
     'import.failed': 'The import stopped: {error}',
@@ -49,6 +51,8 @@ export const words = dictionary(
     branchWeb: 'Let branches use the web',
     branchWebHint: 'They can then search and fetch pages, but no longer search your history.',
     refused: 'That value was not saved.',
+    'refused.maxResults': 'Not saved: it must be a whole number from 1 to 200.',
+    'refused.semanticHub': 'Not saved: it must be an address that starts with https:// or http://.',
   },
   {
     switching: '迁移到 Fathom',
@@ -62,6 +66,8 @@ export const words = dictionary(
     'import.settings': '设置：{list}',
     'import.kept': '你已在 Fathom 中设置的项保持不变：{list}。',
     'import.originals': '原文件保持不变。再次导入只会复制新增的内容。',
+    'import.elsewhere':
+      '如果 dsh-deepsearch 的数据不在 ~/.dsh-deepsearch，请运行：fathom import --from 文件夹',
     'import.start': '导入',
     'import.busy': '正在导入…',
     'import.failed': '导入中断：{error}',
@@ -94,5 +100,7 @@ export const words = dictionary(
     branchWeb: '允许分支访问网络',
     branchWebHint: '开启后分支可以搜索和抓取网页，但不能再搜索历史对话。',
     refused: '该值未能保存。',
+    'refused.maxResults': '未保存：请输入 1 到 200 之间的整数。',
+    'refused.semanticHub': '未保存：地址须以 https:// 或 http:// 开头。',
   },
 )
