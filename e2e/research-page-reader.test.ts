@@ -71,6 +71,27 @@ describe('the reader', () => {
     expect(await original.getAttribute('href')).toBe('https://audit.county.example/saltmere')
   })
 
+  test('never starts a line with the stop after a citation', async () => {
+    await read()
+    const orphans = await ui.body.evaluate((body) => {
+      const found = []
+      for (let width = 200; width < 700; width += 3) {
+        body.style.width = `${width}px`
+        for (const citation of body.querySelectorAll('[data-citation]')) {
+          const stop = citation.parentElement?.nextSibling
+          if (!/^[.,]/.test(stop?.nodeValue ?? '')) continue
+          const range = new Range()
+          range.setStart(stop as Node, 0)
+          range.setEnd(stop as Node, 1)
+          found.push(range.getBoundingClientRect().left < citation.getBoundingClientRect().left)
+        }
+      }
+      body.style.width = ''
+      return found
+    })
+    expect(new Set(orphans)).toEqual(new Set([false]))
+  })
+
   test('marks each claim, filters the doubtful ones, and leads back to them', async () => {
     await read()
     expect(await ui.button('Supported', ui.body).count()).toBe(8)

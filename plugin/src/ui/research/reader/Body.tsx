@@ -59,7 +59,11 @@ function draw({ body, claims }: ReportView): ReactNode {
           </a>
         )
       case 'citation':
-        return <Citation number={node.number} />
+        return (
+          <span className="fathom-r-joined">
+            <Citation number={node.number} />
+          </span>
+        )
       case 'claim': {
         const claim = claims[node.index]
         return (
