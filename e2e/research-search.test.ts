@@ -60,7 +60,7 @@ test('more of a run’s matches can be listed', async () => {
 test('Enter opens the reader at the passage, or the stored page at the quote', async () => {
   await dialog.open()
   await dialog.search('"take no notice"')
-  expect(await dialog.selected.textContent()).toContain('Unverified')
+  expect(await dialog.selected.textContent()).toContain('Has an unverified claim')
   expect(await dialog.preview.textContent()).toContain('Final report')
   await dialog.query.press('Enter')
   await expect.poll(() => dialog.visibleMarks('report')).toEqual(['take no notice'])

@@ -65,7 +65,7 @@ export const words = dictionary(
     fit: 'Fit to screen',
     focus: 'Focus on the selected path',
     minimap: 'Minimap',
-    hint: 'Ask a follow-up on any answer. It becomes a read-only branch, and the main conversation stays as it is.',
+    hint: 'Follow-ups branch off, and leave the main conversation as it is.',
 
     followUpAbout: 'Follow-up',
     continueAbout: 'Continue',
