@@ -247,7 +247,7 @@ describe('from a claim', () => {
     return [claim, /^[^.]+/.exec((await claim.textContent()) ?? '')?.[0] ?? 'No claim']
   }
 
-  test('a follow-up goes to the lead, with the claim quoted', async () => {
+  test('a follow-up goes to the lead, with the claim and its verdict, under a draft that says it is one', async () => {
     const { lead } = await finishedRun(rig.host, { topic: 'Oyster beds' })
     const [claim, words] = await lastClaim('Oyster beds')
     await claim.click({ position: { x: 5, y: 5 } })
@@ -258,7 +258,14 @@ describe('from a claim', () => {
     await tab.page.getByText('Noted.').waitFor()
     const { sessionId, prompt } = rig.host.model.requests.at(-1) ?? {}
     expect(sessionId).toBe(lead)
-    expect(prompt).toMatch(new RegExp(`01-oyster-beds.md:\n“${words}.”\n+Who counted\\?`))
+    expect(prompt).toMatch(
+      new RegExp(`01-oyster-beds.md:\n“${words}.”\nVerdict: Supported. .+\n+Who counted\\?`),
+    )
+
+    const note = tab.page.getByRole('note').filter({ hasText: 'This is a draft.' })
+    expect(await note.count()).toBe(1)
+    await note.getByRole('button').click()
+    await ui.body.getByText(words).waitFor()
   })
 
   test('one more round digs into it by the keyboard, and meanwhile a follow-up steers nothing', async () => {

@@ -50,6 +50,8 @@ pub struct Filter {
     pub session_id: Option<String>,
     /// The run that this tool call started.
     pub call_id: Option<String>,
+    /// The run that this conversation leads.
+    pub lead: Option<String>,
 }
 
 /// A list of runs.
@@ -198,5 +200,6 @@ impl Filter {
         self.kinds.as_ref().is_none_or(|kinds| kinds.contains(&card.kind))
             && same(&self.session_id, &card.origin.session_id)
             && same(&self.call_id, &card.origin.call_id)
+            && same(&self.lead, &card.lead)
     }
 }

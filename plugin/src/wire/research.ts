@@ -485,7 +485,11 @@ sessionId?: string,
 /**
  * The run that this tool call started.
  */
-callId?: string, };
+callId?: string,
+/**
+ * The run that this conversation leads.
+ */
+lead?: string, };
 
 /**
  * A failure of the host or of a model.

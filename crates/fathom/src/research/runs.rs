@@ -52,8 +52,11 @@ impl Research {
             let (session_id, call_id) = (tool.session_id.clone(), tool.call_id.clone());
             let user = session_id.clone().filter(|_| tool.subagent != Some(true));
             let brief = tool.brief(kind, &settings)?;
-            let own =
-                Filter { kinds: None, session_id: session_id.clone(), call_id: call_id.clone() };
+            let own = Filter {
+                session_id: session_id.clone(),
+                call_id: call_id.clone(),
+                ..Filter::default()
+            };
             let earlier = (tool.resume == Some(true) && call_id.is_some())
                 .then(|| self.library.history(&settings.paths, &own, 1).runs)
                 .and_then(|runs| runs.into_iter().find(|run| run.topic == brief.topic));

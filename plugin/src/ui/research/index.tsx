@@ -9,6 +9,7 @@ import type { AnswerProps, Context, Dispose, SlotAddress } from '../dsh.ts'
 import { feature } from '../feature.ts'
 import { deepSearch, offer } from '../links.ts'
 import { openSession } from '../navigation.ts'
+import { DraftNote } from './chat/DraftNote.tsx'
 import { FollowUp, followUp } from './chat/FollowUp.tsx'
 import { ResearchThis } from './chat/ResearchThis.tsx'
 import { ToolCard } from './chat/ToolCard.tsx'
@@ -74,6 +75,7 @@ export const research = feature(['slots', 'locale', 'configForms', ...NAVIGATION
     fill({ name: 'tool.call.toolview', key: name }, inChat, ToolCard)
   }
   fill({ name: 'conversation.chat.turnTail', id: ID }, inChat, TurnCards)
+  fill({ name: 'conversation.chat.turnTail', id: `${ID}-draft` }, inChat, DraftNote)
   fill({ name: 'conversation.input.dock', id: ID }, inChat, FollowUp)
 
   offer(ctx, deepSearch, (about) => {

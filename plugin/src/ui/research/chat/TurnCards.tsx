@@ -6,13 +6,13 @@ import type { Chat, ToolCall } from '../../dsh.ts'
 import { Card } from '../history/Card.tsx'
 import { useHistory } from '../live.ts'
 
-interface Props {
+export interface TurnProps {
   sessionId: string
   turn: { turn: number }
   useChat<T>(select: (chat: Chat) => T): T
 }
 
-export function TurnCards({ sessionId, turn, useChat }: Props): ReactNode {
+export function TurnCards({ sessionId, turn, useChat }: TurnProps): ReactNode {
   // One string, so that the many turns without research are not drawn again as the chat changes.
   const callIds = useChat(({ locations, nodes }) =>
     locations

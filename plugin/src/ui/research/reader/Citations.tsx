@@ -19,6 +19,7 @@ import type { CitationView, ClaimView, ReportView } from '../../../wire/research
 import { siteOf } from '../format.ts'
 import { useText } from '../text/index.ts'
 import { ClaimButtons } from './ClaimButtons.tsx'
+import { useVerdict } from './verdict.ts'
 
 /** Between the card and what it explains, and between the card and the window's edge. */
 const GAP = 6
@@ -152,12 +153,12 @@ export function Quote(props: {
 /** A claim's verdict, and why. */
 export function Reason({ claim }: { claim: ClaimView }): ReactElement {
   const { t } = useText()
-  const { status, reason, missingNumbers, conflicting } = claim
-  const why = reason || t(`verdict.${status}.why`, { figures: missingNumbers.join(', ') })
+  const { status, conflicting } = claim
+  const { verdict, why } = useVerdict(claim)
   return (
     <p className="fathom-r-reason">
       <span className="fathom-r-verdict" data-status={status}>
-        {t(`verdict.${status}`)}
+        {verdict}
       </span>
       {why} {conflicting.length > 0 && t('disagrees', { numbers: conflicting.join(', ') })}
     </p>

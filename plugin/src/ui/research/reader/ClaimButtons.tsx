@@ -5,6 +5,7 @@ import { createContext, type ReactNode, useContext } from 'react'
 import type { ClaimView, ReportView } from '../../../wire/research.ts'
 import type { Actions } from '../run/actions.tsx'
 import { useText } from '../text/index.ts'
+import { useVerdict } from './verdict.ts'
 
 /** Those of the run whose report is drawn. */
 export const RunActions = createContext<Actions | undefined>(undefined)
@@ -18,7 +19,8 @@ export function ClaimButtons(props: {
   const { report, claim, onChoose } = props
   const { t } = useText()
   const actions = useContext(RunActions)
-  const chosen = { file: report.file, index: report.claims.indexOf(claim), text: claim.text }
+  const place = { file: report.file, index: report.claims.indexOf(claim) }
+  const chosen = { ...place, text: claim.text, ...useVerdict(claim) }
   return actions?.forClaims.map((name) => (
     <Button
       key={name}

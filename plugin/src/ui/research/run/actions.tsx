@@ -21,7 +21,7 @@ import { useText } from '../text/index.ts'
 
 type Confirmed = 'abort' | 'extend' | 'dig' | 'delete'
 type Name = Confirmed | 'resume' | 'conversation' | 'followUp' | 'desktop' | ExportFormat
-type Claim = Required<ClaimPlace> & { text: string }
+type Claim = Required<ClaimPlace> & { text: string; verdict: string; why: string }
 
 const FORMATS: ExportFormat[] = ['markdown', 'html', 'bibtex']
 const TOAST_MS = 6000
@@ -57,7 +57,11 @@ export function useActions(card: RunCard, file?: string): Actions {
         return showProgress(dir)
       case 'extend':
       case 'dig':
-        await research('extend', { dir, note, claim })
+        await research('extend', {
+          dir,
+          note,
+          claim: claim && { file: claim.file, index: claim.index },
+        })
         setNote('')
         return showProgress(dir)
       case 'delete':
@@ -67,7 +71,9 @@ export function useActions(card: RunCard, file?: string): Actions {
       case 'conversation':
         return lead && openConversation(lead)
       case 'followUp': {
-        const about = { claim: claim?.text ?? '', path: `${dir}/${claim?.file}` }
+        if (!claim) return
+        const { text, verdict, why } = claim
+        const about = { claim: text, verdict, why, path: `${dir}/${claim.file}` }
         // What is said to the lead of a run that is going on steers it, and gets no answer.
         return followUp(card.status === 'running' ? null : lead, t('followUp.draft', about))
       }

@@ -168,8 +168,12 @@ export const run = {
   ],
   'do.followUp': ['Ask a follow-up', '追问'],
   'followUp.draft': [
-    'About this claim in the report {path}:\n“{claim}”\n\n',
-    '关于报告 {path} 中的这条论断：\n“{claim}”\n\n',
+    'About this claim in the report {path}:\n“{claim}”\nVerdict: {verdict}. {why}\n\n',
+    '关于报告 {path} 中的这条论断：\n“{claim}”\n核验结果：{verdict}。{why}\n\n',
+  ],
+  draftNote: [
+    'This is a draft. Only the report shows which claims its sources support.',
+    '这是草稿。哪些论断有来源支持，请以报告为准。',
   ],
   'do.dig': ['Dig further', '继续深挖'],
   'dig.title': ['Dig further', '继续深挖'],
