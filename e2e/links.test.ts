@@ -113,8 +113,11 @@ describe('from a search hit to a branch', () => {
     await find(word)
     await page.keyboard.press('Shift+Enter')
     await view.send('q-old')
-    await view.selected.getByText('directory does not exist').waitFor()
-    const grown = (await trees.get(session)).lines.at(-1)
+    const lastLine = async () => (await trees.get(session)).lines.at(-1)
+    await expect.poll(lastLine).toMatchObject({
+      turns: [{ question: 'q-old', error: expect.stringContaining('directory does not exist') }],
+    })
+    const grown = await lastLine()
     expect(grown?.from).toEqual({ session, turn: hits[0].turn })
     const inherited = await rig.host.evaluate(async (ctx, id) => {
       const log = await ctx.get('sessionQuery').observeSession(id, { projectionMode: 'none' })
@@ -132,6 +135,8 @@ describe('from a search hit to a branch', () => {
       rig.host.evaluate((ctx) => [...ctx.get('workspaceRegistry').archivedSessionIds])
     await page.reload()
     await find('"a-huckle"')
+    // A page that has just loaded may not yet know what is archived.
+    await dialog.preview.getByText('Restore and ask').waitFor()
     await page.keyboard.press('Shift+Enter')
     await focused().getByText('Restore and ask').waitFor()
     expect(await archived()).toContain(id)
