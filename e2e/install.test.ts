@@ -64,6 +64,7 @@ async function emptyHost(env: Record<string, string>) {
 
 async function expectSearch(host: WebHost) {
   await host.boot()
+  await host.newSession()
   const browser = await launchBrowser()
   onTestFinished(() => browser.close())
   const { page, errors } = await openTab(browser, host)

@@ -105,7 +105,6 @@ describe('loaded before them', () => {
       history: join(FIXTURES, 'home'),
       plugins: [provided('PACKAGE'), ...old],
     })
-    // A new tab opens the latest workspace, and would create the fixtures' folder on this machine.
     await host.newSession()
   })
   afterAll(() => host?.stop())
