@@ -69,16 +69,15 @@ pub struct SearchRequest {
 impl SearchRequest {
     /// Whether things of this kind are to be searched.
     pub fn wants(&self, kind: Kind) -> bool {
-        let is_given = |text: &Option<String>| text.as_ref().is_some_and(|t| !t.trim().is_empty());
         let is_named = self.kinds.contains(&kind);
         if kind == Kind::Conversation {
             return self.run.is_none() && (is_named || self.kinds.is_empty());
         }
         let is_open = self.kinds.is_empty()
             && self.roles.is_empty()
-            && !is_given(&self.workspace)
+            && given(&self.workspace).is_none()
             && !self.query.trim().is_empty();
-        !is_given(&self.session) && (is_named || is_open)
+        given(&self.session).is_none() && (is_named || is_open)
     }
 
     pub(crate) fn wants_research(&self) -> bool {
@@ -87,9 +86,13 @@ impl SearchRequest {
 
     /// Whether to leave out a run's prompts, which its lead's log has as the user's questions.
     pub(crate) fn hides_prompts(&self) -> bool {
-        let names_session = self.session.as_ref().is_some_and(|id| !id.trim().is_empty());
-        self.wants(Kind::Report) || (self.kinds.is_empty() && !names_session)
+        self.wants(Kind::Report) || (self.kinds.is_empty() && given(&self.session).is_none())
     }
+}
+
+/// A request's field, unless it is absent or blank.
+pub(crate) fn given(text: &Option<String>) -> Option<&str> {
+    text.as_deref().filter(|text| !text.trim().is_empty())
 }
 
 /// What a search found.

@@ -7,6 +7,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ToSpan, ZonedDateTime};
 
+use crate::api::given;
 use crate::{Error, SearchRequest};
 
 /// A first day, unless the calendar has no such day, and a length.
@@ -14,8 +15,7 @@ type Period = (Result<Date, jiff::Error>, Span);
 
 /// The Unix milliseconds that the request's dates allow.
 pub fn span(request: &SearchRequest) -> Result<Range<i64>, Error> {
-    let [since, until] = [&request.since, &request.until]
-        .map(|text| text.as_deref().filter(|text| !text.trim().is_empty()));
+    let [since, until] = [&request.since, &request.until].map(given);
     if since.is_none() && until.is_none() {
         return Ok(i64::MIN..i64::MAX);
     }

@@ -7,6 +7,7 @@ use fathom_branches::{Forest, Sight, Visible};
 use fathom_history::Role;
 use fathom_search::Candidate;
 
+use crate::api::given;
 use crate::corpus::Corpus;
 use crate::entry::Entry;
 use crate::names::{self, Names};
@@ -60,8 +61,6 @@ impl<'a> Filter<'a> {
         names: &Names,
         forest: &'a Forest,
     ) -> Result<Self, Error> {
-        let given =
-            |text: &'a Option<String>| text.as_deref().filter(|text| !text.trim().is_empty());
         let workspace = given(&request.workspace)
             .map(|typed| Box::new(names.workspace_test(typed)) as WorkspaceTest);
         Ok(Self {
