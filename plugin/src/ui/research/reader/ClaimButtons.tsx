@@ -20,7 +20,7 @@ export function ClaimButtons(props: {
   const { t } = useText()
   const actions = useContext(RunActions)
   const place = { file: report.file, index: report.claims.indexOf(claim) }
-  const chosen = { ...place, text: claim.text, ...useVerdict(claim) }
+  const chosen = { place, text: claim.text, ...useVerdict(claim) }
   return actions?.forClaims.map((name) => (
     <Button
       key={name}

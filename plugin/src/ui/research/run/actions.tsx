@@ -21,7 +21,7 @@ import { useText } from '../text/index.ts'
 
 type Confirmed = 'abort' | 'extend' | 'dig' | 'delete'
 type Name = Confirmed | 'resume' | 'conversation' | 'followUp' | 'desktop' | ExportFormat
-type Claim = Required<ClaimPlace> & { text: string; verdict: string; why: string }
+type Claim = { place: Required<ClaimPlace>; text: string; verdict: string; why: string }
 
 const FORMATS: ExportFormat[] = ['markdown', 'html', 'bibtex']
 const TOAST_MS = 6000
@@ -57,11 +57,7 @@ export function useActions(card: RunCard, file?: string): Actions {
         return showProgress(dir)
       case 'extend':
       case 'dig':
-        await research('extend', {
-          dir,
-          note,
-          claim: claim && { file: claim.file, index: claim.index },
-        })
+        await research('extend', { dir, note, claim: claim?.place })
         setNote('')
         return showProgress(dir)
       case 'delete':
@@ -73,7 +69,7 @@ export function useActions(card: RunCard, file?: string): Actions {
       case 'followUp': {
         if (!claim) return
         const { text, verdict, why } = claim
-        const about = { claim: text, verdict, why, path: `${dir}/${claim.file}` }
+        const about = { claim: text, verdict, why, path: `${dir}/${claim.place.file}` }
         // What is said to the lead of a run that is going on steers it, and gets no answer.
         return followUp(card.status === 'running' ? null : lead, t('followUp.draft', about))
       }
