@@ -117,6 +117,7 @@ describe('from a search hit to a branch', () => {
     await expect.poll(lastLine).toMatchObject({
       turns: [{ question: 'q-old', error: expect.stringContaining('directory does not exist') }],
     })
+    await view.selected.getByText('directory does not exist').waitFor()
     const grown = await lastLine()
     expect(grown?.from).toEqual({ session, turn: hits[0].turn })
     const inherited = await rig.host.evaluate(async (ctx, id) => {
