@@ -37,3 +37,11 @@ pub enum Error {
     #[error("reading it was cancelled")]
     Cancelled,
 }
+
+impl Error {
+    pub(crate) const TOO_MUCH_TEXT: Error = Error::TooLarge(crate::MAX_TEXT_BYTES as u64 >> 20);
+
+    pub(crate) fn damaged(cause: impl std::fmt::Display) -> Error {
+        Error::Damaged(cause.to_string())
+    }
+}

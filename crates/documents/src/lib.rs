@@ -8,36 +8,67 @@
 
 mod builder;
 mod document;
+mod encoding;
 mod error;
+mod format;
+mod hints;
+mod plain;
 mod script;
 
+use std::io::Read;
 use std::path::PathBuf;
-
-use serde::{Deserialize, Serialize};
 
 pub use document::{Anchor, Document, Metadata, Place, Section, Structure, Table};
 pub use error::Error;
+use format::Format;
+pub use hints::Hints;
 
 /// The largest page or file that is read.
 pub const MAX_INPUT_BYTES: u64 = 100 << 20;
 /// The longest text that a document may have.
 pub const MAX_TEXT_BYTES: usize = 48 << 20;
 
-/// What is known of some bytes besides themselves. Any of it may be wrong.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Hints {
-    /// The file's name, or the page's address.
-    pub name: String,
-    /// The `Content-Type` header, with any charset.
-    pub content_type: Option<String>,
+/// Reads `bytes` in this process.
+pub fn extract(bytes: &[u8], hints: &Hints) -> Result<Document, Error> {
+    if !bytes.starts_with(format::GZIP) {
+        return read(bytes, hints);
+    }
+    let mut unpacked = Vec::new();
+    let mut decoder = flate2::read::MultiGzDecoder::new(bytes).take(MAX_INPUT_BYTES + 1);
+    decoder.read_to_end(&mut unpacked).map_err(Error::damaged)?;
+    read(&unpacked, hints)
 }
 
-/// Reads `bytes` in this process.
-pub fn extract(bytes: &[u8], _hints: &Hints) -> Result<Document, Error> {
-    let mut builder = builder::Builder::default();
-    builder.at(Place::Line(1));
-    builder.lines(std::str::from_utf8(bytes).map_err(|error| Error::Damaged(error.to_string()))?);
-    Ok(builder.finish(Metadata::default()))
+fn read(bytes: &[u8], hints: &Hints) -> Result<Document, Error> {
+    if bytes.len() as u64 > MAX_INPUT_BYTES {
+        return Err(Error::TooLarge(MAX_INPUT_BYTES >> 20));
+    }
+    let text = || encoding::decode(bytes, hints.charset());
+    let format = format::detect(bytes, hints)?;
+    let document = match format {
+        Format::Html => plain::read(&text()),
+
+        Format::Markdown => plain::read(&text()),
+
+        Format::Jats => plain::read(&text()),
+
+        Format::Text => plain::read(&text()),
+
+        Format::Pdf => return Err(Error::Unsupported("pdf".into())),
+
+        Format::Csv => plain::read(&text()),
+        Format::Docx | Format::Pptx | Format::Workbook(_) => {
+            return Err(Error::Unsupported("zip".into()));
+        }
+    };
+    if document.text.len() > MAX_TEXT_BYTES {
+        return Err(Error::TOO_MUCH_TEXT);
+    }
+    // A page without text may still say where its PDF is.
+    if format != Format::Html && !document.text.contains(char::is_alphanumeric) {
+        return Err(Error::Empty);
+    }
+    Ok(document)
 }
 
 /// Where documents are read.
