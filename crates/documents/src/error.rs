@@ -33,12 +33,16 @@ pub enum Error {
     /// The process that reads could not be started, for the reason given.
     #[error("the reader could not be started ({0})")]
     NotStarted(String),
+    /// The process that reads ended without an answer, in the way that is given.
+    #[error("the reader crashed ({0})")]
+    Crashed(String),
     /// The caller gave up.
     #[error("reading it was cancelled")]
     Cancelled,
 }
 
 impl Error {
+    pub(crate) const TOO_MANY_BYTES: Error = Error::TooLarge(crate::MAX_INPUT_BYTES >> 20);
     pub(crate) const TOO_MUCH_TEXT: Error = Error::TooLarge(crate::MAX_TEXT_BYTES as u64 >> 20);
 
     pub(crate) fn damaged(cause: impl std::fmt::Display) -> Error {

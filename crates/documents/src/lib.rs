@@ -7,6 +7,7 @@
 #![expect(dead_code, reason = "the readers of the formats are to use the builder")]
 
 mod builder;
+mod child;
 mod document;
 mod encoding;
 mod error;
@@ -17,7 +18,9 @@ mod script;
 
 use std::io::Read;
 use std::path::PathBuf;
+use std::process::Command;
 
+pub use child::{Limits, serve_child};
 pub use document::{Anchor, Document, Metadata, Place, Section, Structure, Table};
 pub use error::Error;
 use format::Format;
@@ -41,7 +44,7 @@ pub fn extract(bytes: &[u8], hints: &Hints) -> Result<Document, Error> {
 
 fn read(bytes: &[u8], hints: &Hints) -> Result<Document, Error> {
     if bytes.len() as u64 > MAX_INPUT_BYTES {
-        return Err(Error::TooLarge(MAX_INPUT_BYTES >> 20));
+        return Err(Error::TOO_MANY_BYTES);
     }
     let text = || encoding::decode(bytes, hints.charset());
     let format = format::detect(bytes, hints)?;
@@ -86,18 +89,31 @@ pub enum Extractor {
 }
 
 impl Extractor {
-    /// Reads `bytes`, unless `cancelled` becomes true first.
+    /// Reads `bytes` within the default [`Limits`], unless `cancelled` becomes true first.
     pub fn extract(
         &self,
         bytes: &[u8],
         hints: &Hints,
-        _cancelled: &dyn Fn() -> bool,
+        cancelled: &dyn Fn() -> bool,
     ) -> Result<Document, Error> {
-        extract(bytes, hints)
+        self.extract_within(Limits::default(), bytes, hints, cancelled)
     }
-}
 
-/// The child's side of [`Extractor::Child`].
-pub fn serve_child() -> std::io::Result<()> {
-    Ok(())
+    /// The same, within other limits.
+    pub fn extract_within(
+        &self,
+        limits: Limits,
+        bytes: &[u8],
+        hints: &Hints,
+        cancelled: &dyn Fn() -> bool,
+    ) -> Result<Document, Error> {
+        match self {
+            _ if bytes.len() as u64 > MAX_INPUT_BYTES => Err(Error::TOO_MANY_BYTES),
+            Extractor::Child { program, arguments } => {
+                let mut command = Command::new(program);
+                child::extract(command.args(arguments), bytes, hints, limits, cancelled)
+            }
+            Extractor::InProcess => extract(bytes, hints),
+        }
+    }
 }

@@ -6,7 +6,7 @@ use fathom_documents::{Error, MAX_INPUT_BYTES};
 
 use crate::read;
 
-fn gzip(bytes: &[u8]) -> Vec<u8> {
+pub fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     encoder.write_all(bytes).unwrap();
     encoder.finish().unwrap()
@@ -37,7 +37,7 @@ fn text_that_looks_like_a_signature_is_text() {
 }
 
 #[test]
-fn gzip_is_unpacked_up_to_the_limit() {
+pub fn gzip_is_unpacked_up_to_the_limit() {
     assert_eq!(read("a.txt.gz", gzip(b"some words")).unwrap().text, "some words");
     assert!(matches!(read("a.txt.gz", &gzip(b"some words")[..15]), Err(Error::Damaged(_))));
     let bomb = gzip(&[b'a'; 1 << 20]).repeat(10_000);

@@ -1,5 +1,6 @@
 //! Reads small documents of every format, which the tests make themselves.
 
+mod child;
 mod detection;
 mod text;
 
