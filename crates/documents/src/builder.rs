@@ -65,8 +65,14 @@ impl Builder {
 
     /// Begins a table. Without `headers` its rows are only their cells.
     pub fn table(&mut self, headers: &[impl AsRef<str>]) {
-        (self.last, self.headers) = (Block::Paragraph, Vec::new());
+        self.continue_table(&[] as &[&str]);
         self.row(headers);
+        self.headers = headers.iter().map(|header| one_line(header.as_ref())).collect();
+    }
+
+    /// The same for a part of a table, whose `headers` have been written.
+    pub fn continue_table(&mut self, headers: &[impl AsRef<str>]) {
+        self.last = Block::Paragraph;
         self.headers = headers.iter().map(|header| one_line(header.as_ref())).collect();
     }
 
@@ -83,13 +89,22 @@ impl Builder {
         }
         let used = labelled.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
         let continues = self.last == Block::Row;
-        let line = labelled[..used].join(CELL_SEPARATOR);
+        // One empty cell shows that the row has no name. More are only the table's margin.
+        let margin = labelled[..used].iter().take_while(|cell| cell.is_empty()).count();
+        let line = labelled[margin.saturating_sub(1)..used].join(CELL_SEPARATOR);
         let Some(start) = self.push(Block::Row, line.trim_start()) else { return };
         let end = self.text.len();
         match self.structure.tables.last_mut() {
             Some(table) if continues => table.end = end,
             _ => self.structure.tables.push(Table { start, end }),
         }
+    }
+
+    /// A row that is one cell across the open table, and so stands under no header.
+    pub fn row_across(&mut self, text: &str) {
+        let headers = std::mem::take(&mut self.headers);
+        self.row(&[text]);
+        self.headers = headers;
     }
 
     /// The bytes of text so far.

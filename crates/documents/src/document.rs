@@ -34,6 +34,8 @@ pub struct Metadata {
     pub doi: Option<String>,
     /// For a paper's landing page, the address that it gives for the PDF.
     pub pdf_url: Option<String>,
+    /// For a page that sends its reader on with a meta refresh, the address that it gives.
+    pub redirect: Option<String>,
     /// Whether the page was made by a tool for a project's documentation, such as Sphinx.
     pub is_documentation: bool,
     /// The pages of a PDF that are pictures of text, and are missing from its text.

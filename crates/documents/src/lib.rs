@@ -4,17 +4,23 @@
 //! What markup would carry is spelled out instead: a power is `10⁶`, a footnote mark `[3]`, and each
 //! cell of a table has its header. The price is that links and emphasis are not kept.
 
-#![expect(dead_code, reason = "the readers of the formats are to use the builder")]
-
 mod builder;
 mod child;
+mod date;
 mod document;
 mod encoding;
 mod error;
 mod format;
+mod grid;
 mod hints;
+mod html;
+mod jats;
+mod markdown;
+mod office;
+mod pdf;
 mod plain;
 mod script;
+mod sheet;
 
 use std::io::Read;
 use std::path::PathBuf;
@@ -49,20 +55,15 @@ fn read(bytes: &[u8], hints: &Hints) -> Result<Document, Error> {
     let text = || encoding::decode(bytes, hints.charset());
     let format = format::detect(bytes, hints)?;
     let document = match format {
-        Format::Html => plain::read(&text()),
-
-        Format::Markdown => plain::read(&text()),
-
-        Format::Jats => plain::read(&text()),
-
+        Format::Html => html::read(bytes, hints),
+        Format::Markdown => markdown::read(&text()),
+        Format::Jats => jats::read(&text())?,
         Format::Text => plain::read(&text()),
-
-        Format::Pdf => return Err(Error::Unsupported("pdf".into())),
-
-        Format::Csv => plain::read(&text()),
-        Format::Docx | Format::Pptx | Format::Workbook(_) => {
-            return Err(Error::Unsupported("zip".into()));
-        }
+        Format::Pdf => pdf::read(bytes)?,
+        Format::Docx => office::docx::read(bytes)?,
+        Format::Pptx => office::pptx::read(bytes)?,
+        Format::Csv => sheet::csv::read(&text())?,
+        Format::Workbook(kind) => sheet::workbook::read(bytes, kind)?,
     };
     if document.text.len() > MAX_TEXT_BYTES {
         return Err(Error::TOO_MUCH_TEXT);

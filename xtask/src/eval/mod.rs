@@ -1,6 +1,7 @@
 //! `cargo xtask eval DIR`: scores Fathom on labelled data, chosen by what the folder holds.
 
 mod claims;
+mod documents;
 mod logs;
 mod meaning;
 mod ranking;
@@ -27,6 +28,9 @@ pub fn run(args: &Args) -> Result<()> {
     ensure!(!args.semantic, "--semantic needs a folder of relevance sets");
     if claims::is_in(&dir) {
         return claims::run(&dir);
+    }
+    if documents::is_in(&dir) {
+        return documents::run(&dir);
     }
     if scholarly::is_in(&dir) {
         return scholarly::run(&dir);

@@ -2,6 +2,11 @@
 
 mod child;
 mod detection;
+mod html;
+mod markdown;
+mod office;
+mod pdf;
+mod sheets;
 mod text;
 
 use fathom_documents::{Document, Error, Hints, extract};
@@ -15,4 +20,29 @@ fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<Document, Error> {
 fn place_of(document: &Document, words: &str) -> String {
     let at = document.text.find(words).unwrap_or_else(|| panic!("{words} in {}", document.text));
     document.structure.place(&document.text, at).to_string()
+}
+
+/// The text of `bytes`, read as a file of this name.
+fn text_of(name: &str, bytes: impl AsRef<[u8]>) -> String {
+    read(name, bytes).unwrap().text
+}
+
+fn zipped(parts: &[(&str, &str)]) -> Vec<u8> {
+    use std::io::Write;
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, text) in parts {
+        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(text.as_bytes()).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+/// A part that links to others, each given by its id, its kind and its name.
+fn links(links: &[(&str, &str, &str)]) -> String {
+    let link = |(id, kind, target): &(&str, &str, &str)| {
+        let kind =
+            format!("http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}");
+        format!(r#"<Relationship Id="{id}" Type="{kind}" Target="{target}"/>"#)
+    };
+    format!("<Relationships>{}</Relationships>", links.iter().map(link).collect::<String>())
 }

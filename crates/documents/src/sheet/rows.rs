@@ -1,0 +1,181 @@
+//! Finds the tables among a sheet's rows, past titles and empty rows, and gives each row its headers.
+
+use crate::builder::Builder;
+use crate::grid::is_figure;
+use crate::{Error, MAX_TEXT_BYTES, Place};
+
+/// How many rows are looked at to find a header, and to see what stands under it.
+const WINDOW: usize = 30;
+const MAX_HEADER_BYTES: usize = 300;
+
+/// A row with at least one cell.
+pub(super) struct Row {
+    /// Its number as Excel shows it.
+    pub number: u32,
+    /// Those that are not empty, from left to right.
+    pub cells: Vec<Cell>,
+}
+
+#[derive(Clone)]
+pub(super) struct Cell {
+    pub text: Box<str>,
+    pub column: u32,
+    /// How many columns it is merged across.
+    pub span: u16,
+    pub is_bold: bool,
+}
+
+impl Cell {
+    pub fn new(column: u32, text: &str) -> Option<Cell> {
+        let text = text.trim();
+        (!text.is_empty()).then(|| Cell { text: text.into(), column, span: 1, is_bold: false })
+    }
+}
+
+impl Row {
+    fn at(&self, column: u32) -> Option<&Cell> {
+        let cell = self.cells[..self.cells.partition_point(|cell| cell.column <= column)].last()?;
+        (column < cell.column + u32::from(cell.span)).then_some(cell)
+    }
+
+    fn columns(&self) -> impl Iterator<Item = u32> {
+        self.cells.iter().flat_map(|cell| cell.column..cell.column + u32::from(cell.span))
+    }
+}
+
+pub(super) fn write(builder: &mut Builder, sheet: Option<&str>, rows: &[Row]) -> Result<(), Error> {
+    let first = rows.iter().map(|row| row.cells[0].column).min().unwrap_or(0);
+    let place = |row: &Row| Place::Row { sheet: sheet.map(String::from), number: row.number };
+    let (mut at, mut header_at, mut has_headers) = (0, None, false);
+    builder.table(&[""]);
+    while let Some(row) = rows.get(at) {
+        let follows_gap = at == 0 || rows[at - 1].number + 1 < row.number;
+        if follows_gap && header_at.is_none() {
+            let above = &rows[at.saturating_sub(WINDOW)..at];
+            header_at =
+                header(&rows[at..rows.len().min(at + WINDOW)], has_headers.then_some(above))
+                    .map(|found| at + found);
+        }
+        builder.at(place(row));
+        if header_at == Some(at) {
+            let height = header_height(&rows[at..]);
+            builder.table(&headers(&rows[at..at + height], first));
+            (at, header_at, has_headers) = (at + height, None, true);
+            continue;
+        }
+        let is_note = row.cells.len() == 1
+            && (follows_gap && !is_figure(&row.cells[0].text) || row.cells[0].span > 1);
+        if header_at.is_some() || is_note {
+            builder.row_across(
+                &row.cells.iter().map(|cell| &*cell.text).collect::<Vec<_>>().join(" | "),
+            );
+        } else {
+            let mut cells = vec![""; (row.cells[row.cells.len() - 1].column - first + 1) as usize];
+            row.cells.iter().for_each(|cell| cells[(cell.column - first) as usize] = &cell.text);
+            builder.row(&cells);
+        }
+        if builder.len() > MAX_TEXT_BYTES {
+            return Err(Error::TOO_MUCH_TEXT);
+        }
+        at += 1;
+    }
+    Ok(())
+}
+
+/// Which of `rows` is a header. After the rows of a table `above`, it must also differ from those.
+fn header(rows: &[Row], above: Option<&[Row]>) -> Option<usize> {
+    let first = rows.iter().map(|row| row.cells[0].column).min()?;
+    // The header of a column of names is often left empty.
+    let width = |row: &Row| row.columns().filter(|&column| column > first).count();
+    let mut widths: Vec<_> =
+        rows.iter().filter(|row| row.cells.len() > 1).take(8).map(width).collect();
+    widths.sort();
+    let usual = *widths.get(widths.len() * 2 / 3)?;
+    let is_wide =
+        |row: &Row| (row.cells.len() > 1 || row.cells[0].column > first) && width(row) * 2 > usual;
+    let is_header = |at: &usize| is_wide(&rows[*at]) && is_labels(&rows[*at], &rows[at + 1..]);
+    let is_data = |at: &usize| width(&rows[*at]) >= usual && is_wide(&rows[*at]) && !is_header(at);
+    let candidates =
+        (0..rows.len() - 1).take_while(|at| !is_data(at)).filter(is_header).collect::<Vec<_>>();
+    // A line such as "Exported by: Ann" is narrower than the header, and a gap or another line of words follows it.
+    let is_preamble = |at: usize| {
+        let next = &rows[at + 1];
+        is_header(&(at + 1))
+            && width(next) > width(&rows[at])
+            && (rows[at].number + 1 < next.number
+                || heads_figures(next, &rows[at + 2..])
+                || rows[at].cells.len() == 2)
+    };
+    let at = candidates.into_iter().find(|&at| !is_preamble(at))?;
+    let (row, below) = (&rows[at], &rows[at + 1..]);
+    let is_bold = |row: &Row| row.cells.iter().all(|cell| cell.is_bold);
+    let stands_out = is_bold(row) && !is_bold(&below[0]);
+    let is_found = match above {
+        // Two columns of words are more often names and their values.
+        None => stands_out || usual > 1 || heads_figures(row, below),
+        Some(above) => {
+            let is_elsewhere =
+                row.columns().any(|column| above.iter().all(|row| row.at(column).is_none()));
+            let is_titled = at > 0 && rows[..at].iter().all(|row| row.cells.len() == 1);
+            rows[..at].iter().all(|row| !is_wide(row))
+                && (stands_out
+                    || is_elsewhere
+                    || heads_figures(row, below)
+                        && (is_titled || row.cells.len() >= below[0].cells.len()))
+        }
+    };
+    is_found.then_some(at)
+}
+
+/// Whether a row has only short words, or years and dates above figures of another kind.
+fn is_labels(row: &Row, below: &[Row]) -> bool {
+    row.cells.iter().all(|cell| {
+        let under = || below.iter().filter_map(|row| row.at(cell.column)).take(3);
+        let is_label = match is_date(&cell.text) {
+            true => under().all(|cell| !is_date(&cell.text)),
+            false => !is_figure(&cell.text),
+        };
+        is_label && cell.text.len() <= MAX_HEADER_BYTES
+    })
+}
+
+/// Whether `text` begins with a year, as `2024` and `2024-03` do.
+fn is_date(text: &str) -> bool {
+    let (year, rest) = text.split_at_checked(4).unwrap_or_default();
+    year.parse().is_ok_and(|year: u16| (1900..2100).contains(&year))
+        && (rest.is_empty() || rest.starts_with(['-', '/', '年']))
+}
+
+fn heads_figures(row: &Row, below: &[Row]) -> bool {
+    row.columns().any(|column| {
+        let cells = below.iter().filter_map(|row| row.at(column)).take(8);
+        let figures =
+            cells.clone().filter(|cell| is_figure(&cell.text) || is_date(&cell.text)).count();
+        figures > 0 && figures * 3 >= cells.count() * 2
+    })
+}
+
+/// How many of `rows` are the header. One that is merged across columns has theirs below it.
+fn header_height(rows: &[Row]) -> usize {
+    let goes_on = |&at: &usize| {
+        at + 1 < rows.len()
+            && rows[at - 1].number + 1 == rows[at].number
+            && rows[at - 1].cells.iter().any(|cell| {
+                cell.span > 1
+                    && rows[at].at(cell.column + 1).is_some_and(|under| under.column > cell.column)
+            })
+            && is_labels(&rows[at], &rows[at + 1..rows.len().min(at + WINDOW)])
+    };
+    1 + (1..3).take_while(goes_on).count()
+}
+
+fn headers(rows: &[Row], first: u32) -> Vec<String> {
+    let last = rows.iter().flat_map(Row::columns).max().unwrap_or(first);
+    let header = |column| {
+        let mut parts: Vec<_> =
+            rows.iter().filter_map(|row| row.at(column)).map(|cell| &*cell.text).collect();
+        parts.dedup();
+        parts.join(" / ")
+    };
+    (first..=last).map(header).collect()
+}

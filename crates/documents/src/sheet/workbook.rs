@@ -1,0 +1,156 @@
+//! Reads the sheets of an Excel or OpenDocument workbook.
+
+use std::collections::HashSet;
+use std::io::Cursor;
+
+use calamine::{
+    Data, Dimensions, Ods, OdsError, Reader, SheetType, SheetVisible, Sheets, Xls, XlsError, Xlsb,
+    Xlsx, XlsxError,
+};
+
+use super::number;
+use super::rows::{self, Cell, Row};
+use crate::builder::Builder;
+use crate::format::Workbook;
+use crate::{Document, Error, Metadata, Place, script};
+
+type Bytes<'a> = Cursor<&'a [u8]>;
+/// A cell, and its row counted from 0.
+type Placed = (u32, Cell);
+
+pub(crate) fn read(bytes: &[u8], kind: Workbook) -> Result<Document, Error> {
+    let mut book = open(Cursor::new(bytes), kind).map_err(|error| match error {
+        calamine::Error::Xls(XlsError::Password) | calamine::Error::Ods(OdsError::Password) => {
+            Error::Password
+        }
+        other => Error::damaged(other),
+    })?;
+    let mut builder = Builder::default();
+    for sheet in book.sheets_metadata().to_vec() {
+        if sheet.typ != SheetType::WorkSheet {
+            continue;
+        }
+        let rows = sheet_rows(&mut book, &sheet.name).map_err(Error::damaged)?;
+        let Some(first) = rows.first() else { continue };
+        let note = if sheet.visible == SheetVisible::Visible { "" } else { " (hidden)" };
+        builder.at(Place::Row { sheet: Some(sheet.name.clone()), number: first.number });
+        builder.heading(1, &format!("{}{note}", sheet.name));
+        rows::write(&mut builder, Some(&sheet.name), &rows)?;
+    }
+    let title = book.workbook_properties().ok().and_then(|properties| properties.title);
+    Ok(builder
+        .finish(Metadata { title: title.filter(|title| !title.is_empty()), ..Metadata::default() }))
+}
+
+fn open(bytes: Bytes, kind: Workbook) -> Result<Sheets<Bytes>, calamine::Error> {
+    Ok(match kind {
+        Workbook::Xlsx => Sheets::Xlsx(Xlsx::new(bytes)?),
+        Workbook::Xlsb => Sheets::Xlsb(Xlsb::new(bytes)?),
+        Workbook::Xls => Sheets::Xls(Xls::new(bytes)?),
+        Workbook::Ods => Sheets::Ods(Ods::new(bytes)?),
+    })
+}
+
+fn sheet_rows(book: &mut Sheets<Bytes>, name: &str) -> Result<Vec<Row>, calamine::Error> {
+    let merged = match book {
+        Sheets::Xlsx(book) => book.merge_cells_by_sheet_name(name)?,
+        Sheets::Xlsb(book) => book.merge_cells_by_sheet_name(name)?,
+        Sheets::Xls(book) => book.merge_cells_by_sheet_name(name)?,
+        Sheets::Ods(_) => Vec::new(),
+    };
+    let mut rows = Vec::new();
+    if let Sheets::Xlsx(book) = book {
+        xlsx_cells(book, name, &mut |cell| add(&mut rows, cell))?;
+    } else {
+        let range = book.worksheet_range(name)?;
+        let (top, left) = range.start().unwrap_or_default();
+        for (y, x, value) in range.used_cells() {
+            let cell = Cell::new(left + x as u32, &text(value, ""));
+            cell.into_iter().for_each(|cell| add(&mut rows, (top + y as u32, cell)));
+        }
+    }
+    merged.iter().for_each(|area| merge(&mut rows, area));
+    Ok(rows)
+}
+
+/// Reads cell by cell, so that a stray value in a far corner costs nothing.
+fn xlsx_cells(
+    book: &mut Xlsx<Bytes>,
+    name: &str,
+    add: &mut dyn FnMut(Placed),
+) -> Result<(), XlsxError> {
+    let (mut reader, mut blank) = (book.worksheet_cells_reader(name)?, HashSet::new());
+    while let Some((cell, style)) = reader.next_cell_with_style_id()? {
+        let ((y, x), style) = (cell.get_position(), reader.styles().get(style));
+        let format = style
+            .and_then(|style| style.number_format.as_ref())
+            .map_or("", |format| &format.format_code);
+        let font = style.and_then(|style| style.font.as_ref());
+        let value = Data::from(cell.get_value().clone());
+        match Cell::new(x, &text(&value, format)) {
+            Some(cell) if font.is_some_and(|font| font.strikethrough) => {
+                add((y, Cell { text: script::struck(&cell.text).into(), ..cell }))
+            }
+            Some(cell) => {
+                add((y, Cell { is_bold: font.is_some_and(|font| font.is_bold()), ..cell }))
+            }
+            None if value == Data::Empty => drop(blank.insert((y, x))),
+            None => {}
+        }
+    }
+    drop(reader);
+    // A program that writes formulas leaves their results to Excel.
+    let mut reader = book.worksheet_cells_reader(name)?;
+    while !blank.is_empty()
+        && let Some(formula) = reader.next_formula()?
+    {
+        let (y, x) = formula.get_position();
+        if blank.remove(&(y, x)) && !formula.get_value().is_empty() {
+            Cell::new(x, &format!("={}", formula.get_value()))
+                .into_iter()
+                .for_each(|cell| add((y, cell)));
+        }
+    }
+    Ok(())
+}
+
+fn text(value: &Data, format: &str) -> String {
+    match value {
+        Data::Int(value) => number::shown(*value as f64, format),
+        Data::Float(value) => number::shown(*value, format),
+        Data::Bool(value) => value.to_string().to_uppercase(),
+        Data::DateTime(value) => number::date(value),
+        other => other.to_string(),
+    }
+}
+
+/// Puts a cell in its place, which is nearly always the end.
+fn add(rows: &mut Vec<Row>, (y, cell): Placed) {
+    let number = y.saturating_add(1);
+    let at = rows.binary_search_by_key(&number, |row| row.number).unwrap_or_else(|at| {
+        let width = rows.last().map_or(0, |row| row.cells.len());
+        rows.insert(at, Row { number, cells: Vec::with_capacity(width) });
+        at
+    });
+    let cells = &mut rows[at].cells;
+    if let Err(at) = cells.binary_search_by_key(&cell.column, |cell| cell.column) {
+        cells.insert(at, cell);
+    }
+}
+
+/// Widens a merged cell, and repeats it in the rows that it covers.
+fn merge(rows: &mut [Row], area: &Dimensions) {
+    let ((top, left), (bottom, right)) = (area.start, area.end);
+    let rows = rows.split_at_mut(rows.partition_point(|row| row.number <= top)).1;
+    let Some((first, below)) = rows.split_first_mut().filter(|(first, _)| first.number - 1 == top)
+    else {
+        return;
+    };
+    let Some(cell) = first.cells.iter_mut().find(|cell| cell.column == left) else { return };
+    cell.span = u16::try_from(right.saturating_sub(left)).unwrap_or(0).saturating_add(1);
+    for row in below.iter_mut().take_while(|row| row.number - 1 <= bottom) {
+        if let Err(at) = row.cells.binary_search_by_key(&left, |cell| cell.column) {
+            row.cells.insert(at, cell.clone());
+        }
+    }
+}
