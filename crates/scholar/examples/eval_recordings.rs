@@ -98,7 +98,12 @@ fn search(
         }
     });
     let service: Service = file.split('/').next().unwrap_or_default().parse()?;
-    let endpoints = Endpoints { arxiv: base.clone(), pubmed: base.clone(), semantic_scholar: base };
+    let endpoints = Endpoints {
+        arxiv: base.clone(),
+        pubmed: base.clone(),
+        semantic_scholar: base.clone(),
+        open_alex: base,
+    };
     let deadline = Instant::now() + Duration::from_secs(60);
     Ok(Scholar::new(endpoints).search(service, "testing", MAX_RESULTS, deadline, &|| false))
 }

@@ -26,6 +26,10 @@ pub(crate) fn search(call: &Call, query: &str, limit: usize) -> Result<Vec<Paper
     call.get("query", &parameters, parse)
 }
 
+pub(crate) fn work(call: &Call, id: &str) -> Option<Work> {
+    Some(call.get("query", &[("id_list", id)], parse).ok()?.pop()?.work)
+}
+
 /// Requires every word and quoted phrase. Nothing else in the query is taken as syntax.
 fn expression(query: &str) -> Option<String> {
     let query = query.replace('’', "'").replace(':', " ");

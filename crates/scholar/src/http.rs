@@ -6,10 +6,11 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
+use fathom_web::{Key, Request};
 use url::Url;
 
 use crate::shared::Permit;
@@ -20,30 +21,13 @@ const ATTEMPTS: u32 = 3;
 const POLL: Duration = Duration::from_millis(20);
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(600);
-const MAX_BODY_BYTES: u64 = 16 << 20;
+pub(crate) const MAX_BODY_MIB: u64 = 16;
+/// With a key, PubMed allows ten calls a second.
+const PUBMED_INTERVAL_WITH_KEY: Duration = Duration::from_millis(110);
 const CACHE_LIFETIME: Duration = Duration::from_secs(24 * 3600);
 const CACHE_BYTES_PER_SERVICE: usize = 8 << 20;
 
 static GATES: LazyLock<Mutex<HashMap<(Service, String), Gate>>> = LazyLock::new(Mutex::default);
-
-static AGENT: LazyLock<ureq::Agent> = LazyLock::new(|| {
-    // The alternative, aws-lc, is a large C build on every platform; these are keyless queries for public records.
-    #[expect(deprecated, reason = "ring has no post-quantum key exchange")]
-    let crypto = Arc::new(rustls::crypto::ring::default_provider());
-    ureq::Agent::config_builder()
-        .tls_config(
-            ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(crypto).build(),
-        )
-        .user_agent(concat!(
-            "Fathom/",
-            env!("CARGO_PKG_VERSION"),
-            " (research plugin for DeepSeek Harness)"
-        ))
-        .http_status_as_error(false)
-        .timeout_global(Some(REQUEST_TIMEOUT))
-        .build()
-        .new_agent()
-});
 
 #[derive(Default)]
 struct Gate {
@@ -83,6 +67,7 @@ enum Turn {
 pub(crate) struct Call<'a> {
     pub service: Service,
     pub base: &'a str,
+    pub key: Option<Key>,
     /// Where other processes take their turns.
     pub turn_file: Option<PathBuf>,
     pub deadline: Instant,
@@ -98,7 +83,7 @@ impl Call<'_> {
         parse: fn(&str) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let service = self.service;
-        let url = Url::parse_with_params(&format!("{}/{path}", self.key().1), query).ok();
+        let url = Url::parse_with_params(&format!("{}/{path}", self.gate_name().1), query).ok();
         let url = url
             .filter(|url| matches!(url.scheme(), "http" | "https"))
             .ok_or(Error::BadEndpoint(service))?;
@@ -135,7 +120,7 @@ impl Call<'_> {
                 return Err(Error::Cancelled);
             }
             let mut gates = gates();
-            let gate = gates.entry(self.key()).or_default();
+            let gate = gates.entry(self.gate_name()).or_default();
             gate.cache.retain(|(_, stored, _)| stored.elapsed() < CACHE_LIFETIME);
             if let Some((.., body)) = gate.cache.iter().find(|(cached, ..)| cached == url) {
                 return Ok(Some(Turn::Cached(body.clone())));
@@ -165,12 +150,16 @@ impl Call<'_> {
         url: &Url,
         attempt: u32,
         permit: Permit,
-    ) -> Result<Result<Reply, ureq::Error>, Error> {
+    ) -> Result<Result<Reply, fathom_web::Error>, Error> {
         let (sender, receiver) = mpsc::channel();
-        let (key, url, service) = (self.key(), url.clone(), self.service);
-        let interval = service.interval();
+        let (name, url, key, service) =
+            (self.gate_name(), url.clone(), self.key.clone(), self.service);
+        let interval = match (service, &key) {
+            (Service::Pubmed, Some(_)) => PUBMED_INTERVAL_WITH_KEY,
+            _ => service.interval(),
+        };
         thread::spawn(move || {
-            let reply = fetch(&url);
+            let reply = fetch(&url, key);
             let pause = match &reply {
                 Ok(reply) if reply.setback(service).is_none() => interval,
                 Ok(Reply { retry_after: Some(asked), .. }) => {
@@ -180,7 +169,7 @@ impl Call<'_> {
             };
             permit.release(pause);
             let mut gates = gates();
-            let gate = gates.entry(key).or_default();
+            let gate = gates.entry(name).or_default();
             (gate.busy, gate.opens) = (false, Some(Instant::now() + pause));
             // Nobody listens if the caller was cancelled or ran out of time.
             let _ = sender.send(reply);
@@ -199,14 +188,14 @@ impl Call<'_> {
 
     fn remember(&self, url: String, body: String) {
         let mut gates = gates();
-        let cache = &mut gates.entry(self.key()).or_default().cache;
+        let cache = &mut gates.entry(self.gate_name()).or_default().cache;
         cache.push((url, Instant::now(), body));
         while cache.iter().map(|(.., body)| body.len()).sum::<usize>() > CACHE_BYTES_PER_SERVICE {
             cache.remove(0);
         }
     }
 
-    fn key(&self) -> (Service, String) {
+    fn gate_name(&self) -> (Service, String) {
         (self.service, self.base.trim().trim_end_matches('/').to_owned())
     }
 }
@@ -215,16 +204,9 @@ fn gates() -> MutexGuard<'static, HashMap<(Service, String), Gate>> {
     GATES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn fetch(url: &Url) -> Result<Reply, ureq::Error> {
-    let mut response = AGENT.get(url.as_str()).call()?;
-    let retry_after =
-        response.headers().get("retry-after").and_then(|value| pause_of(value.to_str().ok()?));
-    let body = response.body_mut().with_config().limit(MAX_BODY_BYTES).read_to_string()?;
-    Ok(Reply { status: response.status().as_u16(), retry_after, body })
-}
-
-/// Reads `Retry-After`, which is a number of seconds or a date.
-fn pause_of(value: &str) -> Option<Duration> {
-    let until = || httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).ok();
-    value.parse().ok().map(Duration::from_secs).or_else(until)
+fn fetch(url: &Url, key: Option<Key>) -> Result<Reply, fathom_web::Error> {
+    let response = Request::get(url.as_str(), Instant::now() + REQUEST_TIMEOUT).key(key).send()?;
+    let (status, retry_after) = (response.status(), response.retry_after());
+    let body = String::from_utf8_lossy(&response.bytes(MAX_BODY_MIB)?).into_owned();
+    Ok(Reply { status, retry_after, body })
 }

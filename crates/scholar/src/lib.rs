@@ -1,11 +1,13 @@
-//! Searches arXiv, PubMed and Semantic Scholar without a key, within their rate rules.
+//! Searches arXiv, PubMed and Semantic Scholar within their rate rules, and finds papers in full. Keys are optional.
 //!
 //! Hits, no hits and failure are kept apart: a service that is down never looks like a subject nobody has studied.
 //! Only the fields of records are passed on. Envelopes and error bodies can hold notices addressed to automated callers,
 //! or the caller's IP address.
 
 mod arxiv;
+mod full_text;
 mod http;
+mod open_alex;
 mod paper;
 mod pubmed;
 mod semantic_scholar;
@@ -17,8 +19,10 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::{Duration, Instant};
 
+use fathom_web::Key;
 use serde::{Deserialize, Serialize};
 
+pub use full_text::FullText;
 pub use paper::{Paper, merge};
 
 /// The most papers that one search returns.
@@ -84,6 +88,25 @@ pub struct Endpoints {
     pub pubmed: String,
     /// What precedes `/paper/search`.
     pub semantic_scholar: String,
+    /// What precedes `/works`.
+    pub open_alex: String,
+}
+
+/// The services' keys. Each is sent to its own service only.
+#[derive(Clone, Default)]
+pub struct Keys {
+    /// An NCBI API key.
+    pub pubmed: Option<String>,
+    /// Semantic Scholar's.
+    pub semantic_scholar: Option<String>,
+    /// OpenAlex's.
+    pub open_alex: Option<String>,
+}
+
+impl fmt::Debug for Keys {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Keys").finish_non_exhaustive()
+    }
 }
 
 impl Default for Endpoints {
@@ -92,6 +115,7 @@ impl Default for Endpoints {
             arxiv: "https://export.arxiv.org/api".to_owned(),
             pubmed: "https://eutils.ncbi.nlm.nih.gov/entrez/eutils".to_owned(),
             semantic_scholar: "https://api.semanticscholar.org/graph/v1".to_owned(),
+            open_alex: "https://api.openalex.org".to_owned(),
         }
     }
 }
@@ -126,13 +150,19 @@ pub enum Error {
 #[derive(Debug, Clone)]
 pub struct Scholar {
     endpoints: Endpoints,
+    keys: Keys,
     turns: Option<PathBuf>,
 }
 
 impl Scholar {
     /// A client for these base URLs.
     pub fn new(endpoints: Endpoints) -> Scholar {
-        Scholar { endpoints, turns: None }
+        Scholar { endpoints, keys: Keys::default(), turns: None }
+    }
+
+    /// Also sends these keys.
+    pub fn with_keys(self, keys: Keys) -> Scholar {
+        Scholar { keys, ..self }
     }
 
     /// Also shares each service's rate limit with every process that names `folder`.
@@ -155,16 +185,34 @@ impl Scholar {
             return Err(Error::BadQuery);
         }
         let limit = limit.clamp(1, MAX_RESULTS);
-        let turn_file = self.turns.as_ref().map(|folder| folder.join(format!("{service}.lock")));
-        let call = |base| http::Call { service, base, turn_file, deadline, cancelled };
+        let call = self.call(service, deadline, cancelled);
         let mut papers = match service {
-            Service::Arxiv => arxiv::search(&call(&self.endpoints.arxiv), query, limit),
-            Service::Pubmed => pubmed::search(&call(&self.endpoints.pubmed), query, limit),
-            Service::SemanticScholar => {
-                semantic_scholar::search(&call(&self.endpoints.semantic_scholar), query, limit)
-            }
+            Service::Arxiv => arxiv::search(&call, query, limit),
+            Service::Pubmed => pubmed::search(&call, query, limit),
+            Service::SemanticScholar => semantic_scholar::search(&call, query, limit),
         }?;
         papers.truncate(limit);
         Ok(papers)
+    }
+
+    fn call<'a>(
+        &'a self,
+        service: Service,
+        deadline: Instant,
+        cancelled: &'a dyn Fn() -> bool,
+    ) -> http::Call<'a> {
+        let Keys { pubmed, semantic_scholar, .. } = self.keys.clone();
+        let (base, key) = match service {
+            Service::Arxiv => (&self.endpoints.arxiv, None),
+            Service::Pubmed => {
+                (&self.endpoints.pubmed, pubmed.map(|key| Key::Parameter("api_key", key)))
+            }
+            Service::SemanticScholar => (
+                &self.endpoints.semantic_scholar,
+                semantic_scholar.map(|key| Key::Header("x-api-key", key)),
+            ),
+        };
+        let turn_file = self.turns.as_ref().map(|folder| folder.join(format!("{service}.lock")));
+        http::Call { service, base, key, turn_file, deadline, cancelled }
     }
 }

@@ -3,6 +3,7 @@
 use fathom_evidence::Work;
 use roxmltree::Node;
 
+use crate::full_text::Record;
 use crate::http::Call;
 use crate::paper::titled_retracted;
 use crate::xml::{self, all, text_at};
@@ -30,6 +31,41 @@ pub(crate) fn search(call: &Call, query: &str, limit: usize) -> Result<Vec<Paper
     let mut papers = call.get("efetch.fcgi", &fetch, parse_records)?;
     papers.sort_by_key(|paper| ids.iter().position(|id| paper.work.pmid.as_ref() == Some(id)));
     Ok(papers)
+}
+
+pub(crate) fn record(call: &Call, pmid: &str) -> Option<Record> {
+    let parse = |body: &str| {
+        let set = xml::parse(body, "PubmedArticleSet").ok_or(MALFORMED)?;
+        let record = set.root_element().first_element_child().ok_or(MALFORMED)?;
+        let pmc = article_id(record, "pmc").map(|id| id.trim_start_matches("PMC").to_owned());
+        Ok(Record { work: paper(record).ok_or(MALFORMED)?.work, pmc, links: Vec::new() })
+    };
+    call.get(
+        "efetch.fcgi",
+        &[("db", "pubmed"), ("id", pmid), ("retmode", "xml"), ("tool", "fathom")],
+        parse,
+    )
+    .ok()
+}
+
+/// The JATS of an article in PubMed Central. Where its publisher forbids that, the reply has no body.
+pub(crate) fn article(call: &Call, pmc: &str) -> Option<String> {
+    let parse = |body: &str| {
+        let set = xml::parse(body, "pmc-articleset").ok_or(MALFORMED)?;
+        Ok((!all(set.root_element(), "article/body").is_empty()).then(|| body.to_owned()))
+    };
+    call.get(
+        "efetch.fcgi",
+        &[("db", "pmc"), ("id", pmc), ("retmode", "xml"), ("tool", "fathom")],
+        parse,
+    )
+    .ok()?
+}
+
+pub(crate) fn pmid_of(article: &str) -> Option<String> {
+    let set = xml::parse(article, "pmc-articleset")?;
+    let ids = all(set.root_element(), "article/front/article-meta/article-id");
+    ids.into_iter().find(|id| id.attribute("pub-id-type") == Some("pmid")).and_then(xml::text)
 }
 
 /// Whether a reply, which comes with status 200 or 400, says that the servers behind E-utilities failed.
@@ -97,12 +133,11 @@ fn paper(record: Node) -> Option<Paper> {
         "ContributionDate/Year",
         "Book/PubDate/Year",
     ]);
-    let ids = all(record, "PubmedData/ArticleIdList/ArticleId");
     let work = Work {
         authors: all(article, "AuthorList/Author").into_iter().filter_map(author).collect(),
         year: date.and_then(|date| date.get(..4)?.parse().ok()),
         venue: either(&["Journal/Title", "Book/BookTitle"]),
-        doi: ids.into_iter().find(|id| id.attribute("IdType") == Some("doi")).and_then(xml::text),
+        doi: article_id(record, "doi"),
         pmid: Some(pmid.clone()),
         arxiv: None,
         retracted: has(article, "PublicationTypeList/PublicationType", "UI", RETRACTED_PUBLICATION)
@@ -112,6 +147,11 @@ fn paper(record: Node) -> Option<Paper> {
         concern: corrected("ExpressionOfConcernIn"),
     };
     Some(Paper { url: format!("https://pubmed.ncbi.nlm.nih.gov/{pmid}/"), title, summary, work })
+}
+
+fn article_id(record: Node, kind: &str) -> Option<String> {
+    let ids = all(record, "PubmedData/ArticleIdList/ArticleId");
+    ids.into_iter().find(|id| id.attribute("IdType") == Some(kind)).and_then(xml::text)
 }
 
 fn author(author: Node) -> Option<String> {

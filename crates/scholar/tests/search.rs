@@ -6,7 +6,7 @@ use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
 use fathom_evidence::Work;
-use fathom_scholar::{Endpoints, Error, Paper, Scholar, Service, merge};
+use fathom_scholar::{Endpoints, Error, Keys, Paper, Scholar, Service, merge};
 use tiny_http::{Header, Response};
 
 struct Mock {
@@ -43,8 +43,12 @@ impl Mock {
                 }
             }
         });
-        let endpoints =
-            Endpoints { arxiv: base.clone(), pubmed: base.clone(), semantic_scholar: base };
+        let endpoints = Endpoints {
+            arxiv: base.clone(),
+            pubmed: base.clone(),
+            semantic_scholar: base.clone(),
+            open_alex: base,
+        };
         Mock { scholar: Scholar::new(endpoints), requests }
     }
 
@@ -159,7 +163,10 @@ fn pubmed_records_keep_their_rank_their_own_ids_and_their_standing() {
         standing,
         [("Linked", true, false), ("Typed", true, false), ("Doubted", false, true)]
     );
-    assert_eq!(papers[0].capture().unwrap().text, "Linked\n\nAIM: Count cells.\n\nWe saw 10^5.");
+    assert_eq!(
+        papers[0].capture().unwrap().document.text,
+        "Linked\n\nAIM: Count cells.\n\nWe saw 10^5."
+    );
     assert_eq!(papers[0].work.doi, None);
     assert_eq!(papers[1].capture(), None);
 }
@@ -352,4 +359,81 @@ fn records_of_one_paper_merge_and_keep_the_retraction() {
     ]);
     let merged: Vec<_> = merged.iter().map(|paper| (&*paper.url, paper.work.retracted)).collect();
     assert_eq!(merged, [("arxiv", true), ("other", false)]);
+}
+
+fn full_text(scholar: &Scholar, url: &str) -> fathom_scholar::FullText {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    scholar.full_text(&url.parse().unwrap(), deadline, &|| false).unwrap()
+}
+
+/// Services that know one retracted paper, whose article in PubMed Central has this `body`.
+fn one_paper(body: &'static str) -> Mock {
+    Mock::new(move |url, _| {
+        let reply = match url {
+            _ if url.starts_with("/works/doi:10.1000%2Fa?") => r#"{"ids": {"pmid": "https://pubmed.ncbi.nlm.nih.gov/1"},
+                "best_oa_location": {"pdf_url": "https://repository.example/a.pdf"}, "open_access": {"oa_url": null}}"#.into(),
+            _ if url.starts_with("/paper/DOI:10.1000/b?") => r#"{"paperId": "b", "title": "B",
+                "externalIds": {"ArXiv": "2401.00001"}, "openAccessPdf": {"url": ""}}"#.into(),
+            _ if url.contains("db=pubmed&id=1&") => r#"<PubmedArticleSet><PubmedArticle><MedlineCitation><PMID>1</PMID>
+                <Article><ArticleTitle>Retracted: A</ArticleTitle></Article></MedlineCitation><PubmedData><ArticleIdList>
+                <ArticleId IdType="pmc">PMC7</ArticleId></ArticleIdList></PubmedData></PubmedArticle></PubmedArticleSet>"#.into(),
+            _ if url.contains("db=pmc&id=7&") => format!(r#"<pmc-articleset><article><front><article-meta>
+                <article-id pub-id-type="pmid">1</article-id></article-meta></front>{body}</article></pmc-articleset>"#),
+            _ => return (404, "<html>Not found".into()),
+        };
+        (200, reply)
+    })
+}
+
+#[test]
+fn any_address_of_a_paper_leads_to_pubmed_central_and_to_its_retraction() {
+    let mock = one_paper("<body><p>Methods.</p></body>");
+    for url in [
+        "https://doi.org/10.1000/a",
+        "https://pubmed.ncbi.nlm.nih.gov/1/",
+        "https://pmc.ncbi.nlm.nih.gov/articles/PMC7/",
+    ] {
+        let found = full_text(&mock.scholar, url);
+        let (address, xml) = found.jats.unwrap();
+        assert_eq!(address, "https://pmc.ncbi.nlm.nih.gov/articles/PMC7/");
+        assert!(xml.contains("Methods.") && found.work.retracted, "{url}");
+    }
+}
+
+#[test]
+fn other_open_copies_are_offered_also_when_a_service_fails() {
+    let mock = one_paper("<!--The publisher does not allow downloading of the full text.-->");
+    let closed = full_text(&mock.scholar, "https://doi.org/10.1000/a");
+    assert_eq!(
+        (closed.jats, closed.links),
+        (None, vec!["https://repository.example/a.pdf".into()])
+    );
+    for url in ["https://doi.org/10.1000/b", "https://arxiv.org/abs/2401.00001"] {
+        assert_eq!(
+            full_text(&mock.scholar, url).links,
+            ["https://arxiv.org/html/2401.00001", "https://arxiv.org/pdf/2401.00001"]
+        );
+    }
+}
+
+#[test]
+fn a_key_goes_to_its_own_service_and_into_no_error() {
+    let mock = Mock::always(404, "");
+    let keys = Keys {
+        pubmed: Some("for-pubmed".into()),
+        open_alex: Some("for-alex".into()),
+        ..Keys::default()
+    };
+    let scholar = mock.scholar.clone().with_keys(keys);
+    full_text(&scholar, "https://doi.org/10.1000/a");
+    let error = scholar
+        .search(Service::Pubmed, "x", 5, Instant::now() + Duration::from_secs(60), &|| false)
+        .unwrap_err();
+    let sent: Vec<_> = mock
+        .urls()
+        .iter()
+        .map(|url| url.split_once("api_key=").map(|key| key.1.to_owned()))
+        .collect();
+    assert_eq!(sent, [Some("for-alex".into()), None, Some("for-pubmed".into())]);
+    assert!(!format!("{error} {scholar:?}").contains("for-"));
 }

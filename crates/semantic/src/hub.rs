@@ -6,25 +6,21 @@ use std::env;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use fathom_recall::Progress;
+use fathom_web::{Request, Response};
 use sha2::{Digest, Sha256};
-use ureq::ResponseExt;
-use ureq::http::Response;
-use ureq::tls::{RootCerts, TlsConfig};
 
 use crate::Error;
 use crate::model::{CONFIG_FILES, DATA_FILES, Model};
 
 const OFFICIAL: &str = "https://huggingface.co";
 const BRANCH: &str = "main";
-const PATIENCE: Duration = Duration::from_secs(30);
-/// The client cannot time a silence, only a whole body. So a download is taken up again this often.
-const STRETCH: Duration = Duration::from_secs(120);
-/// The same, where a server cannot resume.
-const WHOLE: Duration = Duration::from_secs(2 * 3600);
+/// The time for the hub to describe a file.
+const ASKING_TIME: Duration = Duration::from_secs(120);
+/// The time for one try at a file. A server that falls silent ends it much sooner.
+const DOWNLOAD_TIME: Duration = Duration::from_secs(2 * 3600);
 /// How many tries in a row may fail to get further.
 const ATTEMPTS: usize = 3;
 const MAX_FILE_BYTES: u64 = 4 << 30;
@@ -45,7 +41,6 @@ struct Offer {
     commit: Option<String>,
     size: Option<u64>,
     sha256: Option<String>,
-    resumes: bool,
 }
 
 impl Hub {
@@ -82,7 +77,7 @@ impl Hub {
         if let Some(dir) = self.cached(model)? {
             return Ok(dir);
         }
-        let (repository, agent) = (self.repository(model)?, agent());
+        let repository = self.repository(model)?;
         let endpoint = self.endpoint.trim().trim_end_matches('/');
         let url = |revision: &str, file| format!("{endpoint}/{model}/resolve/{revision}/{file}");
         let blame = |file: &'static str| {
@@ -102,10 +97,10 @@ impl Hub {
             return Err(blame(first)(io::Error::other("a hub's address starts with https://")));
         }
         // All files come from one commit, even if the branch moves meanwhile.
-        let commit = ask(&agent, &url(BRANCH, first)).map_err(blame(first))?.commit;
+        let commit = ask(&url(BRANCH, first)).map_err(blame(first))?.commit;
         let commit = commit.as_deref().unwrap_or(BRANCH);
         let dir = repository.join("snapshots").join(commit);
-        let mut get = |file| download(&agent, &url(commit, file), &dir.join(file), report);
+        let mut get = |file| download(&url(commit, file), &dir.join(file), report);
         for file in CONFIG_FILES {
             get(file).map_err(blame(file))?;
         }
@@ -133,73 +128,57 @@ impl Hub {
     }
 }
 
-/// It trusts what the system trusts, as a company's mirror needs, and uses the usual proxy variables.
-fn agent() -> ureq::Agent {
-    #[expect(deprecated, reason = "ring has no post-quantum key exchange")]
-    let crypto = Arc::new(rustls::crypto::ring::default_provider());
-    let tls = TlsConfig::builder()
-        .unversioned_rustls_crypto_provider(crypto)
-        .root_certs(RootCerts::PlatformVerifier);
-    ureq::Agent::config_builder()
-        .tls_config(tls.build())
-        .user_agent(concat!("Fathom/", env!("CARGO_PKG_VERSION")))
-        .timeout_resolve(Some(PATIENCE))
-        .timeout_connect(Some(PATIENCE))
-        .build()
-        .new_agent()
-}
-
 /// The hub describes a large file in its redirect to the storage, and a small one in its reply.
-fn ask(agent: &ureq::Agent, url: &str) -> io::Result<Offer> {
-    let head = |redirects| {
-        let request = agent.head(url).config().max_redirects(redirects);
-        request.timeout_global(Some(4 * PATIENCE)).build().call().map_err(explain)
+fn ask(url: &str) -> io::Result<Offer> {
+    let head = |follows| {
+        send(Request::head(url, Instant::now() + ASKING_TIME).following_redirects(follows))
     };
-    let first = head(0)?;
-    let last = first.status().is_redirection().then(|| head(10)).transpose()?;
+    let first = head(false)?;
+    let last = (first.status() >= 300).then(|| head(true)).transpose()?;
     let last = last.as_ref().unwrap_or(&first);
     let either = |name| header(&first, name).or_else(|| header(last, name));
     let is_hash = |text: &String, digits: usize| {
         text.len() == digits && text.bytes().all(|byte| byte.is_ascii_hexdigit())
     };
-    let own_tag = header(&first, "etag").filter(|_| first.get_uri() == last.get_uri());
+    let own_tag = header(&first, "etag").filter(|_| first.url() == last.url());
     Ok(Offer {
         commit: either("x-repo-commit").filter(|commit| is_hash(commit, 40)),
         size: either("x-linked-size")
             .or(header(last, "content-length"))
             .and_then(|n| n.parse().ok()),
         sha256: either("x-linked-etag").or(own_tag).filter(|tag| is_hash(tag, 64)),
-        resumes: header(last, "accept-ranges").is_some_and(|unit| unit == "bytes"),
     })
 }
 
-fn header<B>(response: &Response<B>, name: &str) -> Option<String> {
-    let value = response.headers().get(name)?.to_str().ok()?;
-    Some(value.trim_start_matches("W/").trim_matches('"').to_ascii_lowercase())
+fn header(response: &Response, name: &str) -> Option<String> {
+    Some(response.header(name)?.trim_start_matches("W/").trim_matches('"').to_ascii_lowercase())
 }
 
-fn explain(error: ureq::Error) -> io::Error {
-    io::Error::other(match error {
-        ureq::Error::StatusCode(status @ (401 | 403 | 404)) => {
-            format!("there is no such public file (HTTP {status}); check the model's name")
-        }
-        error => format!("{error}; if the hub cannot be reached from here, name a mirror"),
-    })
+fn send(request: Request) -> io::Result<Response> {
+    // Sizes and ranges are those of the file itself.
+    let error = match request.header("accept-encoding", "identity").send() {
+        Ok(response) => match response.status() {
+            0..=399 => return Ok(response),
+            status @ (401 | 403 | 404) => {
+                return Err(io::Error::other(format!(
+                    "there is no such public file (HTTP {status}); check the model's name"
+                )));
+            }
+            status => fathom_web::Error::Status(status),
+        },
+        Err(error) => error,
+    };
+    Err(io::Error::other(format!("{error}; if the hub cannot be reached from here, name a mirror")))
 }
 
 /// The file gets its name only when it is whole. What has arrived is kept for the next try.
-fn download(
-    agent: &ureq::Agent,
-    url: &str,
-    path: &Path,
-    report: &mut dyn FnMut(Progress) -> bool,
-) -> io::Result<()> {
+fn download(url: &str, path: &Path, report: &mut dyn FnMut(Progress) -> bool) -> io::Result<()> {
     if path.is_file() {
         return Ok(());
     }
-    let offer = ask(agent, url)?;
+    let offer = ask(url)?;
     if offer.size.is_some_and(|size| size > MAX_FILE_BYTES) {
-        return Err(io::Error::other("it is larger than the limit of 4 GiB"));
+        return Err(too_large());
     }
     let partial = path.with_added_extension("partial");
     let open = || {
@@ -213,7 +192,7 @@ fn download(
         return Ok(());
     }
     let (mut furthest, mut failures) = (0, 0);
-    while let Err(error) = resume(agent, url, &offer, &mut file, report) {
+    while let Err(error) = resume(url, &offer, &mut file, report) {
         let length = file.metadata()?.len();
         failures = if length > furthest { 0 } else { failures + 1 };
         furthest = furthest.max(length);
@@ -230,7 +209,6 @@ fn download(
 }
 
 fn resume(
-    agent: &ureq::Agent,
     url: &str,
     offer: &Offer,
     file: &mut File,
@@ -240,32 +218,37 @@ fn resume(
     if offer.size == Some(length) {
         return Ok(());
     }
-    let limit = if offer.resumes { STRETCH } else { WHOLE };
-    let mut request = agent.get(url).config().timeout_global(Some(limit)).build();
+    let mut request = Request::get(url, Instant::now() + DOWNLOAD_TIME);
     if length > 0 && offer.size.is_some_and(|size| length < size) {
-        request = request.header("range", format!("bytes={length}-"));
+        request = request.header("range", &format!("bytes={length}-"));
     }
-    let response = request.call().map_err(explain)?;
+    let response = send(request)?;
     if response.status() != 206 {
         file.set_len(0)?;
         length = file.seek(io::SeekFrom::Start(0))?;
     }
-    let mut body = response.into_body().into_with_config().limit(MAX_FILE_BYTES).reader();
     let mut buffer = vec![0; 1 << 18];
-    loop {
-        let total = offer.size.unwrap_or(0).max(length) as usize;
-        if !report(Progress { done: length as usize, total }) {
-            return Err(io::ErrorKind::Interrupted.into());
-        }
-        match body.read(&mut buffer)? {
-            0 if offer.size.is_none_or(|size| size == length) => return Ok(()),
-            0 => return Err(io::Error::other("what arrived is not of the size announced")),
-            count => {
-                file.write_all(&buffer[..count])?;
-                length += count as u64;
+    response.stream(|body| {
+        loop {
+            let total = offer.size.unwrap_or(0).max(length) as usize;
+            if !report(Progress { done: length as usize, total }) {
+                return Err(io::ErrorKind::Interrupted.into());
+            }
+            match body.read(&mut buffer)? {
+                0 if offer.size.is_none_or(|size| size == length) => return Ok(()),
+                0 => return Err(io::Error::other("what arrived is not of the size announced")),
+                _ if length > MAX_FILE_BYTES => return Err(too_large()),
+                count => {
+                    file.write_all(&buffer[..count])?;
+                    length += count as u64;
+                }
             }
         }
-    }
+    })
+}
+
+fn too_large() -> io::Error {
+    io::Error::other(fathom_web::Error::TooLarge(MAX_FILE_BYTES >> 20))
 }
 
 fn sha256(file: &mut File) -> io::Result<String> {
