@@ -28,6 +28,7 @@ static STORE: LazyLock<Store> = LazyLock::new(|| {
 
 libfuzzer_sys::fuzz_target!(|draft: &str| {
     let options = RenderOptions {
+        warnings: &[],
         language: Language::of(draft),
         fallback_title: "Topic",
         max_chars: draft.len().is_multiple_of(4).then_some(draft.len() / 2),

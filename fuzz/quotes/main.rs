@@ -14,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     let Some((quote, page)) = input.split_once('\n') else { return };
     if let Some(span) = find_quote(page, quote) {
         let found = &page[span.clone()];
-        // Other characters have forms that are forgiven, and a link's target may be left out.
+        // Other characters have forms that are forgiven, and a footnote's mark may be left out.
         if quote.is_ascii() && found.is_ascii() && !found.contains(']') {
             let substance = |text: &str| text.replace(|ch: char| !ch.is_alphanumeric(), "");
             assert_eq!(substance(found), substance(quote));
@@ -27,6 +27,7 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     let is_source = store.capture(Capture::new(SourceKind::Page, URL, "", page)).unwrap().is_ok();
     if is_source && store.record(URL, quote).unwrap().is_ok() {
         let options = RenderOptions {
+            warnings: &[],
             language: Language::of(quote),
             fallback_title: "Topic",
             max_chars: None,

@@ -81,6 +81,7 @@ fn write_run(dir: &Path) -> Result<(), Box<dyn Error>> {
         }
     }
     let options = RenderOptions {
+        warnings: &[],
         language: Language::English,
         fallback_title: "Tides",
         max_chars: None,

@@ -51,6 +51,19 @@ pub(crate) fn work_key(address: &str) -> String {
     REWRITES.iter().fold(key, |key, (pattern, with)| pattern.replace_all(&key, *with).into_owned())
 }
 
+/// The domain that its owner registered, such as `bbc.co.uk`. An archived page has its original's.
+pub(crate) fn site(address: &str) -> Option<String> {
+    let url = parse(address)?;
+    let archived = url.path().strip_prefix("/web/").and_then(|rest| parse(rest.split_once('/')?.1));
+    let url = archived.filter(|_| url.host_str() == Some("web.archive.org")).unwrap_or(url);
+    let host = url.host_str()?;
+    let site = url.domain().and_then(|_| psl::domain_str(host)).unwrap_or(host);
+    // On these, each account is a publisher.
+    let is_shared = ["github.com", "gitlab.com", "gitee.com", "docs.rs"].contains(&site);
+    let account = url.path_segments()?.next().filter(|account| is_shared && !account.is_empty());
+    Some(account.map_or_else(|| site.to_owned(), |account| format!("{site}/{account}")))
+}
+
 /// The address as the target of a Markdown link, which no character in it can end early.
 pub(crate) fn link_target(address: &str) -> String {
     let mut target = String::with_capacity(address.len());

@@ -306,7 +306,11 @@ impl Auditor {
         };
         let evidence = evidence.as_ref()?;
         let source = self.sources.get(&evidence.source)?.as_ref()?;
-        let Some(rest) = line.strip_prefix(&references::quotation(number, evidence, source)) else {
+        let first =
+            (source.version == 1).then(|| references::first_quotation(number, evidence, source));
+        let mut openings =
+            first.into_iter().chain([references::quotation(number, evidence, source)]);
+        let Some(rest) = openings.find_map(|opening| line.strip_prefix(&opening)) else {
             return Some((
                 FindingKind::AlteredQuote,
                 format!(
@@ -315,7 +319,10 @@ impl Auditor {
                 ),
             ));
         };
-        (!rest.starts_with(&format!("{} ", references::place(evidence, source)))).then(|| {
+        let is_placed = |language| {
+            rest.starts_with(&format!("{} ", references::place(evidence, source, language)))
+        };
+        (!is_placed(Language::English) && !is_placed(Language::Chinese)).then(|| {
             let message = format!(
                 "the URL, title or anchor was altered; {id} is at {} {}",
                 source.url, evidence.anchor

@@ -9,10 +9,10 @@ use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
 /// The version written into snapshots, evidence lines and claim files.
-pub(crate) const FORMAT: u32 = 1;
+pub(crate) const FORMAT: u32 = 2;
 
-/// The largest file of a run that is read. A snapshot, the largest that is written, has 8 MiB.
-const MAX_FILE_MIB: u64 = 64;
+/// The largest file of a run that is read. A snapshot, the largest that is written, has 48 MiB of text.
+const MAX_FILE_MIB: u64 = 128;
 
 /// A run's files could not be read or written.
 #[derive(Debug, thiserror::Error)]

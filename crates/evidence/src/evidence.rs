@@ -7,7 +7,6 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::disk::FORMAT;
 use crate::grade::{Quality, Rejection};
 use crate::quote::{MAX_QUOTE_CHINESE, MAX_QUOTE_LATIN};
 use crate::source::Source;
@@ -57,7 +56,7 @@ impl TryFrom<String> for EvidenceId {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Evidence {
-    /// The format of this record.
+    /// The format of this record, which is its snapshot's.
     pub version: u32,
     /// What writers cite.
     pub id: EvidenceId,
@@ -67,7 +66,7 @@ pub struct Evidence {
     pub title: String,
     /// The source's own span, not the researcher's copy of it.
     pub quote: String,
-    /// `¶3`, or `path:12` in a file.
+    /// `¶3` or `p. 4`; in a file, `path:12` or `path, p. 4`.
     pub anchor: String,
     /// The hash of the snapshot.
     pub source: String,
@@ -82,11 +81,11 @@ pub struct Evidence {
 impl Evidence {
     pub(crate) fn new(id: EvidenceId, source: &Source, span: Range<usize>) -> Evidence {
         Evidence {
-            version: FORMAT,
+            version: source.version,
             id,
             url: source.url.clone(),
             title: source.title.clone(),
-            anchor: source.anchor(&span),
+            anchor: source.anchor(span.start),
             source: source.hash.clone(),
             quality: source.quality,
             start: span.start,

@@ -2,16 +2,14 @@
 //!
 //! A grade says where a text comes from, never whether it is right.
 
+use fathom_documents::{Document, MAX_TEXT_BYTES};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::address;
-use crate::fold::shown;
 use crate::source::{Capture, SourceKind};
-use crate::text::weight;
+use crate::text::{one_line, weight};
 
-/// The largest text that is stored; the host's own limit on a fetch is 5 MB.
-const MAX_SOURCE_BYTES: usize = 8 << 20;
 /// A page with more text than this has content of its own, even if it also asks the reader to sign in.
 const NOTICE_WEIGHT: usize = 800;
 /// The same for a page whose title is that of an error or a login form, which may come with long menus.
@@ -21,7 +19,7 @@ const TITLED_NOTICE_WEIGHT: usize = 6000;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum Quality {
-    /// A published paper, or the site of a government, university, standards body or journal.
+    /// A published paper, a project's own documentation, or the site of a government, university, standards body or journal.
     High,
     /// Any other page, a preprint, or a local file.
     Medium,
@@ -34,9 +32,6 @@ pub enum Quality {
 /// Why something a tool returned is not a source.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum Rejection {
-    /// The status was not a success.
-    #[error("the server answered with HTTP status {0}")]
-    Status(u16),
     /// An error page sent with a success status.
     #[error("it is a \"not found\" page")]
     NotFound,
@@ -46,11 +41,14 @@ pub enum Rejection {
     /// There is nothing to quote.
     #[error("it has no text")]
     Empty,
+    /// Nothing of it arrived but its title.
+    #[error("it has no text but its title")]
+    OnlyTitle,
     /// It could not be linked to safely.
     #[error("its address is not an http or https URL of at most 4,096 bytes")]
     BadUrl,
     /// It is over the size limit.
-    #[error("it is larger than 8 MiB")]
+    #[error("its text is larger than {} MiB", MAX_TEXT_BYTES >> 20)]
     TooLarge,
 }
 
@@ -76,15 +74,20 @@ const LOW_SITES: &str = "reddit.com quora.com medium.com substack.com blogspot.c
     weibo.com csdn.net jianshu.com douban.com xiaohongshu.com bilibili.com toutiao.com mp.weixin.qq.com \
     baijiahao.baidu.com zhidao.baidu.com tieba.baidu.com wenku.baidu.com";
 
+/// The first label of a host, or first folder of a path, under which projects keep their manuals.
+const DOCUMENTATION_NAMES: &str = "docs documentation manual";
+const DOCUMENTATION_SITES: &str = "readthedocs.io readthedocs.org pkg.go.dev doc.rust-lang.org learn.microsoft.com \
+    developer.apple.com developer.android.com developers.google.com help.aliyun.com";
+/// Hosts that are named like documentation, where anyone may put a document.
+const SHARED_DOCUMENT_SITES: &str = "docs.google.com docs.qq.com";
+
 /// Grades a capture, or says why it is no source.
 pub(crate) fn grade(capture: &Capture) -> Result<Quality, Rejection> {
-    if let Some(status) = capture.status.filter(|status| !(200..300).contains(status)) {
-        return Err(Rejection::Status(status));
-    }
-    if capture.text.len() > MAX_SOURCE_BYTES {
+    let text = &capture.document.text;
+    if text.len() > MAX_TEXT_BYTES {
         return Err(Rejection::TooLarge);
     }
-    if !capture.text.contains(char::is_alphanumeric) {
+    if !text.contains(char::is_alphanumeric) {
         return Err(Rejection::Empty);
     }
     match capture.kind {
@@ -92,14 +95,14 @@ pub(crate) fn grade(capture: &Capture) -> Result<Quality, Rejection> {
         SourceKind::Conversation => return Ok(Quality::Low),
         _ => {}
     }
-    let url = address::parse(&capture.url).ok_or(Rejection::BadUrl)?;
+    address::parse(&capture.url).ok_or(Rejection::BadUrl)?;
     if capture.kind != SourceKind::Abstract {
-        reject_notice(capture)?;
+        reject_notice(&capture.document)?;
     }
-    let host = format!(".{}", url.host_str().unwrap_or(""));
-    let among = |sites: &str| {
-        sites.split(' ').any(|site| host.strip_suffix(site).is_some_and(|rest| rest.ends_with('.')))
-    };
+    if capture.kind == SourceKind::Page && is_only_title(&capture.document) {
+        return Err(Rejection::OnlyTitle);
+    }
+    let among = |sites| is_among(&capture.url, sites);
     let work = &capture.work;
     // 10.48550 is arXiv's own DOI prefix, which every preprint has.
     let published =
@@ -107,19 +110,47 @@ pub(crate) fn grade(capture: &Capture) -> Result<Quality, Rejection> {
     Ok(match capture.kind {
         SourceKind::Snippet => Quality::Snippet,
         _ if work.retracted || work.concern || among(LOW_SITES) => Quality::Low,
-        _ if published || among(HIGH_SITES) => Quality::High,
+        _ if published || among(HIGH_SITES) || is_documentation(capture) => Quality::High,
         _ => Quality::Medium,
     })
 }
 
-fn reject_notice(capture: &Capture) -> Result<(), Rejection> {
-    // Link targets can make a notice many times longer than what it shows, but not this long.
-    if capture.text.len() > 10 * TITLED_NOTICE_WEIGHT {
+/// Whether it is a project's own documentation, by the tool that made it or by its address.
+pub(crate) fn is_documentation(capture: &Capture) -> bool {
+    let Some(url) = address::parse(&capture.url) else { return false };
+    let host = url.host_str().and_then(|host| host.split('.').next());
+    let folder = url.path_segments().and_then(|mut folders| folders.next());
+    let is_named = |name: &str| DOCUMENTATION_NAMES.split(' ').any(|known| known == name);
+    capture.kind == SourceKind::Page
+        && !is_among(&capture.url, LOW_SITES)
+        && !is_among(&capture.url, SHARED_DOCUMENT_SITES)
+        && (capture.document.metadata.is_documentation
+            || is_among(&capture.url, DOCUMENTATION_SITES)
+            || host.is_some_and(is_named)
+            || folder.is_some_and(is_named))
+}
+
+fn is_among(address: &str, sites: &str) -> bool {
+    let url = address::parse(address);
+    let host = format!(".{}", url.as_ref().and_then(|url| url.host_str()).unwrap_or(""));
+    sites.split(' ').any(|site| host.strip_suffix(site).is_some_and(|rest| rest.ends_with('.')))
+}
+
+fn is_only_title(Document { metadata, structure, text }: &Document) -> bool {
+    let title = metadata.title.as_deref().map(one_line).unwrap_or_default();
+    let is_heading = |line: &str| {
+        structure.sections.first().is_some_and(|section| section.heading(text) == line)
+    };
+    text.lines().map(str::trim).all(|line| title.contains(line) || is_heading(line))
+}
+
+fn reject_notice(document: &Document) -> Result<(), Rejection> {
+    if document.text.len() > 2 * TITLED_NOTICE_WEIGHT {
         return Ok(());
     }
-    let text = shown(&capture.text).to_lowercase().replace('’', "'");
+    let text = one_line(&document.text).to_lowercase().replace('’', "'");
     let length = weight(&text);
-    let title = capture.title.to_lowercase().replace(" - ", "|");
+    let title = document.metadata.title.as_deref().unwrap_or("").to_lowercase().replace(" - ", "|");
     let is = |phrases: &str, titles: &str| {
         let titled = |part: &str| titles.split('|').any(|title| title == part.trim());
         (length < NOTICE_WEIGHT && phrases.split('|').any(|phrase| text.contains(phrase)))

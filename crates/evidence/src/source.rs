@@ -3,21 +3,21 @@
 //! A snapshot is one line of JSON, an empty line, and the text. The name is the hash of the whole file, so the address and
 //! the date are as hard to alter as the words, and a snapshot copied to another run needs nothing else.
 
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use fathom_documents::{Document, Metadata, Place, Structure};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::address;
 use crate::disk::{self, Error, FORMAT};
-use crate::fold::shown;
-use crate::grade::{Quality, Rejection, grade};
+use crate::grade::{Quality, Rejection, grade, is_documentation};
 use crate::text::{clip, one_line, unix};
 use crate::work::Work;
+use crate::{address, markdown_page};
 
 pub(crate) const SOURCES_DIR: &str = "sources";
 const MAX_TITLE_CHARS: usize = 300;
+const MAX_NAME_CHARS: usize = 100;
 
 /// Where a source's text came from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
@@ -43,40 +43,50 @@ impl SourceKind {
 }
 
 /// Something a tool returned, offered as a source.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Capture {
     /// Where it came from.
     pub kind: SourceKind,
     /// Its address, or for a file the path to cite.
     pub url: String,
-    /// A page's may have HTML character references. If empty, the first heading or the address is used.
-    pub title: String,
-    /// The text, without any header that the tool added.
-    pub text: String,
-    /// The HTTP status, if there was one.
-    pub status: Option<u16>,
-    /// What is known of it as a publication.
+    /// Its text, and what it says of itself. Without a title, the first heading or the address is used.
+    pub document: Document,
+    /// What a scholarly service knows of it as a publication.
     pub work: Work,
 }
 
 impl Capture {
-    /// A capture with no status and no publication data.
+    /// A capture of plain text.
     pub fn new(
         kind: SourceKind,
         url: impl Into<String>,
         title: impl Into<String>,
         text: impl Into<String>,
     ) -> Capture {
-        let (url, title, text) = (url.into(), title.into(), text.into());
-        Capture { kind, url, title, text, status: None, work: Work::default() }
+        let metadata = Metadata { title: Some(title.into()), ..Metadata::default() };
+        Capture::of(
+            kind,
+            url,
+            Document { metadata, text: unix(&text.into()), ..Document::default() },
+        )
+    }
+
+    /// A capture of a page or file.
+    pub fn of(kind: SourceKind, url: impl Into<String>, document: Document) -> Capture {
+        Capture { kind, url: url.into(), document, work: Work::default() }
+    }
+
+    /// Fails unless it would be stored as a source.
+    pub fn check(&self) -> Result<(), Rejection> {
+        grade(self).map(drop)
     }
 }
 
 /// A stored snapshot.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Source {
+    /// The format of its file.
+    pub version: u32,
     /// The SHA-256 of its file.
     pub hash: String,
     /// Where it came from.
@@ -85,17 +95,26 @@ pub struct Source {
     pub url: String,
     /// Its title, as plain text.
     pub title: String,
+    /// Who it says published it.
+    pub publisher: Option<String>,
+    /// When it says it was published: `2024-03-09`, `2024-03` or `2024`.
+    pub published: Option<String>,
+    /// Whether it is a project's own documentation.
+    pub first_hand: bool,
     /// When it was received, in RFC 3339.
     pub retrieved: String,
     /// Its grade.
     pub quality: Quality,
     /// What is known of it as a publication.
     pub work: Work,
-    /// What was received, with Unix line ends.
+    /// Where the text's sections, tables and pages are.
+    pub structure: Structure,
+    /// Its words, with Unix line ends. This is plain text, unless it [is Markdown](Self::is_markdown).
     pub text: String,
 }
 
 #[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Header {
     version: u32,
     kind: SourceKind,
@@ -105,30 +124,45 @@ struct Header {
     quality: Quality,
     #[serde(default, skip_serializing_if = "Work::is_unknown")]
     work: Work,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    publisher: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    published: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    first_hand: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    structure: Option<Structure>,
 }
 
 impl Source {
-    pub(crate) fn new(mut capture: Capture) -> Result<Source, Rejection> {
-        capture.text = unix(&capture.text);
-        if capture.kind == SourceKind::Page {
-            capture.title = html_escape::decode_html_entities(&capture.title).into_owned();
-        }
-        if capture.title.trim().is_empty() && capture.kind == SourceKind::Page {
-            let heading = capture.text.lines().find_map(|line| line.strip_prefix("# "));
-            capture.title = heading.map(shown).unwrap_or_default();
-        }
-        let quality = grade(&capture)?;
-        let Capture { kind, url, title, text, work, .. } = capture;
+    pub(crate) fn new(capture: Capture) -> Result<Source, Rejection> {
+        let (quality, first_hand) = (grade(&capture)?, is_documentation(&capture));
+        let Capture { kind, url, document: Document { metadata, structure, text }, work } = capture;
         let parsed = address::parse(&url).filter(|_| !kind.is_private());
-        let title = match (one_line(&title), &parsed) {
-            (title, _) if !title.is_empty() => clip(&title, MAX_TITLE_CHARS),
-            (_, Some(url)) => url.host_str().unwrap_or("").trim_start_matches("www.").to_owned(),
-            (_, None) => url.rsplit(['/', '\\']).next().unwrap_or("").to_owned(),
+        let name =
+            |name: &str, max| Some(clip(&one_line(name), max)).filter(|name| !name.is_empty());
+        let heading = structure.sections.first().map(|section| section.heading(&text));
+        let mut titles = metadata.title.as_deref().into_iter().chain(heading);
+        let title = titles.find_map(|title| name(title, MAX_TITLE_CHARS)).or_else(|| {
+            let site = parsed.as_ref()?.host_str()?.trim_start_matches("www.");
+            Some(site.to_owned())
+        });
+        let mut source = Source {
+            version: FORMAT,
+            hash: String::new(),
+            kind,
+            title: title.unwrap_or_else(|| url.rsplit(['/', '\\']).next().unwrap_or("").to_owned()),
+            url: parsed.map_or(url, String::from),
+            publisher: metadata.publisher.as_ref().and_then(|own| name(own, MAX_NAME_CHARS)),
+            published: metadata.published.as_ref().and_then(|day| name(day, MAX_NAME_CHARS)),
+            first_hand,
+            retrieved: format!("{:.0}", jiff::Timestamp::now()),
+            quality,
+            work: if kind.is_private() { work } else { work.completed_by(metadata) },
+            structure,
+            // Reading a snapshot turns these into line ends, which would change its hash.
+            text: text.replace('\r', " "),
         };
-        let url = parsed.map_or(url, String::from);
-        let retrieved = format!("{:.0}", jiff::Timestamp::now());
-        let mut source =
-            Source { hash: String::new(), kind, url, title, retrieved, quality, work, text };
         source.hash = disk::sha256(&source.file_text());
         Ok(source)
     }
@@ -148,10 +182,22 @@ impl Source {
             ));
         }
         let (header, text) = file.split_once("\n\n").unwrap_or((&file, ""));
-        let Header { kind, url, title, retrieved, quality, work, .. } =
-            disk::parse_versioned(&path, header)?;
-        let (hash, text) = (hash.to_owned(), text.to_owned());
-        Ok(Source { hash, kind, url, title, retrieved, quality, work, text })
+        let header: Header = disk::parse_versioned(&path, header)?;
+        Ok(Source {
+            version: header.version,
+            hash: hash.to_owned(),
+            kind: header.kind,
+            url: header.url,
+            title: header.title,
+            publisher: header.publisher,
+            published: header.published,
+            first_hand: header.first_hand,
+            retrieved: header.retrieved,
+            quality: header.quality,
+            work: header.work,
+            structure: header.structure.unwrap_or_default(),
+            text: text.to_owned(),
+        })
     }
 
     pub(crate) fn save(&self, run_dir: &Path) -> Result<(), Error> {
@@ -163,35 +209,66 @@ impl Source {
         disk::sha256(&self.file_text()) == self.hash
     }
 
-    /// Names the place of a span: `path:12` in a file, elsewhere `¶3`, counting blocks between empty lines.
-    pub(crate) fn anchor(&self, span: &Range<usize>) -> String {
-        let before = &self.text[..span.start];
-        if self.kind == SourceKind::File {
-            return format!("{}:{}", self.url, before.matches('\n').count() + 1);
+    /// Where the byte `at` of its text stands in the original.
+    pub fn place(&self, at: usize) -> Place {
+        match (self.version, self.kind) {
+            (2.., _) => self.structure.place(&self.text, at),
+            (_, SourceKind::File) => Place::Line(1).after(&self.text[..at]),
+            _ => {
+                let (whole_lines, _) = self.text[..at].rsplit_once('\n').unwrap_or(("", ""));
+                let blank = whole_lines.split('\n').map(|line| line.trim().is_empty());
+                let ends = blank.clone().zip(blank.skip(1)).filter(|&(this, next)| !this && next);
+                Place::Paragraph(ends.count() as u32 + 1)
+            }
         }
-        let (whole_lines, _) = before.rsplit_once('\n').unwrap_or(("", ""));
-        let blank = whole_lines.split('\n').map(|line| line.trim().is_empty());
-        let ended = blank.clone().zip(blank.skip(1)).filter(|&(this, next)| !this && next).count();
-        format!("¶{}", ended + 1)
     }
 
-    /// A piece of this source as its reader saw it. Files are not Markdown, so nothing in them is taken for markup.
+    /// The same as evidence records it, with a file's path.
+    pub(crate) fn anchor(&self, at: usize) -> String {
+        match (self.kind, self.place(at)) {
+            (SourceKind::File, Place::Line(line)) => format!("{}:{line}", self.url),
+            (SourceKind::File, place) => format!("{}, {place}", self.url),
+            (_, place) => place.to_string(),
+        }
+    }
+
+    /// Who published it, as far as can be told: its own word, its journal, or else its site.
+    pub fn publisher_name(&self) -> Option<String> {
+        let named = self.work.venue.clone().or_else(|| self.publisher.clone());
+        named.or_else(|| address::site(&self.url)).filter(|_| !self.kind.is_private())
+    }
+
+    /// When it was published, as exactly as is known.
+    pub fn publication_date(&self) -> Option<String> {
+        self.published.clone().or_else(|| Some(self.work.year?.to_string()))
+    }
+
+    /// Whether its text is Markdown, as that of a page is in a snapshot of version 1.
+    pub fn is_markdown(&self) -> bool {
+        self.version == 1 && matches!(self.kind, SourceKind::Page | SourceKind::Snippet)
+    }
+
+    /// A piece of its text, on one line.
     pub fn shown(&self, piece: &str) -> String {
-        match self.kind {
-            SourceKind::File | SourceKind::Conversation | SourceKind::Abstract => one_line(piece),
-            SourceKind::Page | SourceKind::Snippet => shown(piece),
+        match self.is_markdown() {
+            true => markdown_page::shown(piece),
+            false => one_line(&piece.replace(char::is_control, " ")),
         }
     }
 
     fn file_text(&self) -> String {
         let header = Header {
-            version: FORMAT,
+            version: self.version,
             kind: self.kind,
             url: self.url.clone(),
             title: self.title.clone(),
             retrieved: self.retrieved.clone(),
             quality: self.quality,
             work: self.work.clone(),
+            publisher: self.publisher.clone(),
+            published: self.published.clone(),
+            first_hand: self.first_hand,
+            structure: (self.structure != Structure::default()).then(|| self.structure.clone()),
         };
         format!("{}\n\n{}", serde_json::to_string(&header).expect("plain data"), self.text)
     }

@@ -12,14 +12,14 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use crate::address::page_key;
 use crate::disk::{self, Error};
 use crate::evidence::{EVIDENCE_FILE, Evidence, EvidenceId, Refusal};
-use crate::fold::{Folded, View, shown};
+use crate::fold::{Folded, View, windows};
 use crate::grade::Rejection;
 use crate::quote::{MAX_QUOTE_LATIN, MIN_QUOTE_LATIN, find_quote, nearest, surroundings};
 use crate::source::{Capture, SOURCES_DIR, Source, SourceKind};
-use crate::text::weight;
-use crate::work;
+use crate::table;
+use crate::text::{one_line, weight};
 
-/// A quote of this many bytes is over the limit however much of it is link targets.
+/// A quote of this many bytes is over the limit however much of it is white space.
 const MAX_QUOTE_BYTES: usize = 16 << 10;
 
 /// The owner of a run's `evidence.jsonl` and `sources/`.
@@ -49,7 +49,7 @@ struct Page {
 struct Stored {
     source: Arc<Source>,
     /// Kept so that looking for a misattributed quote does not fold every page again.
-    folded: OnceLock<String>,
+    folded: OnceLock<Vec<String>>,
 }
 
 impl Store {
@@ -207,13 +207,10 @@ impl Store {
         Some(source.shown(&source.text[surroundings(&source.text, evidence.start..evidence.end)]))
     }
 
-    /// How many independent sources stand behind `ids`, reprints and mirrors counting once.
-    pub fn count_works(&self, ids: &[EvidenceId]) -> usize {
-        let cited = ids.iter().filter_map(|&id| self.cited(id));
-        let sources: BTreeMap<_, _> =
-            cited.map(|(evidence, source)| (evidence.source, source)).collect();
-        let first = work::group(&sources.values().map(Arc::as_ref).collect::<Vec<_>>());
-        first.iter().enumerate().filter(|(index, first)| index == *first).count()
+    /// The newest text that was read at `url`, directly or through a redirect. A snippet is none.
+    pub fn latest(&self, url: &str) -> Option<Arc<Source>> {
+        let versions = self.state().received(url).versions;
+        versions.into_iter().rfind(|source| source.kind != SourceKind::Snippet)
     }
 
     pub(crate) fn cited(&self, id: EvidenceId) -> Option<(Evidence, Arc<Source>)> {
@@ -229,10 +226,9 @@ impl Store {
         // Models often wrap a quote in quotation marks or ellipses that the page does not have.
         let bare = quote.trim().trim_matches(['"', '“', '”', '「', '」', '…']);
         let bare = bare.trim_start_matches("...").trim_end_matches("...");
-        match weight(&shown(bare)) {
-            length if length > MAX_QUOTE_LATIN => return Err(Refusal::TooLong),
-            length if length < MIN_QUOTE_LATIN => return Err(Refusal::TooShort),
-            _ => {}
+        let length = weight(&one_line(bare));
+        if length < MIN_QUOTE_LATIN {
+            return Err(Refusal::TooShort);
         }
         let page = self.state().received(url);
         let (snippets, mut citable): (Vec<_>, Vec<_>) =
@@ -245,11 +241,18 @@ impl Store {
         for source in &citable {
             let whole = find_quote(&source.text, quote);
             let found = whole.or_else(|| find_quote(&source.text, bare).filter(|_| bare != quote));
-            if let Some(span) = found {
+            let Some(span) = found else { continue };
+            if let Some(row) = table::with_headers(source, &span) {
+                return Ok((source.clone(), row));
+            } else if length <= MAX_QUOTE_LATIN {
                 return Ok((source.clone(), span));
             }
         }
-        if let Some(url) = self.holder_of(bare) {
+        if length > MAX_QUOTE_LATIN {
+            return Err(Refusal::TooLong);
+        }
+        let is_private = citable.iter().any(|source| source.kind.is_private());
+        if let Some(url) = self.holder_of(bare, is_private) {
             return Err(Refusal::WrongSource { url });
         }
         match (citable.iter().find_map(|source| nearest(&source.text, bare)), failure) {
@@ -258,17 +261,16 @@ impl Store {
         }
     }
 
-    /// The address of a stored page that contains `quote`.
-    fn holder_of(&self, quote: &str) -> Option<String> {
-        let needle = Folded::new(quote, View::Shown).text;
+    /// The address of a stored source that contains `quote`. Whoever quotes the web is not told of the user's files.
+    fn holder_of(&self, quote: &str, is_private: bool) -> Option<String> {
+        let needle = Folded::new(quote, View::Prose).text;
         let all: Vec<_> = self.state().sources.values().cloned().collect();
         let holds = |stored: &&Arc<Stored>| {
             let text = &stored.source.text;
+            let fold = || windows(text, View::Prose).map(|(_, window)| window.text).collect();
             stored.source.kind != SourceKind::Snippet
-                && stored
-                    .folded
-                    .get_or_init(|| Folded::new(text, View::Shown).text)
-                    .contains(&needle)
+                && stored.source.kind.is_private() == is_private
+                && stored.folded.get_or_init(fold).iter().any(|window| window.contains(&needle))
                 && find_quote(text, quote).is_some()
         };
         all.iter().find(holds).map(|stored| stored.source.url.clone())

@@ -23,6 +23,12 @@ pub(crate) fn narrow(ch: char) -> char {
     }
 }
 
+/// The ordinary form of a raised digit or sign.
+pub(crate) fn lowered(ch: char) -> Option<char> {
+    let place = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻".chars().position(|raised| raised == ch)?;
+    Some(char::from(b"0123456789+-"[place]))
+}
+
 /// Characters that show nothing, or reorder what is shown: controls, soft hyphens, zero-width and direction marks.
 pub(crate) fn is_invisible(ch: char) -> bool {
     (ch.is_control() && !ch.is_whitespace())

@@ -201,6 +201,27 @@ pub fn inert_line(text: &str) -> String {
     out
 }
 
+/// A source's words in quotation marks, as a line of Markdown that shows every one of them, and links to nothing.
+/// An address is set as code.
+pub fn inert_quote(text: &str) -> String {
+    // What is escaped depends on what comes before, and a quote never starts a line.
+    let mut out = String::from('“');
+    for (index, piece) in one_line(text).split('`').enumerate() {
+        // As an escaped backtick, it could be taken for the end of the code beside it.
+        out += if index > 0 { "&#96;" } else { "" };
+        let mut done = 0;
+        for address in inline::ADDRESS.find_iter(piece) {
+            inline::escape(&mut out, &piece[done..address.start()]);
+            // Two addresses that touch share a span.
+            out = out.strip_suffix('`').map_or_else(|| format!("{out}`"), str::to_owned);
+            out += &format!("{}`", address.as_str());
+            done = address.end();
+        }
+        inline::escape(&mut out, &piece[done..]);
+    }
+    out + "”"
+}
+
 fn claim(
     kind: Kind,
     atoms: &[Atom],

@@ -8,9 +8,9 @@ mod spelled;
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
-use crate::text::narrow;
+use crate::text::{lowered, narrow};
 
 /// Small spelled numbers are mostly the writer's own counting ("three reasons").
 const LARGEST_UNCHECKED_WORD: f64 = 10.0;
@@ -22,6 +22,17 @@ static FIGURE: LazyLock<Regex> = LazyLock::new(|| {
     let scale =
         r"(?:hundred|thousand|million|billion|trillion|bn|mn|k|m|b)(?-u:\b)|[十百千]?[万亿]+|千";
     Regex::new(&format!("({digits})(?:[ 多余-]?({scale}))?")).expect("a valid pattern")
+});
+
+/// Footnote marks, with the characters on each side. A bracket after a space may hold data, as in "IQR [47]".
+static NOTES: LazyLock<Regex> = LazyLock::new(|| {
+    let marks = r"([^\s\[])(?:\[[0-9]{1,3}(?:[,–-] ?[0-9]{1,3})*\])+([0-9]?)";
+    Regex::new(marks).expect("a valid pattern")
+});
+static RAISED: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("([0-9])([⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻]+)").expect("a valid pattern"));
+static POWER_OF_TEN: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?:([0-9]+(?:\.[0-9]+)?) ?[×x*] ?)?10\^([-+]?[0-9]+)").expect("a valid pattern")
 });
 
 const HEDGES_BEFORE: &str = "about|around|roughly|approximately|nearly|almost|over|under|than|least|some|up to|close to|\
@@ -163,6 +174,9 @@ fn offered(evidence: &str) -> Vec<f64> {
         }
         previous = Some((bare, whole.end()));
     }
+    values.extend(POWER_OF_TEN.captures_iter(evidence).filter_map(|power| {
+        value(&format!("{}e{}", power.get(1).map_or("1", |factor| factor.as_str()), &power[2]))
+    }));
     values.extend(spelled::numbers(evidence).into_iter().map(|(_, value)| value));
     values.extend(spelled::implied(evidence));
     values
@@ -188,5 +202,12 @@ fn normalise(text: &str) -> String {
         _ if ch.is_whitespace() => ' ',
         _ => narrow(ch).to_ascii_lowercase(),
     };
+    let text = NOTES.replace_all(text, |found: &Captures| match &found[2] {
+        "" => found[1].to_owned(),
+        digit => format!("{};{digit}", &found[1]),
+    });
+    let text = RAISED.replace_all(&text, |found: &Captures| {
+        format!("{}^{}", &found[1], found[2].chars().filter_map(lowered).collect::<String>())
+    });
     text.chars().map(plain).collect()
 }

@@ -21,10 +21,14 @@ pub(super) struct Body {
 
 impl Body {
     pub fn write(title: &str, draft: &Draft, store: &Store, options: &RenderOptions) -> Body {
-        let markdown = format!("# {}\n", inert_line(title));
+        let mut markdown = format!("# {}\n", inert_line(title));
+        for warning in options.warnings {
+            markdown += &format!("\n> ⚠️ {}\n", inert_line(warning));
+        }
         let mut body = Body { markdown, claims: Vec::new(), cited: Vec::new(), truncated: false };
         let mut layout = Layout::default();
-        let (mut chars, mut counted) = (0, 0);
+        // The warnings are not the writer's, and take none of its room.
+        let (mut chars, mut counted) = (title.chars().count() + "# \n".len(), body.markdown.len());
         for block in &draft.blocks {
             let block_start = body.markdown.len();
             layout.open(&mut body.markdown, block.kind);

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use self::body::Body;
+use self::references::References;
 use crate::disk::{self, Error, FORMAT};
 use crate::draft::{Draft, inert_line};
 use crate::evidence::EvidenceId;
@@ -86,6 +87,8 @@ pub struct RenderOptions<'a> {
     pub judgements: Option<&'a Judgements>,
     /// Plain sentences for the closing section, such as why the run stopped.
     pub notes: &'a [String],
+    /// Plain sentences that the reader must see first, such as that a file was not read.
+    pub warnings: &'a [String],
 }
 
 /// What became of a claim.
@@ -151,6 +154,9 @@ pub struct Citation {
     pub evidence: EvidenceId,
     /// The first number that cites the same work, or a reprint of it.
     pub work: usize,
+    /// An earlier number that cites another work of the same publisher.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub same_publisher_as: Option<usize>,
 }
 
 /// How many claims a report makes, and how they fared.
@@ -177,7 +183,7 @@ pub struct Tally {
     pub unverified: usize,
     /// Statements that cite nothing.
     pub model_knowledge: usize,
-    /// Independent sources cited.
+    /// Independent sources cited: a publisher counts once, and the user's own files and conversations not at all.
     pub sources: usize,
 }
 
@@ -191,6 +197,9 @@ pub struct Report {
     pub title: String,
     /// The language of the engine's words in it.
     pub language: Language,
+    /// What stands between the title and the writer's text, one block each.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
     /// The whole file.
     pub markdown: String,
     /// Where the writer's text ends in `markdown`, in bytes.
@@ -218,8 +227,9 @@ impl Report {
         let Body { mut markdown, claims, cited, truncated } =
             Body::write(&title, draft, store, options);
         let body_end = markdown.len();
-        let (citations, references) = references::write(&cited, store, words);
-        let tally = Tally::of(&claims, &citations);
+        let References { citations, independent, section } =
+            References::write(&cited, store, options.language);
+        let tally = Tally::of(&claims, independent);
         let verified = options.judgements.is_some();
 
         markdown += &format!("\n## {}\n\n", words.about);
@@ -229,12 +239,13 @@ impl Report {
             options.notes.iter().map(|note| inert_line(note)).filter(|note| !note.is_empty()),
         );
         notes.iter().for_each(|note| markdown += &format!("- {note}\n"));
-        markdown += &references;
+        markdown += &section;
         let language = options.language;
         Report {
             version: FORMAT,
             title,
             language,
+            warnings: options.warnings.iter().map(|warning| one_line(warning)).collect(),
             markdown,
             body_end,
             claims,
@@ -259,6 +270,7 @@ impl Report {
             version: FORMAT,
             title: one_line(title),
             language,
+            warnings: Vec::new(),
             markdown: format!("{body}\n\n## {about}\n\n- {warning}\n"),
             body_end: body.len(),
             claims: Vec::new(),
@@ -319,7 +331,7 @@ impl Report {
 }
 
 impl Tally {
-    fn of(claims: &[ReportClaim], citations: &[Citation]) -> Tally {
+    fn of(claims: &[ReportClaim], sources: usize) -> Tally {
         let count = |status| claims.iter().filter(|claim| claim.status == status).count();
         let cited = claims.len() - count(ClaimStatus::ModelKnowledge);
         let unchecked = count(ClaimStatus::Unchecked) + count(ClaimStatus::Skipped);
@@ -334,7 +346,7 @@ impl Tally {
             unchecked,
             unverified: claims.iter().filter(|claim| claim.status.is_unverified()).count(),
             model_knowledge: count(ClaimStatus::ModelKnowledge),
-            sources: citations.iter().filter(|citation| citation.work == citation.number).count(),
+            sources,
         }
     }
 }

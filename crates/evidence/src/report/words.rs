@@ -1,5 +1,7 @@
 //! Everything the engine itself says in a report, in English and Chinese.
 
+use fathom_documents::Place;
+
 use super::{Language, Tally};
 
 pub(crate) struct Words {
@@ -16,6 +18,10 @@ pub(crate) struct Words {
     pub retracted: &'static str,
     pub concern: &'static str,
     pub same_work: &'static str,
+    pub same_publisher: &'static str,
+    pub first_hand: &'static str,
+    pub published: &'static str,
+    pub undated: &'static str,
     pub retrieved: &'static str,
     pub local_file: &'static str,
     pub conversation: &'static str,
@@ -39,6 +45,10 @@ const ENGLISH: Words = Words {
     retracted: "**RETRACTED**",
     concern: "**expression of concern**",
     same_work: "same work as ",
+    same_publisher: "same publisher as ",
+    first_hand: "own documentation, first-hand",
+    published: "published ",
+    undated: "undated",
     retrieved: "retrieved ",
     local_file: "local file",
     conversation: "past conversation",
@@ -62,6 +72,10 @@ const CHINESE: Words = Words {
     retracted: "**已撤稿 RETRACTED**",
     concern: "**期刊已发关注声明**",
     same_work: "同一来源，见 ",
+    same_publisher: "同一发布方，见 ",
+    first_hand: "官方文档，一手来源",
+    published: "发布于 ",
+    undated: "未注明日期",
     retrieved: "访问于 ",
     local_file: "本地文件",
     conversation: "以往对话",
@@ -76,6 +90,21 @@ impl Language {
         match self {
             Language::English => &ENGLISH,
             Language::Chinese => &CHINESE,
+        }
+    }
+
+    /// Names a place in a source, such as "p. 4".
+    pub fn place(self, place: &Place) -> String {
+        match (self, place) {
+            (Language::English, _) | (_, Place::Paragraph(_)) => place.to_string(),
+            (_, Place::Line(number) | Place::Row { sheet: None, number }) => {
+                format!("第 {number} 行")
+            }
+            (_, Place::Page(number)) => format!("第 {number} 页"),
+            (_, Place::Slide(number)) => format!("第 {number} 张幻灯片"),
+            (_, Place::Row { sheet: Some(sheet), number }) => {
+                format!("工作表 {sheet} 第 {number} 行")
+            }
         }
     }
 
@@ -122,8 +151,8 @@ impl Language {
         let counts = [
             (
                 sources,
-                "Independent sources cited, reprints and mirrors counting once: ",
-                "引用的独立来源（转载和镜像只计一次）：",
+                "Independent sources cited, a publisher counting once, and your own files not at all: ",
+                "引用的独立来源（同一发布方只计一次，你自己的文件不计）：",
             ),
             (
                 unverified,

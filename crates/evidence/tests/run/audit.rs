@@ -100,7 +100,7 @@ fn a_folder_that_is_no_run_is_an_error_and_not_a_pass() {
 #[test]
 fn an_oversized_file_is_refused_by_name() {
     let (run, _) = finished();
-    fs::File::create(run.path().join("report.md")).unwrap().set_len((64 << 20) + 1).unwrap();
+    fs::File::create(run.path().join("report.md")).unwrap().set_len((128 << 20) + 1).unwrap();
     let error = audit(run.path()).unwrap_err().to_string();
-    assert!(error.ends_with("report.md: a file of a run may be 64 MiB at most"), "{error}");
+    assert!(error.ends_with("report.md: a file of a run may be 128 MiB at most"), "{error}");
 }

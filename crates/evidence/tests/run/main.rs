@@ -5,6 +5,7 @@ mod numbers;
 mod properties;
 mod quotes;
 mod reports;
+mod sources;
 mod store;
 
 use std::path::Path;
@@ -15,7 +16,7 @@ use fathom_evidence::{
 };
 
 const TIDES: &str = "https://example.org/tides";
-const TIDES_TEXT: &str = "# Tides\n\nThe bay's tide rose **16.3 metres** in 2019, says [the survey](https://example.org/s).\n\n\
+const TIDES_TEXT: &str = "Tides\n\nThe bay's tide rose 16.3 metres in 2019, says the survey.\n\n\
     The harbour is not safe for small boats. It has 9,433 berths.";
 const WIND: &str = "https://example.cn/wind";
 const WIND_TEXT: &str = "风电装机容量达到120万千瓦，\n比去年增长了15%。海上风电不会取代火电。";
@@ -47,7 +48,16 @@ impl Run {
     }
 
     fn page(&self, url: &str, text: &str) {
-        self.store.capture(Capture::new(SourceKind::Page, url, "", text)).unwrap().unwrap();
+        let title = if url == TIDES { "Tides" } else { "" };
+        self.store.capture(Capture::new(SourceKind::Page, url, title, text)).unwrap().unwrap();
+    }
+
+    /// Stores a page or a file as its reader gives it.
+    fn read(&self, name: &str, content: &str) {
+        let hints = fathom_documents::Hints { name: name.into(), content_type: None };
+        let document = fathom_documents::extract(content.as_bytes(), &hints).unwrap();
+        let kind = if name.starts_with("http") { SourceKind::Page } else { SourceKind::File };
+        self.store.capture(Capture::of(kind, name, document)).unwrap().unwrap();
     }
 
     fn record(&self, url: &str, quote: &str) -> fathom_evidence::Evidence {
@@ -89,6 +99,7 @@ fn judged(verdict: Verdict) -> Judgement {
 
 fn options(judgements: Option<&Judgements>) -> RenderOptions<'_> {
     RenderOptions {
+        warnings: &[],
         language: Language::English,
         fallback_title: "Topic",
         max_chars: None,

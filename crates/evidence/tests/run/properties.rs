@@ -24,9 +24,10 @@ fn config(cases: u32) -> Config {
 }
 
 fn assert_inert(markdown: &str) {
-    assert!(!markdown.contains("://evil"), "{markdown}");
     for event in Parser::new_ext(markdown, Options::ENABLE_TABLES) {
         let allowed = match &event {
+            // A viewer would make a link of it. A quote keeps its addresses, as code.
+            Event::Text(text) => !text.contains("://evil"),
             Event::Start(Tag::Link { dest_url, .. }) => [TIDES, WIND].contains(&&**dest_url),
             Event::Start(Tag::Image { .. } | Tag::BlockQuote(_))
             | Event::Html(_)
@@ -50,6 +51,7 @@ fn any_draft_renders_to_an_inert_report_that_passes_the_audit() {
         prop_assert_eq!(run.findings(), [""; 0], "{}", report.markdown);
         prop_assert!(report.claims.iter().all(|claim| report.markdown.get(claim.start..claim.end).is_some()));
         prop_assert!(report.summary(150).chars().count() <= 150);
+        prop_assert!(!report.markdown.contains("://evil"), "{}", report.markdown);
         assert_inert(&report.markdown);
         assert_inert(&inert_markdown(&draft));
         assert_inert(&inert_line(&draft));
@@ -74,5 +76,36 @@ fn a_found_span_has_the_digits_and_letters_of_the_quote() {
         if let Some(span) = find_quote(&page, &quote) {
             prop_assert_eq!(substance(&page[span]), substance(&quote));
         }
+    });
+}
+
+/// What a Markdown reader shows of `markdown`.
+fn rendered(markdown: &str) -> String {
+    let options =
+        Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_FOOTNOTES;
+    let words = Parser::new_ext(markdown, options).filter_map(|event| match event {
+        Event::Text(text) | Event::Code(text) => Some(text.into_string()),
+        _ => None,
+    });
+    words.collect()
+}
+
+#[test]
+fn no_step_from_the_page_to_the_report_joins_digits_or_drops_a_character() {
+    let pieces = "450¦9,120¦2¦10¦⁶¦[1]¦[2]¦(¦)¦**¦*¦__¦_¦init¦`¦~~¦~¦$¦\\¦<sup>¦&amp;¦|¦ ¦#¦![¦]: ¦https://a.example/x_1_¦www.a.example¦价格¦^";
+    let piece = prop::sample::select(pieces.split('¦').collect::<Vec<_>>());
+    let run = Run::empty();
+    proptest!(config(150), |(words in prop::collection::vec(piece, 1..12))| {
+        let words = format!("It was {} then.", words.concat()).split_whitespace().collect::<Vec<_>>().join(" ");
+        let escaped = words.replace('&', "&amp;").replace('<', "&lt;");
+        let url = format!("https://a.example/{}", run.store.evidence().len());
+        run.read(&url, &format!("<html><title>T</title><p>{escaped}</p>"));
+        let evidence = run.record(&url, &words);
+        let source = run.store.source(&evidence.source).unwrap();
+        prop_assert_eq!(&source.shown(&evidence.quote), &words);
+        prop_assert_eq!(&run.store.context(evidence.id).unwrap(), &words);
+        let draft = Draft::parse(&format!("It is so [{}].", evidence.id), &run.store);
+        let shown = rendered(&Report::render(&draft, &run.store, &options(None)).markdown);
+        prop_assert!(shown.contains(&format!("“{words}”")), "{words} in {shown}");
     });
 }

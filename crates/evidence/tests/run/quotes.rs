@@ -5,15 +5,12 @@ fn found<'a>(text: &'a str, quote: &str) -> Option<&'a str> {
 }
 
 #[test]
-fn whitespace_markdown_and_typography_are_forgiven() {
+fn whitespace_emphasis_and_typography_are_forgiven() {
     for (text, quote) in [
         ("a\u{A0}long\n  line", "a long line"),
         ("It’s “fine” — really…", "It's \"fine\" -- really..."),
-        ("use snake\\_case and \\[1\\] here", "use snake_case and [1] here"),
         ("a **bold** and `coded` _word_ here", "a bold and coded word here"),
-        ("see [the docs](https://a.example/x_\\(y\\) \"T\") now", "see the docs now"),
         ("see [the docs](https://a.example) now", "see [the docs](https://a.example) now"),
-        ("see [the docs][rfc-1] now", "see the docs now"),
         ("one:\n\n- two\n- three", "one: two three"),
         ("增长了１５％，\n达到（峰值）。", "增长了 15%, 达到(峰值)."),
         ("e\u{FB03}cient cafe\u{301} 5 µg", "efficient café 5μg"),

@@ -1,6 +1,6 @@
 use fathom_evidence::{
-    ClaimStatus, Draft, EvidenceId, Judgement, Judgements, Language, RenderOptions, Report,
-    Verdict, inert_markdown,
+    Capture, ClaimStatus, Draft, EvidenceId, Judgement, Judgements, Language, RenderOptions,
+    Report, SourceKind, Verdict, inert_markdown,
 };
 
 use crate::{Run, body, judged, options};
@@ -25,14 +25,14 @@ Boats are at risk [1]. The tide rose 16.3 m. [2][1] The moon is the cause. (mode
 ## About this report
 
 - Checked 2 of 2 cited claims against their evidence: 2 entailed.
-- Independent sources cited, reprints and mirrors counting once: 1.
+- Independent sources cited, a publisher counting once, and your own files not at all: 1.
 - Statements marked model_knowledge, which cite no source: 1.
 
 ## References
 
-[1] “The harbour is not safe for small boats.” — [Tides](https://example.org/tides) ¶3 · source grade: medium · retrieved {today} · E2
+[1] “The harbour is not safe for small boats.” — [Tides](https://example.org/tides) ¶3 · example.org · undated · source grade: medium · retrieved {today} · E2
 
-[2] “The bay's tide rose 16.3 metres in 2019” — [Tides](https://example.org/tides) ¶2 · source grade: medium · retrieved {today} · E1
+[2] “The bay's tide rose 16.3 metres in 2019” — [Tides](https://example.org/tides) ¶2 · example.org · undated · source grade: medium · retrieved {today} · E1
 "
     );
     assert_eq!(report.markdown, expected);
@@ -188,11 +188,11 @@ fn only_quotations_that_the_cited_evidence_contains_keep_their_marks() {
 fn a_pages_own_text_stays_text_in_the_references() {
     let run = Run::empty();
     let url = "https://example.org/a_(b)";
-    let text = "# <b>T</b> \\[9\\]\n\nGo ![i](https://a.example/i) to <img src=x> https://a.example now \\[7\\].";
-    run.page(url, text);
-    run.record(url, text.lines().last().unwrap());
+    let text = "Go ![i](https://a.example/i) to <img src=x> now [7].";
+    run.store.capture(Capture::new(SourceKind::Page, url, "<b>T</b> [9]", text)).unwrap().unwrap();
+    run.record(url, text);
     let report = run.report("It says go [E1].");
-    let entry = r"[1] “Go i to &lt;img src=x> \[…\] now \[7\].” — [&lt;b>T&lt;/b> \[9\]](https://example.org/a_%28b%29) ¶2";
+    let entry = r"[1] “Go !\[i\](`https://a.example/i`) to &lt;img src=x> now \[7\].” — [&lt;b>T&lt;/b> \[9\]](https://example.org/a_%28b%29) ¶1";
     assert!(report.markdown.contains(entry), "{}", report.markdown);
 }
 

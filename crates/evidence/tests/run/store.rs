@@ -18,7 +18,7 @@ fn evidence_is_the_sources_own_span_and_keeps_its_id() {
         "“The bay's tide rose 16.3 metres in 2019”",
     );
     assert_eq!((again.id, &*again.anchor, &*again.title), (EvidenceId(1), "¶2", "Tides"));
-    assert_eq!(again.quote, "The bay's tide rose **16.3 metres** in 2019");
+    assert_eq!(again.quote, "The bay's tide rose 16.3 metres in 2019");
     run.page(TIDES, &TIDES_TEXT.replace('\n', "\r\n"));
     assert_eq!(fs::read_dir(run.path().join("sources")).unwrap().count(), 2);
 }
@@ -82,15 +82,14 @@ fn quotes_are_held_to_300_latin_or_100_chinese_characters() {
 #[test]
 fn error_pages_and_login_walls_are_not_sources() {
     let run = Run::empty();
-    for (status, title, text, rejection) in [
-        (404, "", "Plenty of text about tides.", Rejection::Status(404)),
-        (200, "", "Sorry, the page you’re looking for is gone.", Rejection::NotFound),
-        (200, "", "Sign in to continue reading this story.", Rejection::Wall),
-        (200, "Log in | Example", "Name and password go here.", Rejection::Wall),
-        (200, "", "请先登录，再查看全文内容。", Rejection::Wall),
+    for (title, text, rejection) in [
+        ("All about the tides | Example", "All about the tides", Rejection::OnlyTitle),
+        ("", "Sorry, the page you’re looking for is gone.", Rejection::NotFound),
+        ("", "Sign in to continue reading this story.", Rejection::Wall),
+        ("Log in | Example", "Name and password go here.", Rejection::Wall),
+        ("", "请先登录，再查看全文内容。", Rejection::Wall),
     ] {
-        let capture =
-            Capture { status: Some(status), ..Capture::new(SourceKind::Page, TIDES, title, text) };
+        let capture = Capture::new(SourceKind::Page, TIDES, title, text);
         assert_eq!(run.store.capture(capture).unwrap(), Err(rejection.clone()));
         assert_eq!(refusal(&run, TIDES, text), Refusal::NotASource(rejection));
     }
@@ -126,13 +125,7 @@ fn a_redirected_page_answers_to_both_addresses() {
 #[test]
 fn a_local_file_is_cited_by_path_and_line() {
     let run = Run::empty();
-    let file = Capture::new(
-        SourceKind::File,
-        "/notes/a b.rs",
-        "",
-        "\u{FEFF}one\r\n\r\nlet x = *p[1];\r\n",
-    );
-    run.store.capture(file).unwrap().unwrap();
+    run.read("/notes/a b.rs", "\u{FEFF}one\r\n\r\nlet x = *p[1];\r\n");
     assert_eq!(run.record("/notes/a b.rs", "let x = *p[1];").anchor, "/notes/a b.rs:3");
     assert!(
         run.report("It is read [E1].")
@@ -167,10 +160,11 @@ fn reprints_mirrors_and_translations_count_once() {
         let ids: Vec<_> = (pages.iter())
             .map(|(url, text)| {
                 run.page(url, &format!("A shared opening.\n\n{text}"));
-                run.record(url, "A shared opening.").id
+                format!("[{}]", run.record(url, "A shared opening.").id)
             })
             .collect();
-        run.store.count_works(&ids)
+        let citations = run.report(&format!("It opens {}.", ids.concat())).citations;
+        citations.iter().filter(|citation| citation.work == citation.number).count()
     };
     let article = |word: &str| {
         (0..40).map(|day| format!("On day {day} the {word} was {}. ", day * 37)).collect::<String>()
@@ -221,8 +215,8 @@ fn reopening_after_a_crash_drops_only_the_unfinished_line() {
     assert_eq!(store.record(TIDES, "It has 9,433 berths.").unwrap().unwrap().id, EvidenceId(4));
     assert_eq!(Store::read(run.path()).unwrap().evidence().len(), 4);
 
-    fs::write(&path, whole.replace("\"version\":1", "\"version\":2")).unwrap();
-    assert!(matches!(Store::open(run.path()), Err(Error::NewerFormat { version: 2, .. })));
+    fs::write(&path, whole.replace("\"version\":2", "\"version\":3")).unwrap();
+    assert!(matches!(Store::open(run.path()), Err(Error::NewerFormat { version: 3, .. })));
 }
 
 #[cfg(target_os = "linux")]
@@ -237,10 +231,4 @@ fn a_full_disk_is_an_error_and_gives_out_no_id() {
         matches!(error, Error::Io { cause, .. } if cause.kind() == std::io::ErrorKind::StorageFull)
     );
     assert_eq!(run.store.evidence().len(), 3);
-}
-
-#[test]
-fn a_pages_title_is_read_as_html() {
-    let page = Capture::new(SourceKind::Page, TIDES, "Tides &amp; walls &#8211; 2019", TIDES_TEXT);
-    assert_eq!(Run::empty().store.capture(page).unwrap().unwrap().title, "Tides & walls – 2019");
 }
