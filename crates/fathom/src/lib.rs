@@ -2,6 +2,7 @@
 
 pub mod branches;
 pub mod cli;
+mod extractor;
 mod history;
 pub mod mcp;
 pub mod research;

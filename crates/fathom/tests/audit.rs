@@ -18,6 +18,7 @@ fn finished() -> TempDir {
     store.capture(Capture::new(SourceKind::Page, URL, "Tides", QUOTE)).unwrap().unwrap();
     store.record(URL, QUOTE).unwrap().unwrap();
     let options = RenderOptions {
+        warnings: &[],
         language: Language::English,
         fallback_title: "Tides",
         max_chars: None,

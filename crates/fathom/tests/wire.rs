@@ -93,6 +93,7 @@ impl TypeVisitor for Closure {
 
 #[test]
 fn research_types_are_current() {
+    use fathom::research::files::*;
     use fathom::research::page::*;
     use fathom_research::host::*;
     use fathom_research::reader::{PageView, ReportView};
@@ -104,12 +105,15 @@ fn research_types_are_current() {
     types.visit::<Task>();
     types.visit::<TaskEvent>();
     types.visit::<TaskReply>();
+    types.visit::<Page>();
     types.visit::<Ask>();
     types.visit::<Answer>();
     types.visit::<tools::ToolCall>();
     types.visit::<tools::ToolValue>();
     let methods = [
         types.method::<Request, RunView>("start"),
+        types.method::<UploadParams, Uploaded>("upload"),
+        types.method::<CheckParams, Checked>("checkFiles"),
         types.method::<RunParams, RunView>("resume"),
         types.method::<NoteParams, RunView>("extend"),
         types.method::<RunParams, RunView>("state"),

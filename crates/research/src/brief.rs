@@ -187,6 +187,7 @@ impl Brief {
     /// Checks `request` and fills in what it leaves open.
     pub fn new(request: &Request, settings: &Settings) -> Result<Self> {
         request.check()?;
+        settings.guard()?;
         let adaptive = request.kind == Kind::DeepResearch;
         let quick = request.kind == Kind::AgentSearch;
         let depth = request.depth.unwrap_or(2).clamp(1, 3);
@@ -200,7 +201,7 @@ impl Brief {
         };
         let mut references = request.named_references()?;
         if request.use_context == Some(true) {
-            references.extend(settings.reference_paths.iter().map(|path| text::path(path)));
+            references.extend(settings.saved_references());
         }
         let topic = checked("topic", &request.topic)?.unwrap_or_default();
         Ok(Self {

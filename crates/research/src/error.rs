@@ -50,6 +50,9 @@ pub enum Error {
     /// The host or its model failed.
     #[error("{0}")]
     Host(Failure),
+    /// Every fetch failed, for the causes that this names.
+    #[error("{0}")]
+    NothingRead(String),
     /// The user stopped the run.
     #[error("the run was aborted")]
     Aborted,
@@ -76,6 +79,7 @@ impl Error {
             }
             Self::Io { .. } | Self::Evidence(_) => "STORAGE",
             Self::Host(_) => "HOST_ERROR",
+            Self::NothingRead(_) => "NOTHING_READ",
             Self::Aborted => "ABORTED",
             Self::Interrupted => "INTERRUPTED",
         }

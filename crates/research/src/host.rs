@@ -1,4 +1,4 @@
-//! What a run needs from its host: agents to run, and a user to ask.
+//! What a run needs from its host: agents to run, a user to ask, and a second way to fetch a page.
 //!
 //! The host decides nothing. A [`Task`] names the model, the prompt, the tools and the call
 //! budget; the host enforces them and tells the task's [`Desk`] what happens.
@@ -7,6 +7,7 @@ use std::fmt;
 use std::ops::AddAssign;
 use std::path::PathBuf;
 
+use fathom_documents::Extractor;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
@@ -28,6 +29,40 @@ pub trait Host: Sync {
     fn run(&self, task: &Task, desk: &dyn Desk) -> TaskReply;
     /// Puts questions to the user of a conversation. A failure means that nobody is there.
     fn ask(&self, ask: &Ask, withdrawn: Withdrawn) -> Result<Vec<Answer>, Failure>;
+    /// Whether the user has chosen a fetch provider in place of the host's own.
+    fn has_chosen_fetch(&self, withdrawn: Withdrawn) -> Result<bool, Failure>;
+    /// Fetches a page with the host's provider. The address has passed the guard.
+    fn fetch(&self, url: &str, withdrawn: Withdrawn) -> Result<Page, Failure>;
+    /// Where pages and files are turned into text.
+    fn extractor(&self) -> &Extractor;
+}
+
+/// A page from the host's fetch provider.
+#[derive(Clone, Debug, Deserialize, TS)]
+#[ts(rename = "HostPage")]
+pub struct Page {
+    /// The address after redirects.
+    pub url: String,
+    /// The HTTP status.
+    pub status: u16,
+    /// What `content` is.
+    pub kind: PageKind,
+    /// The page.
+    pub content: String,
+    /// Whether the provider cut it short.
+    #[serde(default)]
+    pub truncated: bool,
+}
+
+/// The forms in which a provider gives a page.
+#[derive(Clone, Copy, Debug, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(rename = "HostPageKind")]
+pub enum PageKind {
+    /// As the site sent it.
+    Html,
+    /// As Markdown or plain text.
+    Text,
 }
 
 /// The engine's side of a running task.
@@ -226,24 +261,6 @@ pub enum TaskEvent {
         call: String,
         /// What it found.
         hits: Vec<SearchHit>,
-    },
-    /// `web_fetch` answered, with whatever status.
-    Page {
-        /// The call's id.
-        call: String,
-        /// The address that was asked for.
-        url: String,
-        /// The address after redirects.
-        #[ts(optional)]
-        final_url: Option<String>,
-        /// The HTTP status.
-        #[ts(optional)]
-        status: Option<u16>,
-        /// The page's title.
-        #[ts(optional)]
-        title: Option<String>,
-        /// What the agent was given, without the host's own header.
-        text: String,
     },
     /// A call failed or timed out.
     Failed {

@@ -17,12 +17,14 @@ use crate::error::{Error, Result};
 use crate::host::{Question, Usage};
 use crate::memory::Known;
 use crate::models::Models;
+use crate::reading::Reason;
 use crate::state::{
     Activity, AuditSummary, Clarification, Conflict, Cut, Dropped, Gap, Published, Status, Stop,
+    UnreadFile,
 };
 
 /// The version of the journal and of `state.json`.
-pub(crate) const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 2;
 pub(crate) const FILE: &str = "journal.jsonl";
 
 /// A line of the journal.
@@ -107,6 +109,20 @@ pub enum Event {
         /// What it is doing.
         activity: Activity,
     },
+    /// A fetch ended.
+    Fetched {
+        /// The researcher's step.
+        step: Step,
+        /// The address that was asked for.
+        url: String,
+        /// Why it gave no source.
+        problem: Option<Reason>,
+    },
+    /// The user's files were read, all but these.
+    Unread {
+        /// Each with its cause.
+        files: Vec<UnreadFile>,
+    },
     /// A researcher recorded a quote.
     Found {
         /// The researcher's step.
@@ -164,6 +180,9 @@ impl Event {
             Self::Opened { lead, .. } => format!("the lead is {lead}"),
             Self::Started { step } => format!("{} started", name(step)),
             Self::Failed { step, error } => format!("{} failed: {error}", name(step)),
+            Self::Fetched { url, problem: Some(reason), .. } => {
+                format!("{url}: {}", reason.english)
+            }
             Self::Warning { text } => format!("warning: {text}"),
             Self::Ended { error: Some(error), .. } => format!("failed: {error}"),
             Self::Ended { status, .. } => format!("{status:?}").to_lowercase(),

@@ -30,8 +30,10 @@ mod list;
 pub mod memory;
 pub mod methods;
 mod models;
+mod parallel;
 mod prompt;
 pub mod reader;
+pub mod reading;
 mod references;
 mod run;
 pub mod searchable;
@@ -41,6 +43,7 @@ mod state;
 mod steps;
 pub mod text;
 pub mod tools;
+pub mod uploads;
 pub mod verifier;
 mod watcher;
 
@@ -59,8 +62,8 @@ pub use reader::Reader;
 pub use run::{Audience, Run};
 pub use settings::Settings;
 pub use state::{
-    Activity, Assignment, AuditSummary, Clarification, Conflict, Cut, Dropped, Gap, Progress,
-    Published, Round, RunState, Status, StepRecord, Stop,
+    Activity, Assignment, AuditSummary, Clarification, Conflict, Cut, Dropped, FailedPage, Gap,
+    Progress, Published, Round, RunState, Status, StepRecord, Stop, UnreadFile,
 };
 pub use watcher::{Change, Watcher};
 

@@ -66,7 +66,8 @@ impl Prompt {
     }
 }
 
-fn line(value: &impl Serialize) -> String {
+/// `value` as one line of JSON.
+pub(crate) fn line(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("prompts hold plain data").replace("</", "<\\/")
 }
 

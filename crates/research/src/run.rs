@@ -10,12 +10,12 @@ use crate::error::{Error, Result};
 use crate::folder::Folder;
 use crate::host::Host;
 use crate::journal::{self, Entry, Event, Journal, Outcome};
-use crate::lock;
 use crate::memory::Memory;
 use crate::reader::{ClaimPlace, Reader};
 use crate::settings::Settings;
 use crate::sitting::{Signals, Sitting};
 use crate::state::{RunState, Status};
+use crate::{lock, uploads};
 
 /// Who can answer a run's questions.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -45,10 +45,18 @@ pub struct Run {
 
 impl Run {
     /// Makes a new run's folder.
-    pub fn create(brief: Brief, origin: Origin, settings: &Settings) -> Result<Self> {
+    pub fn create(mut brief: Brief, origin: Origin, settings: &Settings) -> Result<Self> {
         let folder = Folder::create(&settings.paths.report_dir, &brief.topic)?;
-        let created = Event::Created { version: journal::VERSION, brief, origin };
-        Self::hold(folder.clone(), Some(created)).inspect_err(|_| {
+        let create = || {
+            let uploads =
+                uploads::copy_into(folder.path(), &settings.paths, &mut brief.references)?;
+            let created = Event::Created { version: journal::VERSION, brief, origin };
+            let run = Self::hold(folder.clone(), Some(created))?;
+            // One that stays is removed when it is old.
+            uploads.iter().for_each(|upload| _ = fs::remove_dir_all(upload));
+            Ok(run)
+        };
+        create().inspect_err(|_| {
             // The folder is ours and holds nothing yet.
             let _ = fs::remove_dir_all(folder.path());
         })

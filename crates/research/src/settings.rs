@@ -57,6 +57,10 @@ pub enum Shape {
         default: &'static str,
         /// The usual values; empty for free text.
         choices: &'static [&'static str],
+        /// Whether it is kept from the page.
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        #[ts(as = "Option<bool>", optional)]
+        secret: bool,
     },
 }
 
@@ -73,7 +77,7 @@ pub enum Group {
     Models,
     /// Agent search.
     AgentSearch,
-    /// Reference files and scholarly services.
+    /// Reference files, private hosts and scholarly services.
     Sources,
     /// Earlier runs and past conversations.
     Memory,
@@ -96,13 +100,22 @@ impl Group {
         Setting {
             key,
             group: self,
-            shape: Shape::String { default: "", choices: &[] },
+            shape: Shape::String { default: "", choices: &[], secret: false },
             description,
         }
     }
 
+    const fn secret(self, key: Text, description: Text) -> Setting {
+        let shape = Shape::String { default: "", choices: &[], secret: true };
+        Setting { key, group: self, shape, description }
+    }
+
     const fn effort(self, key: Text, description: Text) -> Setting {
-        let shape = Shape::String { default: "low", choices: &["off", "low", "high", "max"] };
+        let shape = Shape::String {
+            default: "low",
+            choices: &["off", "low", "high", "max"],
+            secret: false,
+        };
         Setting { key, group: self, shape, description }
     }
 }
@@ -136,10 +149,15 @@ pub const TABLE: &[Setting] = &[
     Group::AgentSearch.effort("searchReasoningEffort", "Reasoning effort of an agent search, which uses the fast model."),
     Group::Sources.string("referencePaths", "Files and folders, one absolute path a line, for runs that ask for context."),
     Group::Sources.switch("referenceEnabled", true, "Read reference files. When off, none is read, whoever names it."),
-    Group::Sources.switch("scholarEnabled", true, "Let researchers search arXiv, PubMed and Semantic Scholar."),
+    Group::Sources.string("allowedHosts", "Local or private hosts that researchers may read, one a line, as `host` or `host:port`."),
+    Group::Sources.switch("scholarEnabled", true, "Let researchers search arXiv, PubMed and Semantic Scholar, and look up the open copies of papers."),
+    Group::Sources.secret("pubmedApiKey", "An optional NCBI key, which allows more calls a second."),
+    Group::Sources.secret("semanticScholarApiKey", "An optional Semantic Scholar key. Without one, its limit is shared with everyone."),
+    Group::Sources.secret("openAlexApiKey", "An optional OpenAlex key."),
     Group::Sources.string("arxivBaseUrl", "Another address for the arXiv API."),
     Group::Sources.string("pubmedBaseUrl", "Another address for the PubMed E-utilities."),
     Group::Sources.string("semanticScholarBaseUrl", "Another address for the Semantic Scholar graph API."),
+    Group::Sources.string("openAlexBaseUrl", "Another address for the OpenAlex API."),
     Group::Memory.switch("rememberResearch", true, "Look up earlier runs on the topic, and let their evidence be cited again."),
     Group::Memory.number("rememberDays", [30, 0, 3650], "Days for which a page that an earlier run read can be cited. An older one is fetched again."),
     Group::Memory.switch("rememberConversations", false, "Give research the passages of your past conversations that are on its topic. Their text then reaches the model, and may shape web queries."),
@@ -206,6 +224,7 @@ pub struct Settings {
     pub(crate) methods: bool,
     pub(crate) reference_paths: Vec<String>,
     pub(crate) references: bool,
+    allowed_hosts: String,
     pub(crate) remember_runs: bool,
     pub(crate) remember_conversations: bool,
     pub(crate) max_age: Duration,
@@ -227,9 +246,16 @@ impl Settings {
             semantic_scholar: values
                 .given("semanticScholarBaseUrl")?
                 .unwrap_or(usual.semantic_scholar),
+            open_alex: values.given("openAlexBaseUrl")?.unwrap_or(usual.open_alex),
         };
-        let scholar =
-            fathom_scholar::Scholar::new(endpoints).taking_turns_in(data_dir.join("scholar"));
+        let keys = fathom_scholar::Keys {
+            pubmed: values.given("pubmedApiKey")?,
+            semantic_scholar: values.given("semanticScholarApiKey")?,
+            open_alex: values.given("openAlexApiKey")?,
+        };
+        let scholar = fathom_scholar::Scholar::new(endpoints)
+            .with_keys(keys)
+            .taking_turns_in(data_dir.join("scholar"));
         Ok(Self {
             paths: Paths {
                 report_dir: values
@@ -267,6 +293,7 @@ impl Settings {
             methods: values.switch("methodBundled")?,
             reference_paths: text::lines(&values.string("referencePaths")?),
             references: values.switch("referenceEnabled")?,
+            allowed_hosts: values.string("allowedHosts")?,
             remember_runs: values.switch("rememberResearch")?,
             remember_conversations: values.switch("rememberConversations")?,
             max_age: seconds("rememberDays")? * SECONDS_A_DAY,
@@ -274,6 +301,21 @@ impl Settings {
             workspace_id: values.given("workspaceId")?,
             workspace_unlimited: values.switch("deepsearchWorkspaceUnlimited")?,
         })
+    }
+
+    /// The reference files and folders of runs that ask for context.
+    pub fn saved_references(&self) -> impl Iterator<Item = PathBuf> {
+        self.reference_paths.iter().map(|path| text::path(path))
+    }
+
+    /// The guard on agents' fetches. A mistake in its setting stops runs, and not the rest of the page.
+    pub(crate) fn guard(&self) -> Result<fathom_web::Guard> {
+        let hosts: Vec<_> = self
+            .allowed_hosts
+            .split(|ch: char| ch.is_whitespace() || ",;，；".contains(ch))
+            .collect();
+        fathom_web::Guard::allowing(&hosts)
+            .map_err(|error| Error::Invalid(format!("the setting allowedHosts: {error}")))
     }
 
     /// The settings that a run of `kind` goes by.

@@ -1,12 +1,16 @@
 //! One sitting of a run: from when an engine takes it up until it lets go. It holds what every
 //! step needs, and runs a step so that it is journalled and never repeated.
 
+use std::collections::HashMap;
 use std::fs;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
+
+use fathom_evidence::Source;
+use fathom_web::Guard;
 
 use crate::brief::Kind;
 use crate::budget::Budget;
@@ -17,6 +21,7 @@ use crate::host::{Answer, Ask, Host, LeadRequest, LeadWorkspace, Question};
 use crate::journal::{Event, Outcome, Step, StepName};
 use crate::memory::Remembered;
 use crate::models::Models;
+use crate::reading::Reason;
 use crate::references::References;
 use crate::run::{Audience, Run};
 use crate::settings::Settings;
@@ -98,6 +103,13 @@ pub(crate) struct Sitting<'a> {
     pub models: Models,
     pub budget: Budget,
     pub references: References,
+    pub guard: Guard,
+    /// Whether the host's provider fetches every page.
+    pub prefers_host_fetch: bool,
+    /// What each address gave in this sitting.
+    pub fetched: Mutex<HashMap<String, Arc<PageSlot>>>,
+    /// Why fetches failed in this sitting, each with its round.
+    pub failures: Mutex<Vec<(usize, Reason)>>,
     /// The evidence of earlier runs, once it has been looked up.
     pub remembered: OnceLock<Remembered>,
     /// The method notes, unless they are switched off.
@@ -106,6 +118,9 @@ pub(crate) struct Sitting<'a> {
     pub lead_memory: Mutex<LeadMemory>,
     audience: Audience,
 }
+
+/// A source and a note on it, once it has been fetched. It is locked while the fetch goes on.
+type PageSlot = Mutex<Option<(Arc<Source>, String)>>;
 
 /// What the engine knows of the lead's context.
 #[derive(Default)]
@@ -134,8 +149,13 @@ impl<'a> Sitting<'a> {
         let paths = &settings.paths;
         fs::create_dir_all(&paths.workspace_dir).map_err(Error::io(&paths.workspace_dir))?;
         let methods = settings.methods.then(|| methods::load(&paths.methods_file)).transpose()?;
-        let references = References::load(&run.brief.references, settings, &halted, &mut warnings);
+        let references =
+            References::load(&run.brief.references, settings, host.extractor(), &halted);
         run.signals.check()?;
+        if run.read(|state| state.unread_files != references.unread) {
+            run.record(Event::Unread { files: references.unread.clone() })?;
+        }
+        let (guard, prefers_host_fetch) = (settings.guard()?, host.has_chosen_fetch(&halted)?);
 
         let state = run.read(Clone::clone);
         let mut request = LeadRequest {
@@ -176,6 +196,10 @@ impl<'a> Sitting<'a> {
             models,
             budget,
             references,
+            guard,
+            prefers_host_fetch,
+            fetched: Mutex::default(),
+            failures: Mutex::default(),
             remembered: OnceLock::new(),
             methods: methods.filter(|notes| !notes.is_empty()),
             lead: lead.session_id,
@@ -274,24 +298,4 @@ impl<'a> Sitting<'a> {
         }
         Ok(())
     }
-}
-
-/// Does `work` on each item, `width` at a time. The results are in no particular order.
-pub(crate) fn in_parallel<T: Sync, R: Send>(
-    items: &[T],
-    width: usize,
-    work: impl Fn(&T) -> R + Sync,
-) -> Vec<R> {
-    let (next, results) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
-    thread::scope(|scope| {
-        for _ in 0..width.max(1).min(items.len()) {
-            scope.spawn(|| {
-                while let Some(item) = items.get(next.fetch_add(1, Ordering::Relaxed)) {
-                    let result = work(item);
-                    lock(&results).push(result);
-                }
-            });
-        }
-    });
-    std::mem::take(&mut *lock(&results))
 }

@@ -80,13 +80,14 @@ pub fn lines(text: &str) -> Vec<String> {
     text.split(['\n', '\r']).map(trim).filter(|line| !line.is_empty()).map(Into::into).collect()
 }
 
-/// A path as people paste one: perhaps in quotes, perhaps starting with `~`.
+/// A path as people paste one: perhaps in quotes, starting with `~`, or as a `file://` address.
 pub fn path(text: &str) -> PathBuf {
     let text = trim(text);
     let quotes = [('"', '"'), ('\'', '\''), ('“', '”')];
     let inside = |(open, close): (char, char)| text.strip_prefix(open)?.strip_suffix(close);
     let text = quotes.into_iter().find_map(inside).unwrap_or(text);
-    let path = PathBuf::from(text);
+    let address = fathom_web::Url::parse(text).ok().filter(|url| url.scheme() == "file");
+    let path = address.and_then(|url| url.to_file_path().ok()).unwrap_or_else(|| text.into());
     match (path.strip_prefix("~"), std::env::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => path,

@@ -47,7 +47,7 @@ pub fn definitions() -> Value {
             "use_context": field("boolean", "Also read the reference files named in the user's \
                 settings. Default false."),
             "reference_paths": {"type": "array", "items": string, "description":
-                "Local text files or folders to read and cite as well."},
+                "Local files or folders to read and cite as well: PDF, Word, Excel, PowerPoint, CSV, HTML or text."},
          }},
         {"name": "deep_research", "output": output,
          "description": "Researches an open question in depth: asks the user up to three \
@@ -248,6 +248,13 @@ impl ToolValue {
         }
         for finding in state.audit.iter().flat_map(|audit| &audit.findings).take(3) {
             let _ = writeln!(text, "The audit failed: {finding}");
+        }
+        for file in state.unread_files.iter().take(8) {
+            let _ = writeln!(
+                text,
+                "Tell the user that {} could not be read: {}.",
+                file.path, file.reason.english
+            );
         }
         for warning in state.warnings.iter().take(8) {
             let _ = writeln!(text, "Warning: {warning}");

@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 use crate::error::Result;
 use crate::host::{Agent, Desk, Failure, Host, Task, TaskEvent, Withdrawn};
 use crate::models::Models;
+use crate::parallel::in_parallel;
 use crate::prompt::{self, Prompt, instructions};
 use crate::settings::Settings;
-use crate::sitting::in_parallel;
 
 /// The most claims in one call. With more, models begin to judge one by another's passages.
 pub(crate) const BATCH: usize = 8;

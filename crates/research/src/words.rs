@@ -45,7 +45,7 @@ impl Cut {
         let why = match self {
             Self::Tokens => say!(language, "the token budget", "token 预算用尽"),
             Self::Time => say!(language, "the time limit", "时间用尽"),
-            Self::Stalled => say!(language, "pages that never answered", "页面始终没有响应"),
+            Self::Stalled => say!(language, "calls that never answered", "请求始终没有响应"),
             Self::Looping => say!(language, "a researcher that would not stop", "研究员迟迟不结束"),
         };
         say!(

@@ -12,6 +12,7 @@
 mod fold;
 mod fuse;
 mod irregular;
+mod passages;
 mod probe;
 mod query;
 mod rank;
@@ -22,6 +23,7 @@ mod stop_words;
 
 pub use fold::{Folded, fold_char};
 pub use fuse::fuse;
+pub use passages::{Passage, best_passages};
 pub use probe::{Count, Probe};
 pub use query::{MAX_QUERY_CHARS, Query, QueryTooLong};
 pub use rank::{Candidate, Group, Postings, Ranked, Ranking, Wanted, rank};

@@ -127,6 +127,14 @@ impl Query {
         Ok(query)
     }
 
+    /// A question that a program asks. Nothing in it is syntax, and of a long one the start is used.
+    pub fn sentence(text: &str) -> Self {
+        let folded = Folded::new(&text.chars().take(MAX_QUERY_CHARS).collect::<String>());
+        let mut query = Self { kind: Kind::Sentence, ..Self::default() };
+        query.add_plain(&folded.as_str().split_whitespace().collect::<Vec<_>>());
+        query
+    }
+
     /// Whether nothing was typed.
     pub fn is_empty(&self) -> bool {
         self.features.is_empty()
@@ -200,7 +208,9 @@ impl Query {
                 .for_each(|&term| self.require(Probe::Substring(term.to_owned()), Effect::Finds));
             return;
         }
-        self.kind = kind_of(&text);
+        if self.kind != Kind::Sentence {
+            self.kind = kind_of(&text);
+        }
         let mut refinements = Vec::new();
         self.add_words(&text, &mut refinements);
         for run in runs(&text, is_ideograph) {

@@ -87,6 +87,10 @@ activity: Activity | null,
  */
 calls: number,
 /**
+ * The fetches that gave a source.
+ */
+pages: number,
+/**
  * What it recorded.
  */
 evidence: string[],
@@ -172,6 +176,20 @@ default: Model,
 models: Array<ModelInfo>, };
 
 /**
+ * The files and folders to check.
+ */
+export type CheckParams = { paths: Array<string>,
+/**
+ * Also those that the settings name.
+ */
+useContext?: boolean, };
+
+/**
+ * Each file at or under those paths.
+ */
+export type Checked = { files: Array<FileCheck>, };
+
+/**
  * An answer on offer.
  */
 export type Choice = {
@@ -197,7 +215,7 @@ evidence: EvidenceId,
  */
 quote: string,
 /**
- * Where they stand: `¶3`, or `path:12` in a file.
+ * Where they stand: `¶3` or `p. 4`, in the report's language.
  */
 anchor: string,
 /**
@@ -424,6 +442,44 @@ mime: string,
 text: string, };
 
 /**
+ * A page that could not be read.
+ */
+export type FailedPage = {
+/**
+ * Its address.
+ */
+url: string,
+/**
+ * The round in which it was tried.
+ */
+round: number,
+/**
+ * Why.
+ */
+reason: Reason, };
+
+/**
+ * Whether a file can be read, as the form shows it before a run.
+ */
+export type FileCheck = {
+/**
+ * Where it is.
+ */
+path: string,
+/**
+ * Its name.
+ */
+name: string,
+/**
+ * How much text it gave.
+ */
+characters: number,
+/**
+ * Why some or all of it cannot be read.
+ */
+problem?: Reason, };
+
+/**
  * One thing that is wrong, and where.
  */
 export type Finding = {
@@ -507,6 +563,36 @@ message: string,
  * The provider's HTTP status.
  */
 status?: number, };
+
+/**
+ * A page from the host's fetch provider.
+ */
+export type HostPage = {
+/**
+ * The address after redirects.
+ */
+url: string,
+/**
+ * The HTTP status.
+ */
+status: number,
+/**
+ * What `content` is.
+ */
+kind: HostPageKind,
+/**
+ * The page.
+ */
+content: string,
+/**
+ * Whether the provider cut it short.
+ */
+truncated: boolean, };
+
+/**
+ * The forms in which a provider gives a page.
+ */
+export type HostPageKind = "html" | "text";
 
 /**
  * What was already known when a run began.
@@ -703,7 +789,15 @@ start: number,
 /**
  * Where it ends.
  */
-end: number, };
+end: number,
+/**
+ * Whether the page begins before `text`.
+ */
+cutBefore: boolean,
+/**
+ * Whether it goes on after `text`.
+ */
+cutAfter: boolean, };
 
 /**
  * A report on disk.
@@ -751,6 +845,19 @@ options: Array<Choice>,
  * If this is a plan for review, the label of the option that approves it.
  */
 approve?: string, };
+
+/**
+ * A cause, for people.
+ */
+export type Reason = {
+/**
+ * In English.
+ */
+english: string,
+/**
+ * In Chinese.
+ */
+chinese: string, };
 
 /**
  * An entry of the outline.
@@ -852,6 +959,10 @@ language: Language,
  * All of the run's reports: the rounds', and then the final one.
  */
 reports: Array<PublishedReport>,
+/**
+ * What must be known before it is read, such as that a file was left out.
+ */
+warnings: Array<string>,
 /**
  * Its headings.
  */
@@ -1472,6 +1583,14 @@ notes: Array<string>,
  */
 warnings: Array<string>,
 /**
+ * The user's files that could not be read, or not wholly.
+ */
+unreadFiles: Array<UnreadFile>,
+/**
+ * The pages that could not be read.
+ */
+failedPages: Array<FailedPage>,
+/**
  * The most rounds, with any that were added.
  */
 roundCap: number,
@@ -1570,6 +1689,18 @@ link: string | null,
  */
 kind: SourceKind,
 /**
+ * Who published it, where it says so.
+ */
+publisher: string | null,
+/**
+ * When: `2024-03-09`, `2024-03` or `2024`.
+ */
+published: string | null,
+/**
+ * Whether it is a project's own documentation.
+ */
+firstHand: boolean,
+/**
  * Its grade.
  */
 quality: Quality,
@@ -1588,7 +1719,11 @@ citations: Array<number>,
 /**
  * An earlier number that cites a reprint or mirror of the same work.
  */
-sameWorkAs: number | null, };
+sameWorkAs: number | null,
+/**
+ * An earlier number that cites another work of the same publisher.
+ */
+samePublisherAs: number | null, };
 
 /**
  * The kinds of step, in the order in which they come.
@@ -1683,7 +1818,7 @@ unverified: number,
  */
 modelKnowledge: number,
 /**
- * Independent sources cited.
+ * Independent sources cited: a publisher counts once, and the user's own files and conversations not at all.
  */
 sources: number, };
 
@@ -1764,31 +1899,7 @@ call: string,
 /**
  * What it found.
  */
-hits: Array<WebHit>, } | { "type": "page",
-/**
- * The call's id.
- */
-call: string,
-/**
- * The address that was asked for.
- */
-url: string,
-/**
- * The address after redirects.
- */
-finalUrl?: string,
-/**
- * The HTTP status.
- */
-status?: number,
-/**
- * The page's title.
- */
-title?: string,
-/**
- * What the agent was given, without the host's own header.
- */
-text: string, } | { "type": "failed",
+hits: Array<WebHit>, } | { "type": "failed",
 /**
  * The call's id.
  */
@@ -1827,6 +1938,49 @@ description: string,
  * The JSON Schema of its arguments.
  */
 parameters: Record<string, unknown>, };
+
+/**
+ * A file of the user's that could not be read.
+ */
+export type UnreadFile = {
+/**
+ * Its name.
+ */
+name: string,
+/**
+ * Its path.
+ */
+path: string,
+/**
+ * Why.
+ */
+reason: Reason, };
+
+/**
+ * A piece of a file from the browser.
+ */
+export type UploadParams = { name: string,
+/**
+ * In base64.
+ */
+data: string,
+/**
+ * From the reply to the first piece.
+ */
+id?: string,
+/**
+ * Whether the file is now whole. True by default.
+ */
+last?: boolean, };
+
+/**
+ * What has become of an upload.
+ */
+export type Uploaded = { id: string,
+/**
+ * After the last piece. Its path can be given to `start`.
+ */
+file?: FileCheck, };
 
 /**
  * Tokens, as the provider counts them.
@@ -1911,6 +2065,8 @@ concern: boolean, };
 /** The page's methods. Each is `research/<name>`, and also takes `settings`. */
 export interface ResearchMethods {
   start: { params: RunRequest; result: RunView }
+  upload: { params: UploadParams; result: Uploaded }
+  checkFiles: { params: CheckParams; result: Checked }
   resume: { params: RunParams; result: RunView }
   extend: { params: NoteParams; result: RunView }
   state: { params: RunParams; result: RunView }
@@ -1930,7 +2086,7 @@ export interface ResearchMethods {
   diagnostics: { params: Nothing; result: ResearchDiagnostics }
 }
 
-export const researchMethods = ["start","resume","extend","state","answer","approve","steer","abort","delete","history","report","page","export","save","methods","saveMethods","restoreMethods","diagnostics"] as const
+export const researchMethods = ["start","upload","checkFiles","resume","extend","state","answer","approve","steer","abort","delete","history","report","page","export","save","methods","saveMethods","restoreMethods","diagnostics"] as const
 
 export const researchSettings = [
   {
@@ -2147,11 +2303,46 @@ export const researchSettings = [
     "description": "Read reference files. When off, none is read, whoever names it."
   },
   {
+    "key": "allowedHosts",
+    "group": "sources",
+    "type": "string",
+    "default": "",
+    "choices": [],
+    "description": "Local or private hosts that researchers may read, one a line, as `host` or `host:port`."
+  },
+  {
     "key": "scholarEnabled",
     "group": "sources",
     "type": "boolean",
     "default": true,
-    "description": "Let researchers search arXiv, PubMed and Semantic Scholar."
+    "description": "Let researchers search arXiv, PubMed and Semantic Scholar, and look up the open copies of papers."
+  },
+  {
+    "key": "pubmedApiKey",
+    "group": "sources",
+    "type": "string",
+    "default": "",
+    "choices": [],
+    "secret": true,
+    "description": "An optional NCBI key, which allows more calls a second."
+  },
+  {
+    "key": "semanticScholarApiKey",
+    "group": "sources",
+    "type": "string",
+    "default": "",
+    "choices": [],
+    "secret": true,
+    "description": "An optional Semantic Scholar key. Without one, its limit is shared with everyone."
+  },
+  {
+    "key": "openAlexApiKey",
+    "group": "sources",
+    "type": "string",
+    "default": "",
+    "choices": [],
+    "secret": true,
+    "description": "An optional OpenAlex key."
   },
   {
     "key": "arxivBaseUrl",
@@ -2176,6 +2367,14 @@ export const researchSettings = [
     "default": "",
     "choices": [],
     "description": "Another address for the Semantic Scholar graph API."
+  },
+  {
+    "key": "openAlexBaseUrl",
+    "group": "sources",
+    "type": "string",
+    "default": "",
+    "choices": [],
+    "description": "Another address for the OpenAlex API."
   },
   {
     "key": "rememberResearch",
@@ -2330,7 +2529,7 @@ export const researchTools = [
     },
     "parameters": {
       "reference_paths": {
-        "description": "Local text files or folders to read and cite as well.",
+        "description": "Local files or folders to read and cite as well: PDF, Word, Excel, PowerPoint, CSV, HTML or text.",
         "items": {
           "type": "string"
         },

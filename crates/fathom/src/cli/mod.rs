@@ -3,6 +3,7 @@
 pub(crate) mod audit;
 mod doctor;
 mod export;
+mod extract;
 pub(crate) mod import;
 mod index;
 mod read;
@@ -48,6 +49,10 @@ enum Command {
     Audit(audit::Args),
     /// Export a research run's report as Markdown, BibTeX or one HTML file
     Export(export::Args),
+    /// Print the text that research would store of a file or a web page
+    Extract(extract::Args),
+    #[command(name = crate::extractor::COMMAND, hide = true)]
+    ExtractChild,
     /// Copy over what dsh-deepsearch and dsh-nested-followups have stored
     Import(import::Args),
     /// Show versions, paths, the index's state and unreadable logs
@@ -152,6 +157,10 @@ pub fn main() -> ExitCode {
         Command::Audit(args) => audit::run(&global, &args),
         Command::Research(args) => research::run(&global, *args),
         Command::Export(args) => export::run(&global, &args),
+        Command::Extract(args) => extract::run(&global, &args),
+        Command::ExtractChild => {
+            fathom_documents::serve_child().map(|()| ExitCode::SUCCESS).map_err(Into::into)
+        }
         Command::Import(args) => import::run(&global, &args),
         Command::Doctor => doctor::run(&global),
         Command::Serve(args) => crate::serve::run(&global, &args),

@@ -2,7 +2,7 @@
 //!
 //! A task is one `host/run` request. While it is open, the plugin reports on the agent with
 //! `task/event` and passes its calls of our tools to `task/tool`. Both go through the task's
-//! queue, so a page is always stored before a quote from it is looked up.
+//! queue, so a search's snippets are stored before a quote from one is looked up.
 
 use std::collections::HashMap;
 use std::sync::mpsc::{self, Sender};
@@ -10,9 +10,10 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use fathom_documents::Extractor;
 use fathom_research::host::{
-    Answer, Ask, Catalogue, Desk, Failure, Host, Lead, LeadRequest, Task, TaskEvent, TaskReply,
-    Withdrawn,
+    Answer, Ask, Catalogue, Desk, Failure, Host, Lead, LeadRequest, Page, Task, TaskEvent,
+    TaskReply, Withdrawn,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -22,8 +23,11 @@ use crate::rpc::{Error, NoParams, Peer, lock};
 
 /// How long the plugin is given to close a lead. It goes on closing; an abort must not wait.
 const CLOSE_TIME: Duration = Duration::from_secs(1);
+/// The id of the fetch provider that the host comes with.
+const DEFAULT_FETCH: &str = "http";
 
 pub struct RpcHost {
+    extractor: Extractor,
     pub peer: Arc<Peer>,
     tasks: Mutex<HashMap<String, Sender<Message>>>,
 }
@@ -53,7 +57,7 @@ pub struct ToolRequest {
 
 impl RpcHost {
     pub fn new(peer: Arc<Peer>) -> Self {
-        Self { peer, tasks: Mutex::default() }
+        Self { extractor: crate::extractor::in_child(), peer, tasks: Mutex::default() }
     }
 
     pub fn observe(&self, EventReport { task, event }: EventReport) -> Result<(), Error> {
@@ -113,7 +117,7 @@ impl Host for RpcHost {
             for message in queue {
                 match message {
                     Message::Event(event) => desk.observe(event),
-                    // A scholarly search takes seconds, which the agent's other calls need not wait.
+                    // A fetch takes seconds, which the agent's other calls need not wait.
                     Message::Tool(ToolRequest { name, arguments, .. }, answer) => {
                         scope.spawn(move || answer.send(desk.call(&name, &arguments)));
                     }
@@ -130,6 +134,23 @@ impl Host for RpcHost {
             answers: Vec<Answer>,
         }
         self.request("host/ask", ask, withdrawn).map(|Answered { answers }| answers)
+    }
+
+    fn has_chosen_fetch(&self, withdrawn: Withdrawn) -> Result<bool, Failure> {
+        #[derive(Deserialize)]
+        struct Provider {
+            id: Option<String>,
+        }
+        let Provider { id } = self.request("host/fetchProvider", json!({}), withdrawn)?;
+        Ok(id.is_some_and(|id| !id.is_empty() && id != DEFAULT_FETCH))
+    }
+
+    fn fetch(&self, url: &str, withdrawn: Withdrawn) -> Result<Page, Failure> {
+        self.request("host/fetch", json!({"url": url}), withdrawn)
+    }
+
+    fn extractor(&self) -> &Extractor {
+        &self.extractor
     }
 }
 

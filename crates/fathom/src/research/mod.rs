@@ -3,6 +3,7 @@
 //! Settings come with every request, because they live in the host and may change at any time.
 
 mod conversations;
+pub mod files;
 mod host;
 pub mod job;
 pub mod page;

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use fathom_evidence::EvidenceId;
 use fathom_research::export::Format;
-use fathom_research::host::Answer;
+use fathom_research::host::{Answer, Host};
 use fathom_research::reader::ClaimPlace;
 use fathom_research::{
     Audience, Brief, Change, Diagnostics, Error, Filter, Folder, Origin, Reader, Request, Result,
@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use ts_rs::TS;
 
-use super::{Research, WithSettings};
+use super::{Research, WithSettings, files};
 use crate::rpc::{Call, Reply};
 
 /// How often a watch looks at the runs while one is going on, and while none is.
@@ -138,6 +138,12 @@ impl Research {
                 self.launch(settings, |settings| {
                     self.library.create(brief, Origin::default(), settings)
                 })
+            }),
+            "upload" => self.answer(call, |params, settings| {
+                files::upload(params, &settings, self.host.extractor(), &cancelled)
+            }),
+            "checkFiles" => self.answer(call, |params, settings| {
+                Ok(files::check(params, &settings, self.host.extractor(), &cancelled))
             }),
             "resume" => self.answer(call, |RunParams { dir }, settings| {
                 self.launch(settings, |settings| Run::resume(find(settings, &dir)?))

@@ -11,6 +11,8 @@ use std::time::{Duration, Instant};
 use fathom::rpc::{Call, Error, Peer};
 use serde_json::{Value, json};
 
+const QUOTE: &str = "The spring tide reached nine metres.";
+
 pub struct Plugin {
     engine: Mutex<Child>,
     pub settings: Value,
@@ -126,6 +128,10 @@ impl Script {
                 json!({"sessionId": "lead", "resumed": params["sessionId"].is_string()})
             }
             "host/ask" => json!({"answers": [{"id": "q1", "selected": ["North"]}]}),
+            "host/fetchProvider" => json!({"id": "scripted"}),
+            "host/fetch" => {
+                json!({"url": params["url"], "status": 200, "kind": "text", "content": QUOTE})
+            }
             "host/run" => json!({"text": self.reply(call, &params)?}),
             _ => json!({}),
         })
@@ -147,9 +153,8 @@ impl Script {
 
     fn research(&self, call: &Call, task: &str) -> Result<String, Error> {
         let (peer, url) = (self.peer.upgrade().unwrap(), "https://gauge.example/log");
-        let quote = "The spring tide reached nine metres.";
-        let fetch = json!({"task": task, "type": "call", "call": "c", "tool": "web_fetch", "arguments": {"url": url}});
-        peer.notify("task/event", fetch);
+        let fetch = json!({"task": task, "name": "web_fetch", "arguments": {"url": url}});
+        let _: Value = peer.request("task/tool", fetch, &|| false)?;
         while self.stalled.load(Ordering::SeqCst) {
             if call.cancelled.load(Ordering::SeqCst) {
                 self.heard.lock().unwrap().push(("withdrawn".into(), task.into()));
@@ -157,12 +162,8 @@ impl Script {
             }
             thread::sleep(Duration::from_millis(5));
         }
-        peer.notify(
-            "task/event",
-            json!({"task": task, "type": "page", "call": "c", "url": url, "text": quote}),
-        );
         peer.notify("task/event", json!({"task": task, "type": "usage", "input": 70, "output": 7}));
-        let record = json!({"task": task, "name": "record_evidence", "arguments": {"url": url, "quote": quote}});
+        let record = json!({"task": task, "name": "record_evidence", "arguments": {"url": url, "quote": QUOTE}});
         let recorded: Value = peer.request("task/tool", record, &|| false)?;
         assert_eq!(recorded, json!({"text": "Recorded as E1.", "isError": false}));
         Ok("The tide is high. [E1]".into())

@@ -1,6 +1,7 @@
 //! The engine's side of one running task: it stores what the agent is given, counts what it
 //! spends, and decides when it must stop.
 
+mod documents;
 mod tools;
 
 use std::collections::{HashMap, HashSet};
@@ -10,6 +11,7 @@ use std::time::{Duration, Instant};
 use fathom_evidence::{Capture, SourceKind};
 use serde_json::Value;
 
+pub(crate) use self::documents::read_document;
 pub(crate) use self::tools::{COUNTED, record_evidence, search_references, web_tools};
 use crate::error::Result;
 use crate::host::{Agent, Desk, SearchHit, Task, TaskEvent, Usage};
@@ -49,7 +51,7 @@ pub(crate) struct Log {
     pub cut: Option<Cut>,
     /// The searches and fetches made.
     pub calls: u32,
-    /// What a call that never answered was after.
+    /// What a search that never answered was after.
     pub stalled_on: Option<String>,
     /// Why the last search failed, for as long as none has succeeded.
     pub search_error: Option<String>,
@@ -82,7 +84,7 @@ impl<'a> TaskDesk<'a> {
         match event {
             TaskEvent::Usage(usage) => self.spend(usage),
             _ if self.access != Access::Web => Ok(()),
-            TaskEvent::Call { tool, .. } if !COUNTED.contains(&tool.as_str()) => Ok(()),
+            TaskEvent::Call { tool, .. } if tool != "web_search" => Ok(()),
             TaskEvent::Call { call, tool, arguments } => {
                 let activity = Activity { tool, target: target(&arguments) };
                 lock(&self.log).open.insert(call, (Instant::now(), activity.clone()));
@@ -95,30 +97,10 @@ impl<'a> TaskDesk<'a> {
                 drop(log);
                 hits.into_iter().try_for_each(|hit| self.keep_hit(hit))
             }
-            TaskEvent::Page { call, url, final_url, status, title, text } => {
-                let mut log = lock(&self.log);
-                log.open.remove(&call);
-                let title = title.or_else(|| log.titles.get(&url).cloned()).unwrap_or_default();
-                drop(log);
-                let (store, address) =
-                    (&self.sitting.run.store, final_url.as_ref().unwrap_or(&url));
-                store.redirected(&url, address);
-                let page =
-                    Capture { status, ..Capture::new(SourceKind::Page, address, title, text) };
-                // The store remembers why a page is no source, and tells whoever quotes it.
-                let _ = store.capture(page)?;
-                Ok(())
-            }
             TaskEvent::Failed { call, message } => {
                 let mut log = lock(&self.log);
-                match log.open.remove(&call) {
-                    Some((_, call)) if call.tool == "web_fetch" => {
-                        self.sitting.run.store.fetch_failed(&call.target);
-                    }
-                    Some(_) if !log.searched => {
-                        log.search_error = Some(text::clip(&text::one_line(&message), 300));
-                    }
-                    _ => {}
+                if log.open.remove(&call).is_some() && !log.searched {
+                    log.search_error = Some(text::clip(&text::one_line(&message), 300));
                 }
                 Ok(())
             }
@@ -178,9 +160,6 @@ impl<'a> TaskDesk<'a> {
             Some(Cut::Looping)
         } else {
             let (_, call) = log.open.values().find(|(began, _)| began.elapsed() > patience)?;
-            if call.tool == "web_fetch" {
-                self.sitting.run.store.fetch_failed(&call.target);
-            }
             log.stalled_on = Some(call.target.clone());
             Some(Cut::Stalled)
         }
@@ -212,8 +191,8 @@ impl Desk for TaskDesk<'_> {
     }
 }
 
-/// The address or the queries of a call.
+/// The queries of a search.
 fn target(arguments: &Value) -> String {
     let queries = crate::prompt::items(&arguments["queries"]).iter().filter_map(Value::as_str);
-    arguments["url"].as_str().into_iter().chain(queries).collect::<Vec<_>>().join(" | ")
+    queries.collect::<Vec<_>>().join(" | ")
 }

@@ -5,14 +5,15 @@ use std::time::Instant;
 use fathom_scholar::{Paper, Service};
 use serde_json::{Value, json};
 
+use super::documents::{PARTS_ROOM, find_in_document, read_document, web_fetch};
 use super::{Access, TaskDesk};
 use crate::error::Result;
 use crate::host::{Desk, ToolSpec};
 use crate::journal::Event;
+use crate::parallel::in_parallel;
 use crate::settings::Settings;
-use crate::sitting::in_parallel;
 use crate::state::Activity;
-use crate::{lock, prompt};
+use crate::{lock, prompt, text};
 
 /// The tools whose calls count against a researcher's limit.
 pub(crate) const COUNTED: [&str; 3] = ["web_search", "web_fetch", "scholar_search"];
@@ -20,17 +21,15 @@ pub(crate) const COUNTED: [&str; 3] = ["web_search", "web_fetch", "scholar_searc
 const MAX_QUOTES: usize = 60;
 /// The papers asked of each service.
 const PAPERS: usize = 5;
-/// The tokens of passages in one reply.
-const PASSAGE_ROOM: u64 = 3000;
 
 /// The text for the model, as a result or as an error.
-type Reply = Result<String, String>;
+pub(super) type Reply = Result<String, String>;
 
 /// The host's and the engine's tools for whoever searches the web.
 pub(crate) fn web_tools(settings: &Settings) -> (Vec<String>, Vec<ToolSpec>) {
     let scholar = settings.scholar.as_ref().map(|_| scholar_search());
-    let engine_tools = [record_evidence()].into_iter().chain(scholar).collect();
-    (vec!["web_search".into(), "web_fetch".into()], engine_tools)
+    let engine_tools = [web_fetch(), find_in_document(), read_document(), record_evidence()];
+    (vec!["web_search".into()], engine_tools.into_iter().chain(scholar).collect())
 }
 
 pub(crate) fn record_evidence() -> ToolSpec {
@@ -60,7 +59,7 @@ fn scholar_search() -> ToolSpec {
     spec(
         "scholar_search",
         "Searches scholarly papers and returns their abstracts, which can be quoted without \
-         fetching. Retracted papers are flagged. It counts as one search.",
+         fetching. Fetch a paper's address for all of it. Retracted papers are flagged. It counts as one search.",
         json!({
             "query": {"type": "string", "description": "A few English keywords, not a sentence."},
             "service": {"type": "string", "enum": ["arxiv", "pubmed", "semantic_scholar"],
@@ -71,7 +70,12 @@ fn scholar_search() -> ToolSpec {
     )
 }
 
-fn spec(name: &str, description: &str, properties: Value, required: &[&str]) -> ToolSpec {
+pub(super) fn spec(
+    name: &str,
+    description: &str,
+    properties: Value,
+    required: &[&str],
+) -> ToolSpec {
     let parameters = json!({"type": "object", "properties": properties, "required": required});
     ToolSpec { name: name.into(), description: description.into(), parameters }
 }
@@ -80,12 +84,18 @@ impl TaskDesk<'_> {
     /// Runs one of the task's tools. The outer error is the run's, such as a full disk.
     pub(super) fn answer(&self, tool: &str, arguments: &Value) -> Result<Reply> {
         let given = |key: &str| arguments[key].as_str().map(str::trim).filter(|s| !s.is_empty());
-        match (tool, given("url").zip(given("quote")), given("query")) {
-            ("record_evidence", Some((url, quote)), _) => self.record(url, quote),
-            ("record_evidence", None, _) => Ok(Err("Give both `url` and `quote`, as text.".into())),
-            ("scholar_search", _, Some(query)) => self.search_papers(query, given("service")),
-            (_, _, Some(query)) => Ok(self.search_files(query)),
-            (_, _, None) => Ok(Err("Give `query`, as text.".into())),
+        let part = text::number(&arguments["part"]).map_or(1, |part| part as usize);
+        let lacking = |keys: &str| Ok(Err(format!("Give {keys}, as text.")));
+        match (tool, given("url"), given("quote"), given("query")) {
+            ("record_evidence", Some(url), Some(quote), _) => self.record(url, quote),
+            ("record_evidence", ..) => lacking("both `url` and `quote`"),
+            ("web_fetch", Some(url), _, query) => self.fetch(url, query),
+            ("find_in_document", Some(url), _, Some(query)) => Ok(self.find(url, query)),
+            ("read_document", Some(url), ..) => Ok(self.read_on(url, part)),
+            ("web_fetch" | "find_in_document" | "read_document", None, ..) => lacking("`url`"),
+            ("scholar_search", .., Some(query)) => self.search_papers(query, given("service")),
+            (.., Some(query)) => Ok(self.search_files(query)),
+            (.., None) => lacking("`query`"),
         }
     }
 
@@ -96,13 +106,15 @@ impl TaskDesk<'_> {
         }
         // A refusal shows the nearest passage, so a page must not get an agent to name a file.
         let address = if self.access == Access::References {
-            let Some(file) = self.sitting.references.capture(url) else {
+            let Some(file) = self.sitting.references.get(url) else {
                 return Ok(Err("That is not the path of a reference file.".into()));
             };
-            match run.store.capture(file)? {
-                Ok(source) => source.url.clone(),
-                Err(rejection) => return Ok(Err(rejection.to_string())),
+            let is_stored =
+                run.store.latest(url).is_some_and(|stored| stored.text == file.document.text);
+            if !is_stored && let Err(rejection) = run.store.capture(file.clone())? {
+                return Ok(Err(rejection.to_string()));
             }
+            url.to_owned()
         } else if ["http://", "https://"].iter().any(|web| url.to_lowercase().starts_with(web)) {
             url.to_owned()
         } else {
@@ -122,16 +134,18 @@ impl TaskDesk<'_> {
             let reused = remembered.is_some_and(|snapshot| snapshot.hash == evidence.source);
             run.record(Event::Found { step: self.step, evidence: evidence.id, reused })?;
         }
-        Ok(Ok(format!("Recorded as {}.", evidence.id)))
+        // A quote from a table is widened to its row.
+        let row = (evidence.quote.len() > quote.len() && evidence.quote.contains(" | "))
+            .then(|| format!(" It holds the row: {}", prompt::line(&evidence.quote)));
+        Ok(Ok(format!("Recorded as {}.{}", evidence.id, row.unwrap_or_default())))
     }
 
     fn search_files(&self, query: &str) -> Reply {
-        let passages = self.sitting.references.search(&[query]);
-        let passages = prompt::fitting(passages, PASSAGE_ROOM);
+        let passages = self.sitting.references.search(query, PARTS_ROOM);
         if passages.is_empty() {
             return Ok("No passage has any of those words.".into());
         }
-        Ok(passages.iter().map(|passage| json!(passage).to_string() + "\n").collect())
+        Ok(passages.iter().map(prompt::line).collect::<Vec<_>>().join("\n"))
     }
 
     fn search_papers(&self, query: &str, service: Option<&str>) -> Result<Reply> {
@@ -148,13 +162,12 @@ impl TaskDesk<'_> {
             return Ok(Err(self.task.budget.refusal.clone()));
         };
         let deadline = Instant::now() + self.sitting.settings.call_time;
-        let mut results = in_parallel(&services, services.len(), |&service| {
-            (service, scholar.search(service, query, PAPERS, deadline, &|| self.withdrawn()))
+        let results = in_parallel(&services, services.len(), |&service| {
+            scholar.search(service, query, PAPERS, deadline, &|| self.withdrawn())
         });
-        results.sort_by_key(|(service, _)| services.iter().position(|other| other == service));
 
         let (mut papers, mut failures) = (Vec::new(), Vec::new());
-        for (_, result) in results {
+        for result in results {
             match result {
                 Ok(found) => papers.extend(found),
                 Err(error) => failures.push(error.to_string()),

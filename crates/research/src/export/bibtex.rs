@@ -19,7 +19,11 @@ pub(super) fn write(reports: &[ReportView]) -> String {
             entries.push(entry(&key.unwrap_or(stem), source));
         }
     }
-    entries.join("\n")
+    // BibTeX passes over what stands outside an entry, unless it has an `@`.
+    let warnings = reports.last().into_iter().flat_map(|report| &report.warnings);
+    let warnings: String =
+        warnings.map(|warning| format!("% {}\n", warning.replace('@', "＠"))).collect();
+    warnings + &entries.join("\n")
 }
 
 /// The first author's last word, or else the site, and the year.
@@ -52,8 +56,12 @@ fn entry(key: &str, source: &SourceView) -> String {
         ("author", Some(authors.join(" and "))),
         // The second pair of braces keeps its capitals.
         ("title", Some(format!("{{{}}}", escape(&source.title)))),
-        (if is_article { "journal" } else { "howpublished" }, work.venue.as_deref().map(escape)),
+        (
+            if is_article { "journal" } else { "howpublished" },
+            work.venue.as_ref().or(source.publisher.as_ref()).map(|name| escape(name)),
+        ),
         ("year", work.year.map(|year| year.to_string())),
+        ("date", source.published.as_deref().filter(|date| date.len() > 4).map(verbatim)),
         ("doi", work.doi.as_deref().map(verbatim)),
         ("eprint", work.arxiv.as_deref().map(verbatim)),
         ("archiveprefix", work.arxiv.as_ref().map(|_| "arXiv".into())),

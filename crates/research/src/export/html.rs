@@ -3,8 +3,10 @@
 //! shows its surroundings. On paper it is a plain reference list.
 
 use std::fmt::Write;
+use std::ops::Range;
 use std::sync::LazyLock;
 
+use fathom_documents::Place;
 use fathom_evidence::{Language, Quality, SourceKind};
 use regex::Regex;
 
@@ -133,7 +135,7 @@ impl Article<'_> {
             (&self.report.audit, vec![text::day(reader.state.updated_at as i64)]);
         facts.extend(
             (!audit.is_impossible())
-                .then(|| say!(language, "Sources: {sources}", "{sources} 个来源")),
+                .then(|| say!(language, "Independent sources: {sources}", "{sources} 个独立来源")),
         );
         facts.extend((tally.checked > 0).then(|| {
             say!(
@@ -145,7 +147,7 @@ impl Article<'_> {
         put!(self, "<p class=\"facts\">{}</p>\n", facts.join(" · "));
         let failed = (!audit.passed() && !audit.is_impossible())
             .then(|| say!(language, "This run failed its audit.", "本次调研未通过审计。"));
-        for notice in reader.state.brief.notice.iter().chain(&failed) {
+        for notice in reader.state.brief.notice.iter().chain(&failed).chain(&self.report.warnings) {
             put!(self, "<p class=\"notice\">{}</p>\n", self.text(notice));
         }
     }
@@ -187,7 +189,7 @@ impl Article<'_> {
 
     fn citation(&mut self, number: usize) {
         let cited = self.report.citations.iter().find(|citation| citation.number == number);
-        let quote = self.text(cited.map_or("", |citation| &citation.quote));
+        let quote = cited.map(|citation| self.quote(citation)).unwrap_or_default();
         let target = format!("{}-{number}", self.prefix);
         put!(self, "<a class=\"cite\" href=\"#{target}\" title=\"{quote}\">[{number}]</a>");
     }
@@ -197,8 +199,8 @@ impl Article<'_> {
         let (evidence, stored) = reader.cited(citation.evidence)?;
         let (page, mut around) = (&stored.text, [String::new(), String::new()]);
         if !stored.kind.is_private() {
-            let from = page.floor_char_boundary(evidence.start.saturating_sub(CONTEXT_BYTES));
-            let to = page.floor_char_boundary(evidence.end + CONTEXT_BYTES);
+            let Range { start: from, end: to } =
+                crate::reader::around(page, evidence.start..evidence.end, CONTEXT_BYTES);
             let cut = |is_cut: bool| if is_cut { "…" } else { "" };
             around = [
                 format!("{}{}", cut(from > 0), readable(&stored, &page[from..evidence.start])),
@@ -206,7 +208,7 @@ impl Article<'_> {
             ];
         }
         let [before, after] = around.map(|text| escape(&BREAKS.replace_all(&text, " ¶ ")));
-        let (id, quote) = (format!("{}-{number}", self.prefix), self.text(&citation.quote));
+        let (id, quote) = (format!("{}-{number}", self.prefix), self.quote(citation));
         // Nothing has the id "closed", so that link leaves the page where it is.
         put!(
             self,
@@ -214,21 +216,21 @@ impl Article<'_> {
              <blockquote><span class=\"context\">{before}</span>\
              <mark>{quote}</mark><span class=\"context\">{after}</span></blockquote>\n\
              <p class=\"facts\">{}</p><a class=\"close\" href=\"#closed\">{}</a></div>\n",
-            self.facts(citation, language),
+            self.facts(citation, &stored.place(evidence.start), language),
             say!(language, "Close", "关闭")
         );
         Ok(())
     }
 
-    fn facts(&self, citation: &CitationView, language: Language) -> String {
+    fn facts(&self, citation: &CitationView, place: &Place, language: Language) -> String {
         let source = &self.report.sources[citation.source];
         let (title, anchor) = (self.text(&source.title), self.text(&citation.anchor));
-        let mut facts = match &source.link {
-            Some(link) => {
+        let mut facts = match (&source.link, place) {
+            (Some(link), _) => {
                 format!("<a href=\"{}\" rel=\"noreferrer\">{title}</a> {anchor}", escape(link))
             }
-            None if source.kind == SourceKind::File => anchor,
-            None => format!("{title} {anchor}"),
+            (None, Place::Line(line)) => format!("{title}:{line}"),
+            (None, _) => format!("{title} {anchor}"),
         };
         let grade = match source.quality {
             _ if source.kind == SourceKind::File => say!(language, "local file", "本地文件"),
@@ -243,9 +245,16 @@ impl Article<'_> {
             work.authors.first().map(|first| {
                 format!("{first}{}", if work.authors.len() > 1 { " et al." } else { "" })
             }),
-            work.venue.clone(),
-            work.year.map(|year| year.to_string()),
+            work.venue.clone().or_else(|| source.publisher.clone()),
+            (source.published.clone().or(work.year.map(|year| year.to_string())))
+                .map(|date| say!(language, "published {date}", "发布于 {date}")),
             Some(grade),
+            source
+                .first_hand
+                .then(|| say!(language, "own documentation, first-hand", "官方文档，一手来源")),
+            source.same_publisher_as.map(|first| {
+                say!(language, "same publisher as [{first}]", "同一发布方，见 [{first}]")
+            }),
             source
                 .same_work_as
                 .map(|first| say!(language, "same work as [{first}]", "同一来源，见 [{first}]")),
@@ -262,6 +271,12 @@ impl Article<'_> {
             let _ = write!(facts, " · <span class=\"warning\">{warning}</span>");
         }
         facts
+    }
+
+    /// A path in a web page's words is not the user's, and stays as it is.
+    fn quote(&self, citation: &CitationView) -> String {
+        let is_private = self.report.sources[citation.source].kind.is_private();
+        if is_private { self.text(&citation.quote) } else { escape(&citation.quote) }
     }
 
     fn text(&self, text: &str) -> String {

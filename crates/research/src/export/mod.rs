@@ -113,7 +113,7 @@ impl Reader {
         if Path::new(file).file_name() != Some(file.as_ref()) || path.is_symlink() {
             return Err(Error::Damaged(format!("{file} is not a file in the run's folder")));
         }
-        Ok(privacy.hide(&fs::read_to_string(&path).map_err(Error::io(&path))?))
+        Ok(privacy.hide_in_report(&fs::read_to_string(&path).map_err(Error::io(&path))?))
     }
 }
 

@@ -2,14 +2,18 @@
 
 use std::path::{MAIN_SEPARATOR, Path};
 
-use fathom_evidence::{SourceKind, inert_line};
+use fathom_evidence::{SourceKind, inert_line, inert_quote};
 
 use crate::error::Result;
 use crate::reader::Reader;
 use crate::text;
 
-/// Each spelling of a path and what stands in for it, longest first.
-pub(super) struct Privacy(Vec<(String, String)>);
+pub(super) struct Privacy {
+    /// Each spelling of a path and what stands in for it, longest first.
+    paths: Vec<(String, String)>,
+    /// The quotes from the web, as references have them. A path in one is not the user's.
+    quotes: Vec<String>,
+}
 
 impl Privacy {
     pub fn new(reader: &Reader) -> Result<Self> {
@@ -36,12 +40,34 @@ impl Privacy {
         let mut paths: Vec<_> = paths.iter().flat_map(spelled).filter(|p| p.0.len() > 1).collect();
         paths.sort_by(|a, b| (b.0.len(), b).cmp(&(a.0.len(), a)));
         paths.dedup();
-        Ok(Self(paths))
+        let cited = reader
+            .store()?
+            .evidence()
+            .into_iter()
+            .filter_map(|evidence| reader.cited(evidence.id).ok());
+        let public = cited.filter(|(_, source)| !source.kind.is_private());
+        Ok(Self {
+            paths,
+            quotes: public
+                .map(|(evidence, source)| inert_quote(&source.shown(&evidence.quote)))
+                .collect(),
+        })
+    }
+
+    /// The same as [`Self::hide`], for a whole report.
+    pub fn hide_in_report(&self, markdown: &str) -> String {
+        let hide = |line: &str| {
+            let reference = line.strip_prefix('[').and_then(|line| line.split_once("] "));
+            let is_public = reference
+                .is_some_and(|(_, rest)| self.quotes.iter().any(|quote| rest.starts_with(quote)));
+            if is_public { line.to_owned() } else { self.hide(line) }
+        };
+        markdown.split_inclusive('\n').map(hide).collect()
     }
 
     /// `text` with file names in place of paths. The end of a web address is not a path.
     pub fn hide(&self, text: &str) -> String {
-        self.0.iter().fold(text.to_owned(), |text, (path, name)| {
+        self.paths.iter().fold(text.to_owned(), |text, (path, name)| {
             let mut pieces = text.split(path.as_str());
             let first = pieces.next().unwrap_or_default().to_owned();
             pieces.fold(first, |hidden, piece| {

@@ -1,16 +1,16 @@
 //! Taking text from the user's conversations: the one that a run starts from, and passages of
 //! others on its topic.
 
-use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use fathom_search::{Passage, best_passages};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::error::{Error, Result};
 use crate::host::Withdrawn;
-use crate::references::split;
+use crate::reading::split;
 use crate::text;
 
 /// The most passages of past conversations in one run.
@@ -117,9 +117,13 @@ pub(crate) fn passages(
     let enough = (terms.len() / 2 + 1).min(ENOUGH_TERMS);
     let best_passage = |Found { message, .. }| {
         let whole = text::unix(&message.text);
-        let shared = |passage| (text::terms(passage).intersection(&terms).count(), passage);
-        let (shared, best) = split(&whole).map(shared).min_by_key(|best| Reverse(best.0))?;
-        (shared >= enough).then(|| Excerpt { text: best.trim().to_owned(), ..message })
+        let parts: Vec<_> = split(&whole).map(|text| Passage { heading: "", text }).collect();
+        let is_on_topic = |part: &&str| text::terms(part).intersection(&terms).count() >= enough;
+        let best = best_passages(&topic, &parts)
+            .into_iter()
+            .map(|best| parts[best].text)
+            .find(is_on_topic)?;
+        Some(Excerpt { text: best.trim().to_owned(), ..message })
     };
     let found = conversations.search(&text::keywords(&topic), asking, withdrawn)?;
     let mut seen = HashSet::new();

@@ -3,13 +3,13 @@
 //! Only what came from the web is passed on. What an earlier run took from the user's files or
 //! conversations stays with that run.
 
-use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use fathom_evidence::{Evidence, Report, Source, SourceKind, Store};
+use fathom_search::{Passage, best_passages};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -108,7 +108,8 @@ fn likeness(a: &HashSet<String>, b: &HashSet<String>) -> f64 {
 
 fn is_fresh(source: &Source, max_age: Duration) -> bool {
     let age = source.retrieved.parse().map(|then| Timestamp::now().duration_since(then));
-    age.is_ok_and(|age| age.unsigned_abs() < max_age)
+    // The Markdown that the host made of a page may have run its figures together.
+    !source.is_markdown() && age.is_ok_and(|age| age.unsigned_abs() < max_age)
 }
 
 struct Earlier {
@@ -120,8 +121,8 @@ struct Earlier {
 struct Quote {
     evidence: Evidence,
     source: Arc<Source>,
-    /// The terms of the quote and of the question that it answered, which may be in two languages.
-    terms: HashSet<String>,
+    /// The question that it answered, which may be in another language.
+    question: String,
 }
 
 impl Earlier {
@@ -141,8 +142,7 @@ impl Earlier {
             let source = self.store.source(&evidence.source)?;
             let is_dropped = rounds.iter().flat_map(|r| &r.dropped).any(|d| d.url == source.url);
             let is_read = matches!(source.kind, SourceKind::Page | SourceKind::Abstract);
-            let terms = text::terms(&format!("{question} {}", source.shown(&evidence.quote)));
-            (is_read && !is_dropped).then_some(Quote { evidence, source, terms })
+            (is_read && !is_dropped).then(|| Quote { evidence, source, question: question.clone() })
         })
     }
 
@@ -198,10 +198,13 @@ impl Remembered {
     /// What bears on `question`, the closest first: the quotes that can be recorded as they are,
     /// and the addresses of pages that would have to be fetched again.
     pub fn on(&self, question: &str) -> (Vec<Value>, Vec<&str>) {
-        let terms = text::terms(question);
-        let shared = |quote: &Quote| quote.terms.intersection(&terms).count();
-        let mut close: Vec<&Quote> = self.quotes.iter().filter(|q| shared(q) > 0).collect();
-        close.sort_by_cached_key(|quote| Reverse(shared(quote)));
+        let passages = self
+            .quotes
+            .iter()
+            .map(|quote| Passage { heading: &quote.question, text: &quote.evidence.quote });
+        let close = best_passages(question, &passages.collect::<Vec<_>>())
+            .into_iter()
+            .map(|best| &self.quotes[best]);
         let (mut known, mut stale) = (Vec::new(), Vec::new());
         for Quote { evidence: Evidence { url, quote, .. }, .. } in close {
             match self.fresh.get(url) {

@@ -92,7 +92,8 @@ pub struct Heading {
 pub(super) fn body(report: &Report) -> (Vec<Node>, Vec<Heading>) {
     let source = report.markdown.get(..report.body_end).unwrap_or(&report.markdown);
     let mut nodes = Builder::build(source, &report.claims, report.imported_from.is_some());
-    nodes.drain(..usize::from(source.starts_with("# ")));
+    let opening = usize::from(source.starts_with("# ")) + report.warnings.len();
+    nodes.drain(..opening.min(nodes.len()));
     let mut outline = Vec::new();
     for node in &mut nodes {
         if let Node::Element { tag: tag @ (Tag::H2 | Tag::H3 | Tag::H4), id, children, .. } = node {

@@ -7,6 +7,7 @@ mod paragraphs;
 
 use std::cell::OnceCell;
 use std::fs;
+use std::ops::Range;
 
 use fathom_evidence::{
     Audit, Evidence, EvidenceId, Language, Quality, Report, ReportClaim, Source, SourceKind, Store,
@@ -21,6 +22,9 @@ use crate::error::{Error, Result};
 use crate::folder::Folder;
 use crate::state::{Published, RunState};
 use crate::tools::REVIEW;
+
+/// How much of a long document is shown on each side of a passage.
+const SURROUNDING_BYTES: usize = 100_000;
 
 /// A run, open for reading.
 pub struct Reader {
@@ -43,6 +47,8 @@ pub struct ReportView {
     pub language: Language,
     /// All of the run's reports: the rounds', and then the final one.
     pub reports: Vec<Published>,
+    /// What must be known before it is read, such as that a file was left out.
+    pub warnings: Vec<String>,
     /// Its headings.
     pub outline: Vec<Heading>,
     /// Its text, under the title.
@@ -92,7 +98,7 @@ pub struct CitationView {
     pub evidence: EvidenceId,
     /// The source's own words, as plain text.
     pub quote: String,
-    /// Where they stand: `¶3`, or `path:12` in a file.
+    /// Where they stand: `¶3` or `p. 4`, in the report's language.
     pub anchor: String,
     /// Its place among the report's sources.
     pub source: usize,
@@ -110,6 +116,12 @@ pub struct SourceView {
     pub link: Option<String>,
     /// Where it came from.
     pub kind: SourceKind,
+    /// Who published it, where it says so.
+    pub publisher: Option<String>,
+    /// When: `2024-03-09`, `2024-03` or `2024`.
+    pub published: Option<String>,
+    /// Whether it is a project's own documentation.
+    pub first_hand: bool,
     /// Its grade.
     pub quality: Quality,
     /// When it was received, in RFC 3339.
@@ -120,10 +132,13 @@ pub struct SourceView {
     pub citations: Vec<usize>,
     /// An earlier number that cites a reprint or mirror of the same work.
     pub same_work_as: Option<usize>,
+    /// An earlier number that cites another work of the same publisher.
+    pub same_publisher_as: Option<usize>,
 }
 
 /// A stored page, and a passage in it.
 #[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
 pub struct PageView {
     /// What it is.
     pub source: SourceView,
@@ -135,6 +150,10 @@ pub struct PageView {
     pub start: usize,
     /// Where it ends.
     pub end: usize,
+    /// Whether the page begins before `text`.
+    pub cut_before: bool,
+    /// Whether it goes on after `text`.
+    pub cut_after: bool,
 }
 
 impl Reader {
@@ -163,11 +182,17 @@ impl Reader {
     /// The stored page that `evidence` is from.
     pub fn page(&self, evidence: EvidenceId) -> Result<PageView> {
         let (evidence, source) = self.cited(evidence)?;
-        let [before, passage, after] = parts(&source, &evidence);
+        let (text, Evidence { start, end, .. }) = (&source.text, evidence);
+        let Range { start: from, end: to } = around(text, start..end, SURROUNDING_BYTES);
+        let [before, passage, after] =
+            [from..start, start..end, end..to].map(|part| readable(&source, &text[part]));
+        let anchor = self.state.brief.language.place(&source.place(start));
         let start = before.encode_utf16().count();
         Ok(PageView {
             source: SourceView::new(&source),
-            anchor: evidence.anchor,
+            anchor,
+            cut_before: from > 0,
+            cut_after: to < text.len(),
             start,
             end: start + passage.encode_utf16().count(),
             text: before + &passage + &after,
@@ -214,6 +239,7 @@ impl Reader {
             let place = known.unwrap_or_else(|| {
                 let mut new = SourceView::new(&source);
                 new.same_work_as = Some(citation.work).filter(|&first| first != citation.number);
+                new.same_publisher_as = citation.same_publisher_as;
                 new.work.retracted |= is_flagged(&report, citation.number);
                 sources.push(new);
                 sources.len() - 1
@@ -223,7 +249,7 @@ impl Reader {
                 number: citation.number,
                 evidence: evidence.id,
                 quote: source.shown(&evidence.quote),
-                anchor: evidence.anchor,
+                anchor: report.language.place(&source.place(evidence.start)),
                 source: place,
             });
         }
@@ -236,6 +262,7 @@ impl Reader {
             title: report.title,
             language: report.language,
             reports: self.state.reports().cloned().collect(),
+            warnings: report.warnings,
             outline,
             body,
             claims: report.claims.into_iter().map(claim).collect(),
@@ -267,11 +294,17 @@ impl SourceView {
             url: source.url.clone(),
             link: links::web_address(&source.url),
             kind: source.kind,
+            publisher: source.publisher.clone().filter(|name| {
+                !source.kind.is_private() && source.work.venue.as_ref() != Some(name)
+            }),
+            published: source.published.clone(),
+            first_hand: source.first_hand,
             quality: source.quality,
             retrieved: source.retrieved.clone(),
             work: source.work.clone(),
             citations: Vec::new(),
             same_work_as: None,
+            same_publisher_as: None,
         }
     }
 }
@@ -284,15 +317,20 @@ fn is_flagged(report: &Report, number: usize) -> bool {
     lines.any(|line| line.starts_with(&opening) && line.contains("RETRACTED**"))
 }
 
-/// The text before the evidence, the evidence, and the text after it, as they read on a screen.
-fn parts(source: &Source, evidence: &Evidence) -> [String; 3] {
-    let (text, Evidence { start, end, .. }) = (&source.text, evidence);
-    [&text[..*start], &text[*start..*end], &text[*end..]].map(|part| readable(source, part))
+/// `span` and up to `reach` bytes on each side. No number is cut in two, which would show another.
+pub(crate) fn around(text: &str, span: Range<usize>, reach: usize) -> Range<usize> {
+    let from = text.ceil_char_boundary(span.start.saturating_sub(reach));
+    let to = text.floor_char_boundary(span.end + reach);
+    let is_in_word = |ch: char| ch.is_ascii_graphic() || ch.is_numeric();
+    let (before, after) = (&text[from..span.start], &text[span.end..to]);
+    let before = if from > 0 { before.trim_start_matches(is_in_word) } else { before };
+    let after = if to < text.len() { after.trim_end_matches(is_in_word) } else { after };
+    span.start - before.len()..span.end + after.len()
 }
 
-/// A piece of a source without its markup, but with its line breaks and the spaces at its ends.
+/// A piece of a source as it is shown, with its line breaks and the spaces at its ends.
 pub(crate) fn readable(source: &Source, piece: &str) -> String {
-    if source.kind.is_private() {
+    if !source.is_markdown() {
         return piece.to_owned();
     }
     let lines: Vec<String> = piece.split('\n').map(|line| source.shown(line)).collect();

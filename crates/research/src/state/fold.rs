@@ -1,6 +1,6 @@
 //! What each journal entry does to the state.
 
-use super::{Assignment, Progress, Round, RunState, Status, StepRecord, Work};
+use super::{Assignment, FailedPage, Progress, Round, RunState, Status, StepRecord, Work};
 use crate::host::Usage;
 use crate::journal::{Entry, Event, Outcome, Step, StepName};
 use crate::memory::Known;
@@ -34,6 +34,8 @@ impl RunState {
             plan: Vec::new(),
             notes: Vec::new(),
             warnings: Vec::new(),
+            unread_files: Vec::new(),
+            failed_pages: Vec::new(),
             round_cap: brief.rounds as usize,
             rounds: Vec::new(),
             stop: None,
@@ -92,6 +94,19 @@ impl RunState {
                     assignment.activity = Some(activity);
                 }
             }
+            Event::Fetched { step, url, problem } => {
+                // A page that failed in another round stays in that round's notes, until it is read.
+                self.failed_pages.retain(|page| {
+                    page.url != url || problem.is_some() && page.round != step.round
+                });
+                match problem {
+                    Some(reason) => {
+                        self.failed_pages.push(FailedPage { url, round: step.round, reason })
+                    }
+                    None => self.assignment_mut(step).into_iter().for_each(|own| own.pages += 1),
+                }
+            }
+            Event::Unread { files } => self.unread_files = files,
             Event::Found { step, evidence, reused } => {
                 if reused && !self.reused.contains(&evidence) {
                     self.reused.push(evidence);
@@ -209,6 +224,7 @@ impl RunState {
                 progress: Progress::Waiting,
                 activity: None,
                 calls: 0,
+                pages: 0,
                 evidence: Vec::new(),
                 brief: String::new(),
                 cut: None,

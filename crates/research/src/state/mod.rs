@@ -16,6 +16,7 @@ use crate::host::{Question, Usage};
 use crate::journal::{self, Step, StepName};
 use crate::memory::Known;
 use crate::models::Models;
+use crate::reading::Reason;
 
 const IMPORTED: &str = "an imported run has no evidence to build on; start a new one on its topic";
 
@@ -72,6 +73,12 @@ pub struct RunState {
     pub notes: Vec<String>,
     /// What went less well than it should have.
     pub warnings: Vec<String>,
+    /// The user's files that could not be read, or not wholly.
+    #[serde(default)]
+    pub unread_files: Vec<UnreadFile>,
+    /// The pages that could not be read.
+    #[serde(default)]
+    pub failed_pages: Vec<FailedPage>,
     /// The most rounds, with any that were added.
     pub round_cap: usize,
     /// The rounds so far.
@@ -145,6 +152,28 @@ pub enum Stop {
     TimeLimit,
 }
 
+/// A file of the user's that could not be read.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct UnreadFile {
+    /// Its name.
+    pub name: String,
+    /// Its path.
+    pub path: String,
+    /// Why.
+    pub reason: Reason,
+}
+
+/// A page that could not be read.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct FailedPage {
+    /// Its address.
+    pub url: String,
+    /// The round in which it was tried.
+    pub round: usize,
+    /// Why.
+    pub reason: Reason,
+}
+
 /// A clarifying question.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Clarification {
@@ -190,6 +219,9 @@ pub struct Assignment {
     pub activity: Option<Activity>,
     /// The searches and fetches that it has made.
     pub calls: u32,
+    /// The fetches that gave a source.
+    #[serde(default)]
+    pub pages: u32,
     /// What it recorded.
     #[ts(type = "string[]")]
     pub evidence: Vec<EvidenceId>,
@@ -233,7 +265,7 @@ pub enum Cut {
     Tokens,
     /// The time for gathering was up.
     Time,
-    /// A call never answered.
+    /// A search never answered.
     Stalled,
     /// It went on and on.
     Looping,

@@ -12,8 +12,9 @@ use serde_json::json;
 use crate::consult::Adviser;
 use crate::error::Result;
 use crate::journal::{Outcome, Step, StepName};
+use crate::parallel::in_parallel;
 use crate::prompt::{self, instructions};
-use crate::sitting::{Sitting, in_parallel};
+use crate::sitting::Sitting;
 use crate::text;
 use crate::verifier::{self, Case, Passage};
 

@@ -10,8 +10,9 @@ use crate::desk::{self, Access, TaskDesk};
 use crate::error::{Error, Result};
 use crate::host::{Agent, CallBudget, Failure, Task};
 use crate::journal::{Outcome, Step, StepName};
+use crate::parallel::in_parallel;
 use crate::prompt::{self, Prompt, instructions};
-use crate::sitting::{Sitting, in_parallel};
+use crate::sitting::Sitting;
 use crate::state::{Assignment, Cut, Progress};
 use crate::{lock, text};
 
@@ -20,7 +21,7 @@ const CALLS_PER_CLAIM: u32 = 3;
 /// The longest brief, when the setting has no limit.
 const MAX_BRIEF_CHARS: usize = 40_000;
 /// The tokens of reference passages that a reader starts with.
-const PASSAGE_ROOM: u64 = 8000;
+const PASSAGE_ROOM: u64 = 12_000;
 /// The tokens of a list that only helps a researcher to find its way.
 const LIST_ROOM: u64 = 1500;
 const REFUSAL: &str = "You have used all your searches and fetches. Record the evidence from what \
@@ -28,7 +29,7 @@ const REFUSAL: &str = "You have used all your searches and fetches. Record the e
 
 impl Sitting<'_> {
     /// Carries out the round's unfinished assignments of the given kinds. It fails only if the
-    /// model or the search failed for every one of them.
+    /// model or the search failed for every one of them, or every fetch did.
     pub(super) fn investigate(&self, round: usize, kinds: &[StepName]) -> Result<()> {
         let assignments = || {
             let mut all = self.run.read(|state| state.rounds[round - 1].assignments.clone());
@@ -58,7 +59,12 @@ impl Sitting<'_> {
         if unfinished().count() == assignments().len() {
             return retried;
         }
-        self.tolerate("A researcher failed", retried)
+        self.tolerate("A researcher failed", retried)?;
+        if kinds.contains(&StepName::Investigate) {
+            self.fail_if_nothing_read(round)
+        } else {
+            Ok(())
+        }
     }
 
     fn gathering_deadline(&self, round: usize, kinds: &[StepName]) -> Option<Instant> {
@@ -93,7 +99,7 @@ impl Sitting<'_> {
             let reply = self.host.run(&task, &desk);
             let log = desk.finish();
             self.run.signals.check()?;
-            // One page that never answers must not cost the whole question.
+            // One search that never answers must not cost the whole question.
             if log.cut == Some(Cut::Stalled) && unreachable.is_empty() {
                 unreachable.extend(log.stalled_on);
                 calls = calls.saturating_sub(log.calls);
@@ -175,9 +181,10 @@ impl Sitting<'_> {
         };
         task.label = text::clip(&text::one_line(&assignment.question), 60);
         (task.tools, task.engine_tools) = match step.name {
-            StepName::Read => {
-                (Vec::new(), vec![desk::record_evidence(), desk::search_references()])
-            }
+            StepName::Read => (
+                Vec::new(),
+                vec![desk::record_evidence(), desk::search_references(), desk::read_document()],
+            ),
             _ => desk::web_tools(self.settings),
         };
         let tools = desk::COUNTED.map(String::from).into();
@@ -197,14 +204,11 @@ impl Sitting<'_> {
             StepName::Read => {
                 let room =
                     PASSAGE_ROOM.min(self.models.context / 4).min(self.budget.tokens_left() / 8);
-                let mut passages = self.references.search(&[&self.run.brief.topic, question]);
-                if passages.is_empty() {
-                    // The files may be in another language; their openings show which.
-                    passages = self.references.passages().take(8).collect();
-                }
+                let passages =
+                    self.references.opening(&format!("{}\n{question}", self.run.brief.topic), room);
                 (self.prompt("read", instructions!("read")).one("question", question))
                     .block("files", prompt::fitting(self.references.paths(), LIST_ROOM))
-                    .block("passages", prompt::fitting(passages, room))
+                    .block("passages", passages)
             }
             _ => {
                 let state = self.run.read(Clone::clone);

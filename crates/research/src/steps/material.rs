@@ -78,8 +78,19 @@ impl Sitting<'_> {
                 SourceKind::Conversation => "a past conversation of the user's".into(),
                 _ => evidence.url.split('/').nth(2).into(),
             };
-            if let Some(year) = source.work.year {
-                line["year"] = year.into();
+            if let Some(publisher) = source
+                .publisher
+                .as_ref()
+                .or(source.work.venue.as_ref())
+                .filter(|_| !source.kind.is_private())
+            {
+                line["publisher"] = publisher.as_str().into();
+            }
+            if let Some(date) = source.publication_date() {
+                line["published"] = date.into();
+            }
+            if source.first_hand {
+                line["firstHand"] = true.into();
             }
             if self.run.read(|state| state.reused.contains(&evidence.id)) {
                 line["read"] = source.retrieved.get(..10).into();
@@ -109,7 +120,7 @@ impl Sitting<'_> {
         CITATION.replace_all(text, citation).into_owned()
     }
 
-    /// The words of `evidence` as a reader of the page saw them, without its markup.
+    /// The words of `evidence` as a reader of the page saw them.
     pub(super) fn quote(&self, evidence: &Evidence) -> String {
         let source = self.run.store.source(&evidence.source);
         source.map_or_else(|| evidence.quote.clone(), |source| source.shown(&evidence.quote))

@@ -9,6 +9,7 @@ mod plan;
 mod publish;
 mod recall;
 mod review;
+mod unread;
 mod write;
 
 use crate::brief::Kind;

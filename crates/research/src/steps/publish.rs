@@ -5,7 +5,9 @@ use std::fs;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use fathom_evidence::{RenderOptions, Report, inert_line, inert_markdown, write_atomic};
+use fathom_evidence::{
+    RenderOptions, Report, inert_line, inert_markdown, inert_quote, write_atomic,
+};
 
 use crate::error::Result;
 use crate::journal::{Outcome, StepName};
@@ -43,6 +45,7 @@ impl Sitting<'_> {
             fallback_title: &text::clip(&state.title, 120),
             max_chars: Some(self.settings.max_chars),
             judgements: verified.then_some(&state.work.judgements),
+            warnings: &self.unread_file_warnings(&state),
             notes: &self.notes(&state, rounds),
         };
         let report = Report::render(&self.current_draft(), &self.run.store, &options);
@@ -83,13 +86,7 @@ impl Sitting<'_> {
                 "计划无人审批，调研按原计划进行。"
             ));
         }
-        for name in &self.references.unread {
-            notes.push(say!(
-                language,
-                "The reference file {name} could not be read as text, and was not used.",
-                "参考文件 {name} 无法作为文本读取，未被使用。"
-            ));
-        }
+        notes.extend(self.failed_page_notes(state, rounds.clone()));
         for assignment in state.questions(rounds.clone()) {
             let question = &assignment.question;
             notes.extend(match (&assignment.error, assignment.cut) {
@@ -167,7 +164,7 @@ impl Sitting<'_> {
             let _ = write!(draft, "## {question}\n\n{}\n\n", brief.trim());
             for evidence in assignment.evidence.iter().filter_map(|&id| self.run.store.get(id)) {
                 let (quote, title) =
-                    (inert_line(&self.quote(&evidence)), inert_line(&evidence.title));
+                    (inert_quote(&self.quote(&evidence)), inert_line(&evidence.title));
                 let _ = write!(draft, "> {}: {quote} ({title})\n\n", evidence.id);
             }
         }

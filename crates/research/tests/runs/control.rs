@@ -199,7 +199,7 @@ fn a_damaged_or_newer_journal_is_refused_and_left_alone() {
     let run = lab.finish(deepsearch(1), &Script::default());
     let journal = run.read("journal.jsonl");
     for (from, to, complaint) in [
-        ("\"version\":1", "\"version\":2", "journal.jsonl:1: format 2 needs a newer Fathom"),
+        ("\"version\":2", "\"version\":3", "journal.jsonl:1: format 3 needs a newer Fathom"),
         ("\"opened\"", "\"opened", "journal.jsonl:2: damaged entry"),
     ] {
         let damaged = journal.replacen(from, to, 1);

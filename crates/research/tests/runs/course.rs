@@ -84,7 +84,7 @@ fn with_no_researchers_the_lead_searches_within_one_limit() {
     let tasks = script.tasks_of("investigate");
     assert!(tasks.iter().all(|task| task.agent == Agent::Lead));
     assert_eq!(tasks.iter().map(|task| task.budget.calls).collect::<Vec<_>>(), [3, 3, 3]);
-    assert_eq!(script.opened.lock().unwrap()[0].tools, ["web_search", "web_fetch"]);
+    assert_eq!(script.opened.lock().unwrap()[0].tools, ["web_search"]);
     assert_eq!(run.tally().entailed, 3);
 }
 

@@ -23,7 +23,7 @@ fn in_html_a_citation_opens_its_passage_and_text_stays_text() {
     assert_has!(html, r#"<span class="unverified" title="So the passage reads.">It never falls"#);
     assert_has!(html, "<code>&lt;script&gt;</code>");
     assert_eq!(html.matches(r##"class="cite" href="#r1-1""##).count(), 2);
-    assert_has!(html, "Sources: 1 · Cited claims judged supported: 1 of 2");
+    assert_has!(html, "Independent sources: 1 · Cited claims judged supported: 1 of 2");
     for markup in ["<script", "<img", "<b>", "<link", "url("] {
         assert_lacks!(html, markup);
     }
@@ -34,7 +34,7 @@ fn of_a_local_file_an_export_has_its_name_and_the_quote() {
     let lab = Lab::with(json!({"deepsearchSubagents": 1}));
     let folder = lab.dir.path().join("_private [x]");
     fs::create_dir(&folder).unwrap();
-    fs::write(folder.join("bay.md"), "The code is sea-urchin.\nOur own gauge showed four metres.")
+    fs::write(folder.join("bay.md"), "The code is sea-urchin.\n\nOur own gauge showed four metres.")
         .unwrap();
     let named = folder.join("other.md").display().to_string();
     let script = Script::default()
@@ -58,7 +58,7 @@ fn of_a_local_file_an_export_has_its_name_and_the_quote() {
     assert!(
         texts[..2]
             .iter()
-            .all(|text| text.contains("bay.md:2") && text.contains("showed four metres"))
+            .all(|text| text.contains("bay.md:3") && text.contains("showed four metres"))
     );
 }
 

@@ -43,24 +43,20 @@ fn a_search_service_that_is_down_is_named_as_the_cause_and_the_run_can_be_resume
 }
 
 #[test]
-fn a_fetch_that_never_answers_costs_only_that_page() {
-    const SLOW: &str = "https://slow.example/tides";
+fn a_search_that_never_answers_costs_only_that_search() {
     let mut lab = Lab::with(json!({"deepsearchSubagents": 1}));
-    lab.settings.call_time = Duration::from_millis(100);
+    lab.settings.call_time = Duration::from_secs(1);
     let script = Script::default().on("investigate", |turn| {
         if turn.block("avoid").is_empty() {
-            turn.search("tides", &[(SLOW, "Spring tides here reach nine metres.")]);
-            turn.begin("web_fetch", json!({"url": SLOW}));
-            turn.wait(Duration::from_secs(3600))?;
+            turn.begin("web_search", json!({"queries": ["slow tides"]}));
+            turn.wait(Duration::from_secs(60))?;
         }
-        turn.record(SLOW, "Spring tides here reach nine metres.").unwrap();
         turn.well()
     });
     let run = lab.finish(deepsearch(1), &script);
     let second = &script.tasks_of("investigate")[1];
-    assert_eq!((&block(second, "avoid")[0], second.budget.calls), (&json!(SLOW), 22));
-    assert_eq!(run.tally().entailed, 2);
-    assert_has!(run.report(), "snippet only");
+    assert_eq!((&block(second, "avoid")[0], second.budget.calls), (&json!("slow tides"), 23));
+    assert_eq!(run.tally().entailed, 1);
 }
 
 #[test]

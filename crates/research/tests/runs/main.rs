@@ -11,6 +11,7 @@ mod export;
 mod faults;
 mod library;
 mod memory;
+mod pages;
 mod properties;
 mod quick;
 mod reader;

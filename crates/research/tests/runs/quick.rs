@@ -18,7 +18,7 @@ fn the_lead_answers_alone_within_limits_of_its_own() {
     let run = lab.finish(question(), &script);
     assert_eq!(script.steps(), "answer");
     let (lead, task) = (&script.opened.lock().unwrap()[0], &script.tasks_of("answer")[0]);
-    assert_eq!((lead.tools.join(" "), lead.ptc), ("web_search web_fetch".into(), false));
+    assert_eq!((lead.tools.join(" "), lead.ptc), ("web_search".into(), false));
     assert_eq!(
         (lead.model.model.as_str(), lead.model.effort.as_deref()),
         ("script-flash", Some("off"))

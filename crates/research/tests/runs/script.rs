@@ -1,15 +1,17 @@
 //! A host with a scripted model and a made-up web. The model behaves well except where a test
 //! gives it a fault.
 
+use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use fathom_documents::Extractor;
 use fathom_research::host::{
-    Answer, Ask, Catalogue, Desk, Failure, Host, Lead, LeadRequest, SearchHit, Task, TaskEvent,
-    TaskReply, Usage, Withdrawn,
+    Answer, Ask, Catalogue, Desk, Failure, Host, Lead, LeadRequest, Page, PageKind, SearchHit,
+    Task, TaskEvent, TaskReply, Usage, Withdrawn,
 };
 use serde_json::{Value, from_value, json};
 
@@ -31,6 +33,10 @@ pub struct Script {
     pub running: AtomicUsize,
     pub most_running: AtomicUsize,
     pub faults: Vec<(&'static str, Fault)>,
+    /// Whether the engine fetches by itself, as it does unless the user has chosen a provider.
+    pub has_default_fetch: bool,
+    /// What the host's fetch gives: a status, and Markdown.
+    pub pages: Mutex<HashMap<String, (u16, String)>>,
 }
 
 /// One task, from the model's side.
@@ -40,7 +46,7 @@ pub struct Turn<'a> {
     pub step: &'a str,
     /// How many tasks of this step came before.
     pub nth: usize,
-    latency: Duration,
+    script: &'a Script,
     calls: AtomicUsize,
 }
 
@@ -113,7 +119,7 @@ impl Host for Script {
             let error = Some(Failure::new(Failure::CONTEXT_EXCEEDED, "The prompt is too long"));
             return TaskReply { text: String::new(), error };
         }
-        let turn = Turn { task, desk, step, nth, latency: self.latency, calls: 0.into() };
+        let turn = Turn { task, desk, step, nth, script: self, calls: 0.into() };
         let running = self.running.fetch_add(1, Ordering::SeqCst) + 1;
         self.most_running.fetch_max(running, Ordering::SeqCst);
         let fault = self.faults.iter().find(|(name, _)| *name == step || *name == "*");
@@ -129,6 +135,20 @@ impl Host for Script {
         (!answers.is_empty())
             .then(|| answers.remove(0))
             .ok_or(Failure::new("NO_PROVIDER", "Nobody"))
+    }
+
+    fn has_chosen_fetch(&self, _: Withdrawn) -> Result<bool, Failure> {
+        Ok(!self.has_default_fetch)
+    }
+
+    fn fetch(&self, url: &str, _: Withdrawn) -> Result<Page, Failure> {
+        let page = self.pages.lock().unwrap().get(url).cloned();
+        let (status, content) = page.ok_or(Failure::new("WEB", "no such page"))?;
+        Ok(Page { url: url.into(), status, kind: PageKind::Text, content, truncated: false })
+    }
+
+    fn extractor(&self) -> &Extractor {
+        &Extractor::InProcess
     }
 }
 
@@ -155,7 +175,7 @@ impl Turn<'_> {
 
     /// One reply of the model, after it has read `input` more tokens.
     pub fn think(&self, input: u64) -> Result<(), Failure> {
-        self.wait(self.latency)?;
+        self.wait(self.script.latency)?;
         self.desk.observe(TaskEvent::Usage(Usage { input, output: 100, ..Usage::default() }));
         Ok(())
     }
@@ -184,16 +204,10 @@ impl Turn<'_> {
 
     /// A fetch that is answered with this.
     pub fn fetch(&self, url: &str, status: u16, text: &str) {
-        let Some(call) = self.begin("web_fetch", json!({"url": url})) else { return };
-        let (url, text, status) = (url.into(), text.into(), Some(status));
-        self.desk.observe(TaskEvent::Page {
-            call,
-            url,
-            final_url: None,
-            status,
-            title: None,
-            text,
-        });
+        self.script.pages.lock().unwrap().insert(url.into(), (status, text.into()));
+        if self.calls.fetch_add(1, Ordering::SeqCst) < self.task.budget.calls as usize {
+            let _ = self.desk.call("web_fetch", &json!({"url": url}));
+        }
     }
 
     pub fn record(&self, url: &str, quote: &str) -> Result<String, String> {

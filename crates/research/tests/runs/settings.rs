@@ -140,7 +140,7 @@ fn the_manual_has_every_setting_as_the_table_gives_it() {
         let (default, range) = match setting.shape {
             Shape::Number { default, min, max } => (default.to_string(), format!("{min}–{max}")),
             Shape::Boolean { default } => (default.to_string(), String::new()),
-            Shape::String { default, choices } => (default.into(), choices.join(", ")),
+            Shape::String { default, choices, .. } => (default.into(), choices.join(", ")),
         };
         let row = format!("| `{}` | {default} | {range} | {} |", setting.key, setting.description);
         assert!(manual.contains(&row), "docs/research.md lacks:\n{row}");

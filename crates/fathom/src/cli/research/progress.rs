@@ -59,6 +59,14 @@ impl Progress {
         self.state.apply(entry);
         match &entry.event {
             Event::Warning { text } => self.aside(|| terminal::warn(text)),
+            Event::Unread { files } => self.aside(|| {
+                for file in files {
+                    terminal::warn(format_args!(
+                        "{} cannot be read: {}",
+                        file.path, file.reason.english
+                    ));
+                }
+            }),
             event => {
                 for line in self.lines(event) {
                     self.aside(|| terminal::note(format_args!("{} {line}", clock(self.state.ms))));
@@ -78,6 +86,9 @@ impl Progress {
             }
             Event::Finished { step, outcome } => self.results(*step, outcome),
             Event::Failed { step, error } => vec![format!("{} failed: {error}", step.name)],
+            Event::Fetched { url, problem: Some(reason), .. } => {
+                vec![format!("Could not read {url}: {}", reason.english)]
+            }
             Event::Note { text } => vec![format!("Noted: {text}")],
             Event::Ended { .. } => {
                 vec![format!("Spent {} tokens", HumanCount(state.usage.counted()))]

@@ -1,0 +1,81 @@
+//! `fathom extract`: the text that research would store of a file or a page.
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use fathom_documents::Document;
+use fathom_research::reading::{Fetcher, Problem, read_file};
+use fathom_research::text;
+use fathom_scholar::{Endpoints, Scholar};
+use fathom_web::Guard;
+use serde::Serialize;
+
+use super::{Global, terminal};
+
+/// As long as a researcher's fetch may take by default.
+const FETCH_TIME: Duration = Duration::from_secs(90);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A web page, PDF, Office file, CSV or text: its path, or an http or https address
+    #[arg(value_name = "FILE|URL")]
+    source: String,
+    /// A local or private host that may be reached, as HOST or HOST:PORT; may be repeated
+    #[arg(long, value_name = "HOST")]
+    allow_host: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Extracted {
+    /// The address after redirects, or the file's path.
+    url: String,
+    #[serde(flatten)]
+    document: Document,
+}
+
+pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
+    let guard = Guard::allowing(&args.allow_host).context("--allow-host")?;
+    let (source, extractor) = (text::trim(&args.source), crate::extractor::in_child());
+    let is_web = source
+        .split_once("://")
+        .is_some_and(|(scheme, _)| !scheme.to_lowercase().ends_with("file"));
+    let read = if is_web {
+        let scholar = Scholar::new(Endpoints::default());
+        let fetcher = Fetcher {
+            guard: &guard,
+            extractor: &extractor,
+            scholar: Some(&scholar),
+            host: None,
+            prefers_host: false,
+            time: FETCH_TIME,
+            withdrawn: &|| false,
+        };
+        fetcher
+            .fetch(source)
+            .map(|page| Extracted { url: page.capture.url, document: page.capture.document })
+    } else {
+        let path = text::path(source);
+        read_file(&path, &extractor, &|| false)
+            .map(|document| Extracted { url: path.display().to_string(), document })
+    };
+    let extracted = read.map_err(|problem| match problem {
+        Problem::Web(fathom_web::Error::Private(ref host)) => {
+            anyhow::anyhow!("{problem}; to read it, add --allow-host {host}")
+        }
+        problem => anyhow::anyhow!("{problem}"),
+    });
+    let extracted = extracted.with_context(|| format!("{source} cannot be read"))?;
+
+    let Document { metadata, text, .. } = &extracted.document;
+    if !metadata.scanned_pages.is_empty() {
+        terminal::warn(Problem::PartlyScanned(metadata.scanned_pages.clone()));
+    }
+    match (global.json, io::stdout().is_terminal()) {
+        (true, _) => terminal::print_json(&extracted)?,
+        (false, true) => terminal::print(&(terminal::block(text) + "\n"))?,
+        (false, false) => io::Write::write_all(&mut io::stdout(), format!("{text}\n").as_bytes())?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,116 @@
+//! What a run could not read: the words for its report, and its failure if that was every page.
+
+use std::collections::HashSet;
+use std::ops::RangeInclusive;
+
+use fathom_evidence::SourceKind;
+
+use crate::brief::Kind;
+use crate::error::{Error, Result};
+use crate::journal::Event;
+use crate::sitting::Sitting;
+use crate::state::{RunState, UnreadFile};
+use crate::{lock, text};
+
+/// The most files that a report names, and the most pages. Progress lists them all.
+const MAX_FILES: usize = 10;
+const MAX_PAGES: usize = 20;
+/// The most causes that a failure names.
+const MAX_CAUSES: usize = 3;
+/// After pages have been read, this many failures and no success mean that the network has gone.
+const OUTAGE: usize = 3;
+
+impl Sitting<'_> {
+    pub(super) fn unread_file_warnings(&self, state: &RunState) -> Vec<String> {
+        let language = self.run.brief.language;
+        let warning = |UnreadFile { name, reason, .. }: &UnreadFile| {
+            let why = reason.said_in(language);
+            say!(
+                language,
+                "The reference file {name} could not be read: {why}.",
+                "参考文件 {name} 未能读取：{why}。"
+            )
+        };
+        let more = state.unread_files.len().checked_sub(MAX_FILES).filter(|&more| more > 0);
+        let more = more.map(|more| {
+            say!(
+                language,
+                "More reference files that could not be read: {more}.",
+                "另有 {more} 个参考文件未能读取。"
+            )
+        });
+        state.unread_files.iter().take(MAX_FILES).map(warning).chain(more).collect()
+    }
+
+    pub(super) fn failed_page_notes(
+        &self,
+        state: &RunState,
+        rounds: RangeInclusive<usize>,
+    ) -> Vec<String> {
+        let (language, mut seen) = (self.run.brief.language, HashSet::new());
+        let failed = state
+            .failed_pages
+            .iter()
+            .filter(|page| rounds.contains(&page.round) && seen.insert(&page.url));
+        let notes = failed.map(|page| {
+            // A report links only to its sources, so this is given as a name.
+            let address = page.url.split_once("://").map_or(&*page.url, |(_, rest)| rest);
+            let (name, why) = (
+                text::clip(address.trim_start_matches("www."), 120),
+                page.reason.said_in(language),
+            );
+            say!(
+                language,
+                "The page {name} could not be read: {why}.",
+                "网页 {name} 未能读取：{why}。"
+            )
+        });
+        let mut notes: Vec<_> = notes.collect();
+        if let more @ 1.. = notes.len().saturating_sub(MAX_PAGES) {
+            notes.truncate(MAX_PAGES);
+            notes.push(say!(
+                language,
+                "More pages that could not be read: {more}.",
+                "另有 {more} 个网页未能读取。"
+            ));
+        }
+        notes
+    }
+
+    /// Fails the round's researchers, so that resuming sends them out again, if they read no page.
+    pub(super) fn fail_if_nothing_read(&self, round: usize) -> Result<()> {
+        let (state, language) = (self.run.read(Clone::clone), self.run.brief.language);
+        let has_read = |rounds: RangeInclusive<usize>| {
+            let mut evidence = state.questions(rounds.clone()).flat_map(|own| &own.evidence);
+            let kind = |&id| Some(self.run.store.source(&self.run.store.get(id)?.source)?.kind);
+            // Abstracts and remembered pages need no fetch, and a quick answer may rest on a snippet.
+            let is_enough = |id| {
+                kind(id) != Some(SourceKind::Snippet) || self.run.brief.kind == Kind::AgentSearch
+            };
+            state.questions(rounds).any(|own| own.pages > 0) || evidence.any(is_enough)
+        };
+        let failures = lock(&self.failures);
+        let causes: Vec<_> = failures
+            .iter()
+            .filter(|failure| failure.0 == round)
+            .map(|failure| failure.1.said_in(language))
+            .collect();
+        let count = causes.len();
+        if count < if has_read(1..=round) { OUTAGE } else { 1 } || has_read(round..=round) {
+            return Ok(());
+        }
+        let mut seen = HashSet::new();
+        let causes: Vec<_> =
+            causes.into_iter().filter(|cause| seen.insert(*cause)).take(MAX_CAUSES).collect();
+        let causes = causes.join(&say!(language, "; ", "；"));
+        let error = say!(
+            language,
+            "every fetch failed ({count}): {causes}",
+            "{count} 次抓取全部失败：{causes}"
+        );
+        for step in state.questions(round..=round).map(|own| own.step) {
+            self.run.record(Event::Failed { step, error: error.clone() })?;
+        }
+        Err(Error::NothingRead(error))
+    }
+}
