@@ -12,7 +12,7 @@ import { SearchDialog } from './rig/dialog.ts'
 import { WebHost } from './rig/host.ts'
 import { callTool } from './rig/model.ts'
 import { FIXTURES, provided, ROOT } from './rig/paths.ts'
-import { Sandbox } from './rig/sandbox.ts'
+import { ONLINE, Sandbox } from './rig/sandbox.ts'
 
 const copy = mkdtempSync(join(tmpdir(), 'fathom-checkout-'))
 const url = pathToFileURL(copy).href
@@ -20,6 +20,7 @@ const history = join(FIXTURES, 'home')
 
 /** The developer's toolchains and registries, and a release build that takes a tenth of the time. */
 const toolchain = {
+  ...ONLINE,
   CARGO_HOME: join(homedir(), '.cargo'),
   RUSTUP_HOME: join(homedir(), '.rustup'),
   npm_config_userconfig: join(homedir(), '.npmrc'),
@@ -54,7 +55,7 @@ async function succeed(sandbox: Sandbox, args: string[], program?: string) {
 }
 
 /** A home with a history and no Fathom, and a host for it that is not running. */
-async function emptyHost(env: Record<string, string>) {
+async function emptyHost(env: typeof ONLINE) {
   const host = await WebHost.start({ history, plugins: [], env })
   onTestFinished(() => host.stop())
   expect((await host.fetch('/api/fathom/workspaces')).status).toBe(404)

@@ -5,7 +5,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test
 import { launchBrowser, openTab } from './rig/browser.ts'
 import type { WebHost } from './rig/host.ts'
 import { provided } from './rig/paths.ts'
-import { type Behaviour, hang, type Turn } from './rig/research.ts'
+import { type Behaviour, hang, type Turn, WEB_TOOLS } from './rig/research.ts'
 import { order, ResearchHost, RunFolder } from './rig/research-host.ts'
 
 let rig: ResearchHost
@@ -191,9 +191,7 @@ describe('outside the web profile', () => {
     expect(first.stderr).toMatch(/Planning.*Round 2.*Verifying claims.*audit proved/s)
     const value = JSON.parse(first.stdout)
     expect(value).toMatchObject({ ok: true, title: 'Wave power', rounds: 2 })
-    expect(new Set(rig.script.turns.flatMap(({ tools }) => tools))).toEqual(
-      new Set(['web_search', 'web_fetch', 'scholar_search', 'record_evidence']),
-    )
+    expect(new Set(rig.script.turns.flatMap(({ tools }) => tools))).toEqual(new Set(WEB_TOOLS))
 
     const run = new RunFolder(value.runDir)
     const { lead } = run.state

@@ -10,8 +10,10 @@ import { scriptDemonstration } from './demo/research.ts'
 import { FACTS, TITLE, TOPIC } from './demo/saltmere.ts'
 import { launchBrowser, openTab, type Tab } from './rig/browser.ts'
 import { WebHost } from './rig/host.ts'
-import { ScriptedResearch } from './rig/research.ts'
+import { calling, ScriptedResearch } from './rig/research.ts'
 import { ask, finishedRun, ResearchPage } from './rig/research-page.ts'
+import { sitePage } from './rig/site.ts'
+import { file } from './rig/web.ts'
 
 let host: WebHost
 let browser: Browser
@@ -117,7 +119,7 @@ describe('the reader', () => {
     const rows = ui.root.getByRole('region', { name: 'Sources' }).getByRole('row')
     expect(await rows.count()).toBe(1 + 6)
     expect(await rows.nth(2).textContent()).toMatch(
-      /County audit.*audit\.county\.example.*Medium24/,
+      /County audit.*audit\.county\.example.*Medium\[2\]\[4\]/,
     )
     await ui.root
       .getByRole('region', { name: 'Review' })
@@ -274,6 +276,62 @@ test('what a web page or a model wrote stays text, in the page and in an export'
   await exported.close()
 })
 
+test('a quote is shown as it is stored, with its place, its publisher and the cuts around it', async () => {
+  const script = new ScriptedResearch(host.sandbox.services)
+  const [manual, news] = ['http://pumps.example/manual', 'http://pumps.example/news']
+  const code = 'def __init__(self):\n    self.size = 2**10  # 𝑥 * [1]'
+  const filler = (side: string): string =>
+    Array.from(
+      { length: 4000 },
+      (_, n) => `<p>Valve ${n} stands ${side} the pump, and is checked each spring.</p>`,
+    ).join('')
+  const serve = (url: string, title: string, article: string): unknown =>
+    host.web.pages.set(url, file('text/html', sitePage(url, title, article)))
+  serve(manual, 'Manual', `${filler('before')}<pre><code>${code}</code></pre>${filler('after')}`)
+  serve(
+    news,
+    'News',
+    '<p>The works opened in the spring, and in a year the pumps that it had sold came to 450.</p>',
+  )
+  const replies = [
+    calling('web_fetch', { url: manual, query: '__init__' }),
+    calling('web_fetch', { url: news }),
+    calling('record_evidence', { url: manual, quote: code }),
+    calling('record_evidence', { url: news, quote: 'the pumps that it had sold came to 450.' }),
+  ]
+  script.steps = {
+    plan: () => JSON.stringify({ title: 'Pumps', questions: ['Pumps'] }),
+    investigate: ({ seen }) => replies[seen.length] ?? 'E1 E2',
+    write: () => '# Pumps\n\nIt has a size [E1]. Its sales came to 450[E2].',
+  }
+  const { dir } = await finishedRun(host, { topic: 'Pumps', verify: false })
+  await read('Pumps')
+  const selected = await ui.body.evaluate((body) => {
+    getSelection()?.selectAllChildren(body)
+    return `${getSelection()}`
+  })
+  expect(selected).toMatch(/450\s*\[2\]/)
+  const sources = ui.root.getByRole('region', { name: 'Sources' }).getByRole('row')
+  expect(await sources.nth(2).textContent()).toMatch(
+    /pumps\.example.*Mar 14, 2025.*same publisher as \[1\]/,
+  )
+  await ui.root.getByText('1 independent source').waitFor()
+
+  await ui.button('Citation 1', ui.body).hover()
+  const hint = tab.page.getByRole('tooltip')
+  const stored = await ask(host, 'page', { dir, evidence: 'E1' })
+  // `innerText` is what is drawn, which `textContent` is not.
+  expect(await hint.getByRole('blockquote').innerText()).toBe(code)
+  expect(await hint.textContent()).toContain(stored.anchor)
+  await ui.button('Citation 1', ui.body).click()
+  expect(await ui.storedPage.locator('mark').innerText()).toBe(code)
+  expect(await ui.storedPage.locator('div:has(> mark)').innerText()).toBe(stored.text)
+  expect(await ui.storedPage.getByRole('note').count()).toBe(2)
+  await ui.button('Citation 2', ui.body).click()
+  await ui.storedPage.getByText('came to 450').waitFor()
+  expect(await ui.storedPage.getByRole('note').count()).toBe(0)
+})
+
 describe('the settings', () => {
   const stored = (): string =>
     readFileSync(join(host.sandbox.home, 'profiles/web/cordis.patch.yml'), 'utf8')
@@ -322,6 +380,39 @@ describe('the settings', () => {
     await diagnostics.getByText(join(moved, 'methods.md')).waitFor()
     expect((await ask(host, 'methods', {})).text).toBe('My own method.')
     await read()
+  })
+
+  test('keep a key that is masked, never comes back to a browser, and can be removed', async () => {
+    const key = 'a-made-up-key-4f2a'
+    await ui.open('Settings')
+    expect(await ui.field('PubMed key').getAttribute('type')).toBe('password')
+    await enter('PubMed key', key)
+    await ui.button('Remove the key: PubMed key').waitFor()
+    await enter('Contact e-mail', 'me@mail.example')
+    await expect.poll(stored).toContain('me@mail.example')
+    expect(stored()).toContain(key)
+
+    const received: (string | Promise<string>)[] = []
+    const other = await tab.page.context().newPage()
+    other.on('requestfinished', (request) => {
+      if (request.resourceType() !== 'fetch') return
+      received.push(request.response().then((response) => response?.text() ?? ''))
+    })
+    other.on('websocket', (socket) =>
+      socket.on('framereceived', ({ payload }) => received.push(`${payload}`)),
+    )
+    await other.goto(host.origin)
+    const fresh = new ResearchPage(other)
+    await fresh.open('Settings')
+    await fresh.root.getByPlaceholder('A key is saved').waitFor()
+    await fresh.root.getByText('Engine version').waitFor()
+    const heard = (await Promise.all(received)).join()
+    await other.close()
+    expect([heard.includes('me@mail.example'), heard.includes(key)]).toEqual([true, false])
+
+    await ui.button('Remove the key: PubMed key').click()
+    await ui.button('Remove the key: PubMed key').waitFor({ state: 'detached' })
+    expect(stored()).not.toContain(key)
   })
 
   test('name a problem in the diagnostics', async () => {

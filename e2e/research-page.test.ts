@@ -1,11 +1,13 @@
 /** Starting, watching and steering runs from the research page, its history, and the chat. */
 
-import { existsSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { existsSync, mkdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import type { Browser, Locator } from 'playwright-core'
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest'
 import { launchBrowser, openTab, type Tab } from './rig/browser.ts'
-import { hang } from './rig/research.ts'
+import { pdf, xlsx } from './rig/documents.ts'
+import { calling, hang } from './rig/research.ts'
 import { order, ResearchHost } from './rig/research-host.ts'
 import { ask, finishedRun, gate, ResearchPage } from './rig/research-page.ts'
 
@@ -51,11 +53,14 @@ describe('a deep search', () => {
     await ui.field('Your own questions').fill('1. What does it cost?\n\n')
     await ui.field('Reference files').fill(notes)
     await ui.start('Tidal power')
-    const refusal = await ui.root.getByRole('alert').textContent()
-    expect(refusal).toMatch(/did not start.*notes\.txt.*Correct that/)
+    await tab.page.getByRole('dialog').getByText('notes.txt').waitFor()
+    await ui.confirm('Cancel')
+    await ui.start('Tidal power '.repeat(400))
+    await ui.confirm('Start without it')
+    expect(await ui.root.getByRole('alert').textContent()).toMatch(/did not start.*Correct that/)
 
     writeFileSync(notes, 'Our harbour has 12 moorings.\n')
-    await ui.button('Start deep search').click()
+    await ui.start('Tidal power')
     await ui.status('Finished')
     await ui.body.waitFor()
     expect(rig.script.of('investigate')[0]?.block('question')).toEqual(['What does it cost?'])
@@ -156,6 +161,46 @@ describe('a deep search', () => {
     expect(await ui.button('Audit passed').count()).toBe(0)
   })
 
+  test('that can fetch no page fails, lists them with their causes, and is resumed', async () => {
+    const { web } = rig.host
+    const { search, fetch } = web
+    const urls = Array.from({ length: 9 }, (_, n) => `http://down-${n}.example/`)
+    web.search = () => urls.map((url) => ({ url, title: 'Down', snippet: 'Down.' }))
+    web.fetch = () => ({ status: 404 })
+    await ui.open()
+    await ui.start('Cut off')
+    await ui.status('Failed')
+    expect(await ui.root.getByRole('alert').textContent()).toMatch(/404.*then resume/)
+    const failed = ui.root.getByRole('region', { name: '9 pages could not be read' })
+    const lines = (): Promise<string[]> => failed.getByRole('listitem').allTextContents()
+    expect(await lines()).toHaveLength(3)
+    await ui.button('Show all 9', failed).press('Enter')
+    expect(await lines()).toEqual(Array(9).fill(expect.stringMatching(/^down-\d\.example.* .*404/)))
+
+    Object.assign(web, { search, fetch })
+    await ui.button('Resume').click()
+    await ui.body.getByText('of them reported a gain').waitFor()
+  })
+
+  test('says when a researcher looks through a document, and reads on', async () => {
+    const url = 'http://manual.example/'
+    rig.host.web.pages.set(url, `# Manual\n\n${'The pump has 4 valves to check.\n\n'.repeat(900)}`)
+    const [finding, reading] = [gate(), gate()]
+    rig.script.steps.investigate = async ({ seen }) => {
+      if (seen.length === 0) return calling('web_fetch', { url })
+      if (seen.length === 1) return calling('find_in_document', { url, query: 'valves' })
+      await finding.opened
+      return seen.length === 2 ? calling('read_document', { url, part: 2 }) : reading.opened
+    }
+    await ui.open()
+    await ui.start('Pumps')
+    await ui.root.getByText('Looking through manual.example').waitFor()
+    finding.open()
+    await ui.root.getByText('Reading on in manual.example').waitFor()
+    reading.open()
+    await ui.status('Finished')
+  })
+
   test('is aborted after a confirmation', async () => {
     rig.script.steps.investigate = hang
     await ui.open()
@@ -205,6 +250,150 @@ describe('a deep search', () => {
     await ui.button('Restore').click()
     await ui.confirm('Restore')
     await expect.poll(() => ui.field('Method notes').inputValue()).toBe(original)
+  })
+})
+
+describe('reference files', () => {
+  const SCAN = pdf('A scan', [[]])
+  const dialog = (): Locator => tab.page.getByRole('dialog')
+  const rows = (): Locator => ui.root.locator('.fathom-r-files > li')
+
+  function save(name: string, content: string | Buffer): string {
+    const path = join(rig.host.sandbox.folder('files'), name)
+    mkdirSync(dirname(path), { recursive: true })
+    writeFileSync(path, content)
+    return path
+  }
+  async function removeAll(): Promise<void> {
+    await rows()
+      .first()
+      .getByRole('button', { name: /^Remove/ })
+      .focus()
+    for (let left = await rows().count(); left > 0; left--) await tab.page.keyboard.press('Enter')
+    await ui.field('Topic').and(tab.page.locator(':focus')).waitFor()
+    expect(await rows().count()).toBe(0)
+  }
+
+  test('are picked and checked, and one that cannot be read is named before and after the run', async () => {
+    const prices = save(
+      '价格 2025.xlsx',
+      xlsx('Prices', [
+        ['Berth', 'Fee'],
+        ['North quay', 4150],
+      ]),
+    )
+    await ui.open()
+    await ui.pickFiles([prices, save('scan.pdf', SCAN)])
+    await ui
+      .file('价格 2025.xlsx')
+      .getByText(/^\d+ characters$/)
+      .waitFor()
+    await ui
+      .file('scan.pdf')
+      .getByText(/scanned/i)
+      .waitFor()
+    await tab.page.reload()
+    await ui.start('Harbour fees')
+    expect(await dialog().textContent()).toMatch(/1 file cannot be read.*scan\.pdf.*scanned/i)
+    expect(rig.host.model.requests).toEqual([])
+
+    await ui.confirm('Start without it')
+    await ui.body.getByText('4150').waitFor()
+    const top = ui.root.locator('.fathom-r-title + .fathom-r-banner')
+    expect(await top.textContent()).toMatch(/scan\.pdf.*scanned/i)
+    await ui.button('Progress').click()
+    const unread = ui.root.getByRole('status').filter({ hasText: 'could not be read' })
+    expect(await unread.textContent()).toMatch(/scan\.pdf.*scanned/i)
+    await ui.open()
+    expect(await rows().count()).toBe(0)
+  })
+
+  test('are sent whole in pieces, and Start waits for them unless it is cancelled', async () => {
+    const text = `${'x'.repeat(99)}\n`.repeat(45_000).trim()
+    const [sizes, held] = [[] as number[], gate()]
+    await tab.page.route('**/research/upload', async (route) => {
+      const size = Buffer.from(route.request().postDataJSON().data, 'base64').length
+      if (sizes.push(size) === 2) await held.opened
+      await route.continue()
+    })
+    await ui.open()
+    await ui.pickFiles([save('long.txt', text)])
+    await ui.file('long.txt').getByText('Sending, 93%').waitFor()
+    await ui.start('Patience')
+    await ui.button('Cancel').click()
+    rig.script.steps.plan = hang
+    await ui.button('Start deep search').click()
+    await ui.root.getByText('The run starts once the files are checked.').waitFor()
+    expect(rig.host.model.requests).toEqual([])
+
+    held.open()
+    await ui.status('Running')
+    await tab.page.unrouteAll()
+    expect(sizes).toEqual([4 << 20, text.length - (4 << 20)])
+    const { runs } = await ask(rig.host, 'history', {})
+    const [{ dir = '' } = {}, ...others] = runs.filter(({ topic }) => topic === 'Patience')
+    const { state } = await ask(rig.host, 'state', { dir })
+    await ask(rig.host, 'abort', { dir })
+    expect(others).toEqual([])
+    expect(state.brief.references.map((path) => readFileSync(path, 'utf8') === text)).toEqual([
+      true,
+    ])
+  })
+
+  test('are dropped beside a chat, which gets none: files, a folder and links', async () => {
+    save('survey/2024/notes.txt', 'Twelve boats.')
+    save('survey/.env', 'SECRET=1')
+    const folder = dirname(save('survey/map.pdf', SCAN))
+    const huge = save('huge.csv', '')
+    truncateSync(huge, (100 << 20) + 1)
+    const session = await rig.host.newSession({ title: 'Beside' })
+    await rig.host.ask(session, 'Hello')
+    await ui.openConversation(session)
+    await tab.page.getByRole('button', { name: /^Open right/ }).click()
+    await tab.page.getByText('Research a topic, and check').click()
+    await ui.root.getByRole('tab', { name: 'Deep search' }).dblclick()
+
+    const drop = await ui.drag({ files: [save('memo.md', '四百天'), folder, huge] })
+    await ui.root.getByText('Drop to add reference files').waitFor()
+    await drop()
+    await ui.file('memo.md').getByText('3 characters').waitFor()
+    await ui.file('huge.csv').getByText('larger than 100 MiB').waitFor()
+    expect(await ui.file('survey').textContent()).toMatch(
+      /1 file · 13 characters · 1 file cannot be read.*map\.pdf.*scanned/i,
+    )
+    expect(await tab.page.getByText('memo.md').count()).toBe(1)
+
+    const link = pathToFileURL(save('a b.txt', 'Linked.')).href
+    await (await ui.drag({ link }))()
+    await tab.page.getByText('That link could not be used').waitFor()
+    await (await ui.drag({ link, text: link }))()
+    await ui.file('a b.txt').getByText('7 characters').waitFor()
+    await (await ui.drag({ link: 'http://tides.example/' }))()
+    await expect.poll(() => ui.field('Topic').inputValue()).toBe('http://tides.example/')
+    await removeAll()
+  })
+
+  test('are named by path, and those in the settings are checked too', async () => {
+    const folder = dirname(save('papers/one.txt', 'One.'))
+    await rig.host.configure({ referencePaths: save('saved.pdf', SCAN) })
+    await ui.open()
+    await ui.button('Purpose, questions and files').click()
+    save('papers/two.txt', 'Two.')
+    await ui.field('Reference files').fill(`"${save('quoted.txt', 'Quoted.')}"\n${folder}`)
+    await ui.field('Reference files').press('Enter')
+    await ui.file('quoted.txt').getByText('7 characters').waitFor()
+    await ui.file(folder).getByText('2 files').waitFor()
+    await ui.start('Checked')
+    await dialog().getByText('saved.pdf').waitFor()
+    await tab.page.keyboard.press('Escape')
+
+    await rig.host.configure({ referenceEnabled: false })
+    await ui.root.getByText('No file will be read').waitFor()
+    await ui.start('Checked')
+    expect(await dialog().textContent()).toMatch(/quoted\.txt.*switched off/)
+    await ui.confirm('Cancel')
+    await removeAll()
+    expect(rig.host.model.requests).toEqual([])
   })
 })
 

@@ -88,7 +88,7 @@ test('a model finds it from any workspace, and the old route only conversations'
   await host.ask(await host.newSession(), 'What did the research say?')
   const [ranked, exact] =
     host.model.requests.findLast(({ results }) => results.length > 0)?.results ?? []
-  expect(ranked?.text).toMatch(/\[quote https:\/\/\S+\] .*no collision/)
+  expect(ranked?.text).toMatch(/\[quote http:\/\/\S+\] .*no collision/)
   expect(ranked?.text).toContain(`folder: ${run.dir}`)
   expect(exact?.text).toContain('[report report.md, with an UNVERIFIED claim]')
 

@@ -379,69 +379,6 @@ describe('sources', () => {
     ])
   })
 
-  test('what is stored of an HTML page is what the researcher was given', async () => {
-    const filler = '<p>Nothing happened on this day at all.</p>'.repeat(1500)
-    const html = `<title>Tides &amp; walls</title><p>The <b>north_wall</b> is 12 m high.</p>${filler}<p>A hidden wall is 99 m high.</p>${filler}`
-    const select = (fetchProvider: string) =>
-      host.evaluate((ctx, patch) => ctx.get('settings').update('web', patch), { fetchProvider })
-    await host.evaluate((ctx, content) => {
-      const fetch = async ({ url }: any) => ({
-        url: url.replace('/moved', '/walls'),
-        statusCode: url.endsWith('/gone') ? 404 : 200,
-        body: { kind: 'html', content },
-        truncated: false,
-      })
-      ctx.get('web').registerFetchProvider({ id: 'html', available: () => true, fetch })
-    }, html)
-    await select('html')
-    await host.configure({ deepsearchSubagents: 1, deepsearchVerify: false })
-    const [url, gone] = ['https://walls.example/moved', 'https://walls.example/gone']
-    const quotes = [
-      { url, quote: 'The north_wall is 12 m high.' },
-      { url, quote: 'A hidden wall is 99 m high.' },
-      { url, quote: 'External web content follows.' },
-      { url, quote: 'Full formatted result stored at' },
-      { url: gone, quote: 'The north_wall is 12 m high.' },
-    ]
-    rig.script.steps.investigate = ({ seen }) =>
-      ({
-        0: calling('web_fetch', { url }, { url: gone }),
-        2: calling('record_evidence', ...quotes),
-      })[seen.length] ?? 'Done.'
-    const { run } = await rig
-      .call('deepsearch', { topic: 'Walls' })
-      .finally(() => select('deepseek-fetch-api'))
-
-    const [page, , ...recorded] = rig.script.of('investigate').at(-1)?.seen ?? []
-    expect(page?.text).toContain('Full formatted result stored at')
-    expect(recorded.map(({ isError }) => isError)).toEqual([false, true, true, true, true])
-    expect(run.evidence).toMatchObject([
-      { url: 'https://walls.example/walls', title: 'Tides & walls' },
-    ])
-  })
-
-  test('a fetch that never answers leaves only its snippet, shown as such', async () => {
-    await host.configure({ fetchTimeoutSec: 2, deepsearchSubagents: 1 })
-    const hit = {
-      url: 'https://slow.example/',
-      title: 'Slow',
-      snippet: 'The barrage is 330 m long.',
-    }
-    host.web.search = () => [hit]
-    host.web.fetch = () => new Promise(() => {})
-    rig.script.steps.investigate = ({ results: [result] }) =>
-      result?.name === 'web_fetch'
-        ? calling('record_evidence', { url: hit.url, quote: hit.snippet })
-        : undefined
-    const { run } = await rig.call('deepsearch', { topic: 'Barrages' })
-
-    expect(rig.script.of('investigate').at(-1)?.seen[1]).toMatchObject({
-      isError: true,
-      text: expect.stringContaining('No answer in 2 seconds'),
-    })
-    expect(run.report).toMatch(/330 m long.*snippet only/)
-  })
-
   test('with no search results it says so and invents nothing', async () => {
     host.web.search = () => []
     rig.script.steps.write = () => '# Atlantis\n\nAtlantis has 9 harbours [E1].'

@@ -13,8 +13,8 @@ test('the packed plugin is active in the host', async () => {
   expect(await host.json('/api/fathom/notices')).toEqual([])
 })
 
-test("the host's web tools reach the scripted web, and the model gets their results", async () => {
-  const url = 'https://tides.example/spring'
+test("the host's default providers reach the scripted web, and the model gets their results", async () => {
+  const url = 'http://tides.example/spring'
   host.web.search = () => [{ url, title: 'Tides', snippet: 'Twice a month' }]
   host.web.pages.set(url, 'Spring tides follow the new moon.')
   const sessionId = await host.newSession()
@@ -30,6 +30,15 @@ test("the host's web tools reach the scripted web, and the model gets their resu
     [],
     [{ name: 'web_fetch', text: expect.stringContaining('follow the new moon') }],
   ])
+})
+
+test('the proxy passes nothing else on', async () => {
+  const sessionId = await host.newSession()
+  for (const url of ['https://tides.example/', 'http://tides.invalid/']) {
+    const { text } = await host.runTool(sessionId, 'web_fetch', { url })
+    expect(text).toMatch(/fetch failed|HTTP 502/)
+  }
+  expect(host.sandbox.services.refused).toEqual(['tides.example:443', 'http://tides.invalid/'])
 })
 
 test('the headless and SDK profiles talk to the scripted model', async () => {

@@ -87,7 +87,7 @@ try {
   new ScriptedResearch(host.sandbox.services)
   host.web.search = (query) =>
     Array.from({ length: PAGES_EACH }, (_, n) => ({
-      url: `https://site-${n}.example/${query.replace(/\W/g, '-')}`,
+      url: `http://site-${n}.example/${query.replace(/\W/g, '-')}`,
       title: `Page ${n} on ${query}`,
       snippet: 'Made up.',
     }))

@@ -22,7 +22,7 @@ export function scriptDemonstration(services: Services): ScriptedResearch {
     const { pages = [0, 1] } = story.QUESTIONS.find(({ text }) => say(text) === query) ?? {}
     const found = Object.entries(story.PAGES).filter((_page, at) => pages.includes(at))
     return found.map(([address, { title, opening, facts }]) => {
-      const url = `https://${address}${isChinese(query) ? '/zh' : ''}`
+      const url = `http://${address}${isChinese(query) ? '/zh' : ''}`
       const paragraphs = [opening, ...facts.map((fact) => story.FACTS[fact]), story.NOTICE]
       web.pages.set(url, [`# ${say(title)}`, ...paragraphs.map(say)].join('\n\n'))
       return { url, title: say(title), snippet: say(opening) }

@@ -126,6 +126,14 @@ export class WebHost {
     await this.evaluate((ctx, patch) => ctx.get('settings').update('fathom', patch), settings)
   }
 
+  /** Runs `use` while the host has another fetch provider than its default. */
+  async withFetchProvider<Result>(id: string, use: () => Promise<Result>): Promise<Result> {
+    const select = (fetchProvider: string) =>
+      this.evaluate((ctx, patch) => ctx.get('settings').update('web', patch), { fetchProvider })
+    await select(id)
+    return use().finally(() => select('http'))
+  }
+
   /** Makes a session and returns its id. */
   newSession({ cwd = this.sandbox.workspace, title = '' } = {}): Promise<string> {
     return this.evaluate(

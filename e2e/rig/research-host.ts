@@ -140,7 +140,8 @@ export class ResearchHost {
 
   private freshScript(): ScriptedResearch {
     const { model, web, sandbox } = this.host
-    for (const record of [model.requests, web.searched, web.fetched]) record.length = 0
+    for (const record of [model.requests, web.searched, web.fetched, web.fetchedByApi])
+      record.length = 0
     return Object.assign(new ScriptedResearch(sandbox.services), { chat: obey })
   }
 }

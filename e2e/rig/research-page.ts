@@ -34,6 +34,12 @@ export function gate(): { opened: Promise<undefined>; open(): void } {
   return { opened, open }
 }
 
+interface Dragged {
+  files?: string[]
+  link?: string
+  text?: string
+}
+
 export class ResearchPage {
   readonly root: Locator
   /** The left sidebar's entry. */
@@ -89,6 +95,38 @@ export class ResearchPage {
       .and(this.page.locator('[aria-haspopup]'))
       .click()
     await this.page.getByRole('menuitem', { name: item, exact: true }).click()
+  }
+
+  /** A row in the form's list of reference files. */
+  file(name: string): Locator {
+    return this.root.getByRole('listitem', { name, exact: true })
+  }
+
+  /** Opens the file picker by the keyboard, and picks these. */
+  async pickFiles(paths: string[], button = 'Add files'): Promise<void> {
+    const [picker] = await Promise.all([
+      this.page.waitForEvent('filechooser'),
+      this.button(button).press('Enter'),
+    ])
+    await picker.setFiles(paths)
+  }
+
+  /** Drags files, folders or links from outside the browser over the page. The result drops them. */
+  async drag({ files = [], link, text }: Dragged): Promise<() => Promise<void>> {
+    const browser = await this.page.context().newCDPSession(this.page)
+    const { x = 0, y = 0, width = 0 } = (await this.root.boundingBox()) ?? {}
+    const items = Object.entries({ 'text/uri-list': link, 'text/plain': text }).flatMap(
+      ([mimeType, data]) => (data ? { mimeType, data } : []),
+    )
+    const data = { items, files, dragOperationsMask: 1 }
+    const send = (type: 'dragEnter' | 'dragOver' | 'drop'): Promise<unknown> =>
+      browser.send('Input.dispatchDragEvent', { type, data, x: x + width / 2, y: y + 200 })
+    await send('dragEnter')
+    await send('dragOver')
+    return async () => {
+      await send('drop')
+      await browser.detach()
+    }
   }
 
   /** Presses a button of the dialog that asks before something is done. */

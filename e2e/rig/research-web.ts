@@ -19,7 +19,7 @@ export function pagesOn(query: string): [Page, Page] {
   const page = (site: string, title: string, fact: string): Page => {
     const about = pick('This page was made up for a scripted run.', '本页为脚本演示而虚构。')
     const text = `# ${title}\n\n${fact}\n\n${about}`
-    return { url: `https://${site}.example/${id}`, title, snippet: fact, text }
+    return { url: `http://${site}.example/${id}`, title, snippet: fact, text }
   }
   return [
     page(

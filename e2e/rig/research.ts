@@ -10,6 +10,16 @@ import type { ModelReply, ModelRequest, Script, ToolResult } from './model.ts'
 import { isChinese, scriptWeb } from './research-web.ts'
 import type { Services } from './services.ts'
 
+/** What a step that searches the web is offered, in alphabetical order. */
+export const WEB_TOOLS = [
+  'find_in_document',
+  'read_document',
+  'record_evidence',
+  'scholar_search',
+  'web_fetch',
+  'web_search',
+]
+
 /** A request that belongs to a step of a run. */
 export interface Turn extends ModelRequest {
   /** `plan`, `investigate`, `write`, `verify`… */
@@ -179,18 +189,27 @@ export function behaveWell(turn: Turn): ModelReply {
   }
 }
 
+/** The lines of a result of `web_fetch`, `find_in_document` or `read_document`. */
+export const linesOf = (result: string): any[] => result.split('\n').map((line) => JSON.parse(line))
+
+/** The paragraphs of a fetched page that hold a figure. It closes over nothing, to run as code. */
+function figuresIn(result: string): { url: string; quote: string }[] {
+  const [{ url }, ...passages] = result.split('\n').map((line) => JSON.parse(line))
+  return passages
+    .flatMap(({ text }) => text.split('\n'))
+    .map((line) => line.replace(/^\[\d+\]|\[\d+\]$/g, ''))
+    .filter((line) => /\d.*[.。]$/.test(line))
+    .map((quote) => ({ url, quote }))
+}
+
 /** Searches, fetches every hit, records the paragraphs that hold a figure, and reports. */
 function investigate({ block, seen, results }: Turn): ModelReply {
   if (seen.length === 0) return calling('web_search', { queries: block('question') })
   const texts = (tool: string): string[] =>
     results.filter(({ name, isError }) => name === tool && !isError).map(({ text }) => text)
-  const urls = new Set(texts('web_search').flatMap((text) => text.match(/https:[^\s)]+/g) ?? []))
+  const urls = new Set(texts('web_search').flatMap((text) => text.match(/https?:[^\s)]+/g) ?? []))
   if (urls.size > 0) return calling('web_fetch', ...[...urls].map((url) => ({ url })))
-  const quotes = texts('web_fetch').flatMap((text) => {
-    const [header = '', ...paragraphs] = text.split('\n\n')
-    const facts = paragraphs.filter((paragraph) => /^[^#].*\d/.test(paragraph))
-    return facts.map((quote) => ({ url: header.split(' ')[1], quote }))
-  })
+  const quotes = texts('web_fetch').flatMap(figuresIn)
   if (quotes.length > 0) return calling('record_evidence', ...quotes)
   return texts('record_evidence').join('\n') || 'Nothing was found.'
 }
@@ -200,11 +219,7 @@ function investigateInCode({ block, seen }: Turn): ModelReply {
   const code = `
     const { sources } = await tools.web_search({ queries: ${JSON.stringify(block('question'))} })
     const pages = await Promise.all(sources.map(({ url }) => tools.web_fetch({ url })))
-    for (const { url, body } of pages) {
-      for (const quote of body.content.split('\\n\\n').filter((text) => /^[^#].*\\d/.test(text))) {
-        console.log(await tools.record_evidence({ url, quote }))
-      }
-    }`
+    for (const quote of pages.flatMap(${figuresIn})) console.log(await tools.record_evidence(quote))`
   return seen.at(-1)?.text ?? calling('run_code', { code, description: 'Search and quote' })
 }
 

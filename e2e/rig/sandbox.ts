@@ -20,7 +20,7 @@ export interface SandboxOptions {
   rows?: (sandbox: Sandbox) => object[]
   /** What to install, in this order. By default the packed plugin, alone. */
   plugins?: string[]
-  env?: Record<string, string>
+  env?: Record<string, string | undefined>
   /** Use the real model and web, with this key. Never in tests. */
   apiKey?: string
 }
@@ -32,8 +32,15 @@ export interface Finished {
 }
 
 /** Only these reach the host, so that no key or setting of the developer's does. */
-const INHERITED =
-  /^(PATH|PATHEXT|SYSTEMROOT|COMSPEC|TEMP|TMP|TMPDIR|TZ|LANG|SSL_CERT_.*|.*_PROXY)$/i
+const INHERITED = /^(PATH|PATHEXT|SYSTEMROOT|COMSPEC|TEMP|TMP|TMPDIR|TZ|LANG|SSL_CERT_.*)$/i
+
+/** The developer's proxies, or their absence, in place of the rig's: for what must go online. */
+export const ONLINE = Object.fromEntries(
+  ['http_proxy', 'https_proxy', 'all_proxy', 'no_proxy'].map((name) => [
+    name,
+    process.env[name] || process.env[name.toUpperCase()],
+  ]),
+)
 
 /** Keeps the session log and the list of plugins out of model requests. */
 const PRIVATE_ROWS = [
@@ -101,7 +108,7 @@ export class Sandbox {
       DSH_AGENTS_HOME: join(user, '.agents'),
       FATHOM_DSH: provided('DSH'),
       DSH_TELEMETRY_DISABLED: '1',
-      ...(apiKey ? { DEEPSEEK_API_KEY: apiKey } : this.services.env()),
+      ...(apiKey ? { ...ONLINE, DEEPSEEK_API_KEY: apiKey } : this.services.env()),
       ...env,
     }
   }

@@ -118,6 +118,7 @@ declare module '@deepseek-ai/dsh-client-ui-primitives' {
     portal?: boolean
     children: ReactElement
   }>
+  export const FileTypeIcon: ComponentType<{ path: string; size?: number }>
   export const ShortcutKeys: ComponentType<{ keys: string[]; className?: string }>
 
   export function writeClipboard(text: string): Promise<boolean>
@@ -149,6 +150,7 @@ declare module '@deepseek-ai/dsh-client-ui-primitives' {
   export const IconListPenOutlineRegular: Icon
   export const IconLoadingOutlineRegular: Icon
   export const IconNewChatOutlineRegular: Icon
+  export const IconPaperclipOutlineRegular: Icon
   export const IconPlusOutlineRegular: Icon
   export const IconRefreshOutlineRegular: Icon
   export const IconRightUpOutlineRegular: Icon

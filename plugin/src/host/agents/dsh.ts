@@ -109,11 +109,12 @@ export interface WebSearchResult {
   sources: { url: string; title?: string; snippet?: string }[]
 }
 
-/** The value of `web_fetch`. */
+/** What the host's fetch provider returns. */
 export interface WebFetchResult {
   url: string
   statusCode: number
   body: { kind: 'html' | 'text'; content: string }
+  truncated: boolean
 }
 
 export interface AgentSetup {
@@ -165,6 +166,8 @@ declare module '../dsh.ts' {
         },
       ): Promise<OwnedAgent>
       resume(options: AgentSetup & { resumeSessionId: string }): Promise<OwnedAgent>
+      /** Runs `operation` on the agent's behalf, which decides whose sign-in a provider uses. */
+      withInitiator<T>(agent: Agent, operation: () => T): T
     }
     agentDefaultModel: { currentSelection(): Route }
     /** Web profile only. */
@@ -226,6 +229,11 @@ declare module '../dsh.ts' {
         signal: AbortSignal
         questions: AskUserQuestionItem[]
       }): Promise<{ answers: AskUserQuestionAnswerItem[] }>
+    }
+    web: {
+      /** Not in the host's catalogue, so a newer host may lack it. */
+      config?: { fetchProvider?: { get(): string | undefined } }
+      fetch(request: { url: string }, signal: AbortSignal): Promise<WebFetchResult>
     }
     /** Web profile only. */
     workspaceRegistry: {

@@ -33,16 +33,8 @@ export function describeRunCode(tools: ToolDefinition[]): ToolSchema {
   }
 }
 
-/** What a program is given for a call that succeeded. */
-export type ProgramValue = (tool: string, result: CallResult & { isError: false }) => unknown
-
 /** Runs the program. Its tool calls go through the host, and so past the agent's guard. */
-export async function runCode(
-  agent: Agent,
-  call: Call,
-  tools: string[],
-  programValue: ProgramValue = (_tool, { value }) => value,
-): Promise<CallResult> {
+export async function runCode(agent: Agent, call: Call, tools: string[]): Promise<CallResult> {
   const { code } = call.arguments as { code?: unknown }
   if (typeof code !== 'string') throw new Error('`code` must be the text of a program.')
   let count = 0
@@ -52,7 +44,7 @@ export async function runCode(
     const inner = { callId, rootCallId, parent, name, arguments: args, agent, signal }
     const result = await agent.ctx.tools.execute(inner)
     if (result.isError) throw new Error(result.error.message)
-    return programValue(name, result)
+    return result.value
   })
   // The host renders the value as it does for its own programs.
   return { isError: false, content: [], value: { logs } }

@@ -24,6 +24,7 @@ export function launchFor(ctx: PluginContext, settings: Settings): Launch {
       'serve',
       ...historyArgs(settings),
     ],
+    // The engine fetches pages, with the proxies and certificates that this passes on.
     env: scrubbedParentEnv(),
     version,
   }

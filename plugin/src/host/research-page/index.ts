@@ -1,6 +1,6 @@
 /** The research page's routes. Each passes a request to the engine, with the current settings. */
 
-import { researchMethods } from '../../wire/research.ts'
+import { researchMethods, researchSettings } from '../../wire/research.ts'
 import type { Feature } from '../feature.ts'
 import { currentValues } from '../research/settings.ts'
 import { serveApi } from '../routes.ts'
@@ -25,5 +25,11 @@ export const researchPage: Feature = (fathom) => {
       },
     )
   }
+  // The host sends the page no secret, nor does its form tell whether one has been set.
+  serveApi(fathom, 'GET', '/api/fathom/research/keys', () =>
+    researchSettings
+      .filter((setting) => 'secret' in setting && setting.secret && settings[setting.key].get())
+      .map(({ key }) => key),
+  )
   offerChanges(fathom)
 }

@@ -11,7 +11,7 @@ import { describeRunCode, RUN_CODE, runCode } from '../agents/ptc.ts'
 import type { Agent, Dispose, Scope } from '../dsh.ts'
 import { suspendCompaction } from './compaction.ts'
 import type { RunningTask } from './task.ts'
-import { programValue } from './web.ts'
+import { WEB_FETCH } from './web.ts'
 
 export interface Limits {
   /** The host's tools. */
@@ -67,6 +67,7 @@ export class Confinement {
     const { ctx } = agent
     const hostTools = tools.filter((name) => ctx.tools.get(name, agent))
     this.undo.push(ctx.tools.restrict({ allow: hostTools }))
+    // A tool of the agent's own shadows the host's of that name, for this agent alone.
     for (const spec of engineTools) this.undo.push(ctx.tools.register(this.engineTool(spec)))
     const names = [...hostTools, ...engineTools.map(({ name }) => name)]
     const allowed = names.flatMap((name) => ctx.tools.get(name, agent) ?? [])
@@ -77,7 +78,7 @@ export class Confinement {
         return name === RUN_CODE ? undefined : this.task.admit(name)
       }),
       ctx.on('tools/execute', (call, next) => {
-        if (call.name === RUN_CODE) return runCode(agent, call, names, programValue)
+        if (call.name === RUN_CODE) return runCode(agent, call, names)
         return this.task && tools.includes(call.name) ? this.task.timed(call, next) : next()
       }),
       ctx.on('tools/result', (call, result) => this.task?.received(call, result)),
@@ -113,7 +114,10 @@ export class Confinement {
     return {
       ...spec,
       output: { schema: { type: 'string' }, render: (_args, text) => [{ type: 'text', text }] },
-      execute: async (args, { signal }) => this.task?.callEngine(spec.name, args, signal),
+      // The other tools wait for the fetches before them, whose pages they may name.
+      isConcurrencySafe: () => spec.name === WEB_FETCH,
+      execute: async (args, { signal }) =>
+        this.task?.callEngine(this.agent, spec.name, args, signal),
     }
   }
 }

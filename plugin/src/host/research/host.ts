@@ -1,4 +1,4 @@
-/** Answers what a research run asks of the host: models, agents and the user. */
+/** Answers what a research run asks of the host: models, agents, pages and the user. */
 
 import type { Ask, LeadRequest, Task, TaskReply } from '../../wire/research.ts'
 import { messageOf } from '../engine/rpc.ts'
@@ -8,9 +8,11 @@ import { catalogue, runOnce } from './models.ts'
 import { ask } from './questions.ts'
 import { runResearcher } from './researcher.ts'
 import { RunningTask } from './task.ts'
+import { fetchProvider, fetchThroughHost } from './web.ts'
 
 export function serveRuns({ ctx, engine }: Fathom): void {
   const leads = new Map<string, Lead>()
+  const tasks = new Set<RunningTask>()
   const closing = new Map<string, Promise<void>>()
   const close = async (sessionId: string, archive: boolean): Promise<void> => {
     const lead = leads.get(sessionId)
@@ -51,12 +53,20 @@ export function serveRuns({ ctx, engine }: Fathom): void {
     },
   )
   engine.onRequest<Task>('host/run', async (task, signal): Promise<TaskReply> => {
+    const running = new RunningTask(engine, task, signal)
+    tasks.add(running)
     try {
-      return await run(new RunningTask(engine, task, signal))
+      return await run(running)
     } catch (error) {
       return { text: '', error: { code: 'HOST_ERROR', message: messageOf(error) } }
+    } finally {
+      tasks.delete(running)
     }
   })
+  engine.onRequest('host/fetchProvider', () => ({ id: fetchProvider(ctx) }))
+  engine.onRequest<{ url: string }>('host/fetch', ({ url }, signal) =>
+    fetchThroughHost(ctx, url, tasks, signal),
+  )
   engine.onRequest<Ask>('host/ask', (request, signal) => ask(ctx, request, signal))
   engine.onNotification('$/stopped', closeAll)
   engine.onNotification<{ text: string }>('research/log', ({ text }) =>

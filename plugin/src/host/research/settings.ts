@@ -8,9 +8,12 @@ type Value<D extends Declaration> = { number: number; boolean: boolean; string: 
 type Live<T> = { get(): T }
 
 /** No range is given to the host, which would refuse to load the plugin; the engine clamps. */
-function field({ type, default: value, description }: Declaration): z {
-  const schema: z = z[type]()
-  return schema.default(value).description(description).volatile()
+function field(setting: Declaration): z {
+  const plain: z = z[setting.type]()
+  // The host keeps a secret from its page, and says only whether it has a value: so no default.
+  const isSecret = 'secret' in setting && setting.secret
+  const schema = isSecret ? plain.role('secret') : plain.default(setting.default)
+  return schema.description(setting.description).volatile()
 }
 
 export const researchSettings = Object.fromEntries(

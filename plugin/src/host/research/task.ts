@@ -8,14 +8,17 @@ import {
   type SessionEvent,
   type TokenUsage,
   textOf,
+  type WebSearchResult,
 } from '../agents/dsh.ts'
+import type { Agent } from '../dsh.ts'
 import type { Engine } from '../engine/supervisor.ts'
-import { receivedEvent } from './web.ts'
 
 export class RunningTask {
   /** The model's last message. */
   text = ''
   ending: Ending | undefined
+  /** The calls that the engine is answering now. */
+  readonly engineCalls = new Set<{ agent: Agent; name: string; args: unknown }>()
   private callsSpent = 0
   private readonly openCalls = new Set<string>()
 
@@ -37,7 +40,7 @@ export class RunningTask {
       : undefined
   }
 
-  /** Runs a call of one of the host's tools within the task's time limit. */
+  /** Runs a search within the task's time limit. */
   async timed(call: Call, next: () => Promise<CallResult>): Promise<CallResult> {
     this.openCalls.add(call.callId)
     this.report({ type: 'call', call: call.callId, tool: call.name, arguments: call.arguments })
@@ -53,18 +56,25 @@ export class RunningTask {
     }
   }
 
-  /** Reports a call's result in its final form, which is what the agent is given. */
-  received(call: Call, result: CallResult): void {
-    if (this.openCalls.delete(call.callId)) this.report(receivedEvent(call, result))
+  /** Reports a search's result in its final form, which is what the agent is given. */
+  received({ callId: call }: Call, result: CallResult): void {
+    if (!this.openCalls.delete(call)) return
+    if (result.isError) this.report({ type: 'failed', call, message: result.error.message })
+    else this.report({ type: 'search', call, hits: (result.value as WebSearchResult).sources })
   }
 
-  async callEngine(name: string, args: unknown, signal: AbortSignal): Promise<string> {
+  async callEngine(
+    agent: Agent,
+    name: string,
+    args: unknown,
+    signal: AbortSignal,
+  ): Promise<string> {
+    const call = { agent, name, args }
+    this.engineCalls.add(call)
     const params = { task: this.task.id, name, arguments: args }
-    const reply = await this.engine.request<{ text: string; isError: boolean }>(
-      'task/tool',
-      params,
-      signal,
-    )
+    const reply = await this.engine
+      .request<{ text: string; isError: boolean }>('task/tool', params, signal)
+      .finally(() => this.engineCalls.delete(call))
     if (reply.isError) throw new Error(reply.text)
     return reply.text
   }

@@ -1,47 +1,37 @@
-/** Reads the results of the host's `web_search` and `web_fetch`. */
+/**
+ * The host's fetch, for the engine alone. An agent's `web_fetch` is the engine's tool, and the
+ * engine asks for a page here only once its guard has passed the address.
+ */
 
-import type { TaskEvent } from '../../wire/research.ts'
-import {
-  type Call,
-  type CallResult,
-  textOf,
-  type WebFetchResult,
-  type WebSearchResult,
-} from '../agents/dsh.ts'
+import { service } from '../agents/dsh.ts'
+import type { Agent, Scope } from '../dsh.ts'
+import type { RunningTask } from './task.ts'
 
-/** What the host writes around a page, none of which may be quoted as the page's own words. */
-const HOST_WORDS = [
-  /^Fetched .*\n\nExternal web content follows\..*\n\n/,
-  /^\[HTML content omitted: .*\]/,
-  /\n\n\(.* Full formatted result stored at: .*\)$/,
-  /\n\n\(Content truncated\. .*\)$/,
-]
+export const WEB_FETCH = 'web_fetch'
 
-export function receivedEvent(
-  { callId: call, name, arguments: args }: Call,
-  result: CallResult,
-): TaskEvent {
-  if (result.isError) return { type: 'failed', call, message: result.error.message }
-  if (name === 'web_search') {
-    return { type: 'search', call, hits: (result.value as WebSearchResult).sources }
-  }
-  const { url: finalUrl, statusCode: status, body } = result.value as WebFetchResult
-  const title = body.kind === 'html' ? titleOf(body.content) : undefined
-  const { url } = args as { url: string }
-  return { type: 'page', call, url, finalUrl, status, title, text: pageText(result) }
+/** The id of the provider that the host would fetch with, chosen as the host chooses it. */
+export function fetchProvider(ctx: Scope): string | null {
+  return ctx.get('web')?.config?.fetchProvider?.get() ?? process.env.DSH_WEB_FETCH_PROVIDER ?? null
 }
 
-/** A result as a program gets it. A page is the text that is stored as evidence, never its HTML. */
-export function programValue(tool: string, result: CallResult & { isError: false }): unknown {
-  if (tool !== 'web_fetch') return result.value
-  return { ...(result.value as WebFetchResult), body: { kind: 'text', content: pageText(result) } }
+export async function fetchThroughHost(
+  ctx: Scope,
+  url: string,
+  tasks: Iterable<RunningTask>,
+  signal: AbortSignal,
+): Promise<object> {
+  const fetch = () => service(ctx, 'web').fetch({ url }, signal)
+  // A user who has signed in and has no key is served only on an agent's behalf.
+  const agent = waitingFor(url, tasks)
+  const page = await (agent ? service(ctx, 'agents').withInitiator(agent, fetch) : fetch())
+  return { url: page.url, status: page.statusCode, ...page.body, truncated: page.truncated }
 }
 
-function pageText({ content }: CallResult): string {
-  return HOST_WORDS.reduce((text, words) => text.replace(words, ''), textOf(content))
-}
-
-/** Still with its character references, which the evidence store decodes. */
-function titleOf(html: string): string | undefined {
-  return /<title[^<>]{0,200}>([^<]{1,1000})</i.exec(html)?.[1]
+/** The agent that asked for `url`, or for a page that led the engine there. */
+function waitingFor(url: string, tasks: Iterable<RunningTask>): Agent | undefined {
+  const fetches = [...tasks]
+    .flatMap(({ engineCalls }) => [...engineCalls])
+    .filter(({ name }) => name === WEB_FETCH)
+  const asked = fetches.find(({ args }) => (args as { url?: unknown } | null)?.url === url)
+  return (asked ?? fetches.at(-1))?.agent
 }

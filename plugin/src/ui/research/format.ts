@@ -22,6 +22,18 @@ export function siteOf({ link, url }: { link: string | null; url: string }): str
   return link && URL.canParse(link) ? new URL(link).host.replace(/^www\./, '') : url
 }
 
+/** A date of publication, as exactly as it is known: `2024`, `2024-03` or `2024-03-05`. */
+export function publishedOn(date: string, language: string): string {
+  const [, year, month, day] = /^(\d{4})(-\d\d)?(-\d\d)?$/.exec(date) ?? []
+  if (!year || Number.isNaN(Date.parse(date))) return date
+  return new Date(date).toLocaleDateString(language, {
+    year: 'numeric',
+    ...(month && { month: 'short' }),
+    ...(day && { day: 'numeric' }),
+    timeZone: 'UTC',
+  })
+}
+
 /** The lines of a field that hold anything. */
 export function lines(text: string): string[] {
   return text.split('\n').filter((line) => line.trim())

@@ -7,6 +7,7 @@ import { useStore } from '../store.ts'
 import type { OpenRun } from './place.ts'
 
 export type Setting = (typeof researchSettings)[number]
+export type SecretSetting = Extract<Setting, { secret: true }>
 type Types = { number: number; boolean: boolean; string: string }
 export type Settings = { [S in Setting as S['key']]: Types[S['type']] }
 
@@ -28,7 +29,7 @@ export function useHost(): Host {
   return host
 }
 
-/** Absent until the host has sent them. */
+/** Absent until the host has sent them. It sends no {@link SecretSetting}. */
 export function useSettings(): Settings | undefined {
   return useStore(useHost().form).value
 }

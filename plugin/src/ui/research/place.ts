@@ -20,6 +20,7 @@ export interface Draft {
   topic: string
   purpose: string
   questions: string
+  /** Paths that are typed, and not yet in the list of files. */
   references: string
   /** The answer that the run starts from, with the start of its question and text. */
   from?: Exchange | undefined
@@ -38,7 +39,7 @@ export interface Draft {
   notes?: string
 }
 
-class Remembered<T extends object> extends Cell<T> {
+export class Remembered<T extends object> extends Cell<T> {
   constructor(name: string, initial: T) {
     const key = `fathom.research.${name}.v1`
     super({ ...initial, ...attempt(() => JSON.parse(sessionStorage.getItem(key) ?? '{}')) })

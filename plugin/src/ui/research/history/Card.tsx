@@ -12,6 +12,7 @@ import { Pending } from '../parts/Banner.tsx'
 import { Facts, IconButton } from '../parts/controls.tsx'
 import { Body } from '../reader/Body.tsx'
 import { RunActions } from '../reader/ClaimButtons.tsx'
+import { Warnings } from '../reader/Warnings.tsx'
 import { MoreMenu, SaveMenu, useActions } from '../run/actions.tsx'
 import { Status, StatusDot, useActivity } from '../run/Status.tsx'
 import { useText } from '../text/index.ts'
@@ -99,6 +100,7 @@ function Preview(props: { dir: string; file: string; revision: string }): ReactE
   const report = useReply('report', { dir, file }, revision)
   return (
     <div className="fathom-r-preview">
+      {report.value && <Warnings report={report.value} />}
       {report.value ? (
         <Body
           report={report.value}

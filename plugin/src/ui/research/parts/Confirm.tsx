@@ -8,11 +8,13 @@ export function Confirm(props: {
   description: string
   action: string
   danger?: boolean
+  /** Shown under the description. */
+  details?: ReactNode
   onConfirm(): void
   onClose(): void
   children?: ReactNode
 }): ReactElement {
-  const { title, description, action, danger, onConfirm, onClose, children } = props
+  const { title, description, action, danger, details, onConfirm, onClose, children } = props
   const { t } = useText()
   const footer = (
     <>
@@ -38,7 +40,7 @@ export function Confirm(props: {
       closeLabel={t('close')}
       {...{ title, description, footer, onClose }}
     >
-      {children}
+      {details ? <div className="fathom-r">{details}</div> : children}
     </Modal>
   )
 }

@@ -91,7 +91,10 @@ function draw({ body, claims }: ReportView): ReactNode {
   return all(body)
 }
 
-/** Its events are handled by the {@link Citations} around it. */
+/**
+ * Its events are handled by the {@link Citations} around it. Its brackets are not drawn, but keep
+ * copied text from joining it to a figure: 450[3] must not become 4503.
+ */
 export function Citation({ number }: { number: number }): ReactElement {
   const { t } = useText()
   return (
@@ -101,7 +104,9 @@ export function Citation({ number }: { number: number }): ReactElement {
       data-citation={number}
       aria-label={t('citation', { n: number })}
     >
+      <span>[</span>
       {number}
+      <span>]</span>
     </button>
   )
 }

@@ -103,7 +103,8 @@ function Card(props: {
       const { offsetWidth: width, offsetHeight: height } = element
       const fitsBelow = bottom + GAP + height < innerHeight - MARGIN
       const x = Math.max(MARGIN, Math.min(left - 2 * MARGIN, innerWidth - width - MARGIN))
-      element.style.translate = `${x}px ${fitsBelow ? bottom + GAP : top - GAP - height}px`
+      const y = fitsBelow ? bottom + GAP : Math.max(MARGIN, top - GAP - height)
+      element.style.translate = `${x}px ${y}px`
     }
     element.popover = 'manual'
     element.togglePopover?.(true)
@@ -138,13 +139,17 @@ export function Quote(props: {
   const { t } = useText()
   const source = citation && report.sources[citation.source]
   if (!source) return <p className="fathom-r-hint">{t('noQuote')}</p>
+  const site = source.kind !== 'file' && siteOf(source)
   return (
     <figure className="fathom-r-quote">
-      <blockquote>{citation.quote}</blockquote>
-      <figcaption className="fathom-r-clip">
-        {[source.work.retracted && t('retracted'), source.title, siteOf(source)]
-          .filter(Boolean)
-          .join(' · ')}
+      <blockquote dir="auto">{citation.quote}</blockquote>
+      <figcaption>
+        <span className="fathom-r-clip">
+          {[source.work.retracted && t('retracted'), source.title, source.publisher ?? site]
+            .filter(Boolean)
+            .join(' · ')}
+        </span>{' '}
+        <span className="fathom-r-clip">{citation.anchor}</span>
       </figcaption>
     </figure>
   )

@@ -15,6 +15,7 @@ import { Audit, AuditTag } from './Audit.tsx'
 import { Body } from './Body.tsx'
 import { Claims } from './Claims.tsx'
 import { Sources } from './Sources.tsx'
+import { Warnings } from './Warnings.tsx'
 import './reader.css'
 
 const FILTERS = {
@@ -162,6 +163,7 @@ function Report(props: Props & { report: ReportView }): ReactElement {
                 : tally.cited > 0 && t('notChecked')}
             </Facts>
           </header>
+          <Warnings report={report} />
           {isEmpty && (
             <Banner tone="warning" title={t('noEvidence')}>
               <p>{t('noEvidence.advice')}</p>

@@ -3,7 +3,7 @@
 import { Tag } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type ReactElement, useMemo } from 'react'
 import type { ReportView, SourceView } from '../../../wire/research.ts'
-import { siteOf } from '../format.ts'
+import { publishedOn, siteOf } from '../format.ts'
 import { Facts } from '../parts/controls.tsx'
 import { useText } from '../text/index.ts'
 import { Citation } from './Body.tsx'
@@ -36,8 +36,8 @@ export function Sources(props: {
 }
 
 function Row({ source }: { source: SourceView }): ReactElement {
-  const { t } = useText()
-  const { link, work, kind, sameWorkAs } = source
+  const { t, language } = useText()
+  const { link, work, kind, publisher, published, sameWorkAs, samePublisherAs } = source
   const title = source.title || source.url
   return (
     <tr>
@@ -51,12 +51,15 @@ function Row({ source }: { source: SourceView }): ReactElement {
         )}{' '}
         <Flags source={source} />
         <Facts>
+          {publisher}
           {siteOf(source)}
           {work.authors.length > 1 ? t('etAl', { name: work.authors[0] ?? '' }) : work.authors[0]}
           {work.venue}
-          {work.year !== null && `${work.year}`}
+          {published ? publishedOn(published, language) : work.year?.toString()}
           {kind !== 'page' && t(`source.${kind}`)}
-          {sameWorkAs !== null && t('sameWork', { n: sameWorkAs })}
+          {sameWorkAs !== null
+            ? t('sameWork', { n: sameWorkAs })
+            : !!samePublisherAs && t('samePublisher', { n: samePublisherAs })}
         </Facts>
       </td>
       <td>{t(`grade.${source.quality}`)}</td>
@@ -69,11 +72,12 @@ function Row({ source }: { source: SourceView }): ReactElement {
   )
 }
 
-/** What a journal has said against a work. */
-export function Flags({ source: { work } }: { source: SourceView }): ReactElement {
+/** Whether a source speaks for itself, and what a journal has said against it. */
+export function Flags({ source: { work, firstHand } }: { source: SourceView }): ReactElement {
   const { t } = useText()
   return (
     <>
+      {firstHand && <Tag tone="info">{t('firstHand')}</Tag>}
       {work.retracted && <Tag tone="danger">{t('retracted')}</Tag>}
       {work.concern && <Tag tone="warning">{t('concern')}</Tag>}
     </>

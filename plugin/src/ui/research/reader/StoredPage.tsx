@@ -8,7 +8,7 @@ import { type ReactElement, useEffect, useLayoutEffect, useRef } from 'react'
 import type { PageView } from '../../../wire/research.ts'
 import { fullDate } from '../../dates.ts'
 import { useReply } from '../client.ts'
-import { siteOf } from '../format.ts'
+import { publishedOn, siteOf } from '../format.ts'
 import { Pending } from '../parts/Banner.tsx'
 import { Facts, IconButton } from '../parts/controls.tsx'
 import { useText } from '../text/index.ts'
@@ -61,6 +61,9 @@ export function StoredPage(props: {
         {source && (
           <>
             <Facts>
+              {source.publisher}
+              {source.published &&
+                t('publishedOn', { date: publishedOn(source.published, language) })}
               {t('storedOn', { date: fullDate(Date.parse(source.retrieved), language) })}
               {source.kind !== 'page' && t(`source.${source.kind}`)}
               {page.value?.anchor}
@@ -86,7 +89,9 @@ export function StoredPage(props: {
   )
 }
 
-function Text({ page: { text, start, end } }: { page: PageView }): ReactElement {
+function Text({ page }: { page: PageView }): ReactElement {
+  const { t } = useText()
+  const { text, start, end, cutBefore, cutAfter } = page
   const [pane, passage] = [useRef<HTMLDivElement>(null), useRef<HTMLElement>(null)]
   useLayoutEffect(() => {
     pane.current?.scrollTo(0, (passage.current?.offsetTop ?? 0) - pane.current.clientHeight / 3)
@@ -94,9 +99,13 @@ function Text({ page: { text, start, end } }: { page: PageView }): ReactElement 
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it.
     <div ref={pane} className="fathom-r-stored-text" tabIndex={0}>
-      {text.slice(0, start)}
-      <mark ref={passage}>{text.slice(start, end)}</mark>
-      {text.slice(end)}
+      {cutBefore && <p role="note">{t('cutBefore')}</p>}
+      <div>
+        {text.slice(0, start)}
+        <mark ref={passage}>{text.slice(start, end)}</mark>
+        {text.slice(end)}
+      </div>
+      {cutAfter && <p role="note">{t('cutAfter')}</p>}
     </div>
   )
 }

@@ -6,6 +6,7 @@ import { research, useAction } from '../client.ts'
 import { compact, duration } from '../format.ts'
 import { useElapsed } from '../live.ts'
 import { Banner, Problem } from '../parts/Banner.tsx'
+import { Causes } from '../parts/Causes.tsx'
 import { Composer } from '../parts/Composer.tsx'
 import { Sentences } from '../parts/controls.tsx'
 import { useText } from '../text/index.ts'
@@ -20,7 +21,7 @@ const FITS_THE_BAR = 40
 export function Progress({ view, ...links }: { view: RunView } & Links): ReactElement {
   const { t, count } = useText()
   const { card, state } = view
-  const { brief, rounds } = state
+  const { brief, rounds, failedPages, unreadFiles } = state
   const isRunning = card.status === 'running'
   const isQuick = card.kind === 'agent_search'
   const doing = isRunning && card.step ? t(`step.${card.step}`) : undefined
@@ -53,6 +54,11 @@ export function Progress({ view, ...links }: { view: RunView } & Links): ReactEl
             </dl>
           )}
           <Budget card={card} state={state} />
+          {unreadFiles.length > 0 && (
+            <Banner tone="warning" title={count('unreadFiles', unreadFiles.length)}>
+              <Causes items={unreadFiles.map(({ path, ...file }) => ({ ...file, title: path }))} />
+            </Banner>
+          )}
           {state.warnings.length > 0 && (
             <Banner tone="warning">
               <Sentences items={state.warnings} />
@@ -75,6 +81,7 @@ export function Progress({ view, ...links }: { view: RunView } & Links): ReactEl
                 >
                   <Round
                     round={round}
+                    failed={failedPages.filter((page) => page.round === at + 1)}
                     live={isRunning}
                     past={isRunning && at < rounds.length - 1}
                     {...links}

@@ -9,8 +9,9 @@ import {
   Tag,
 } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type ReactElement, type ReactNode, useEffect, useRef, useState } from 'react'
-import type { Assignment, PublishedReport, RunRound } from '../../../wire/research.ts'
+import type { Assignment, PublishedReport, RunRound, RunState } from '../../../wire/research.ts'
 import { shortUrl } from '../format.ts'
+import { Causes } from '../parts/Causes.tsx'
 import { Disclosure, Facts } from '../parts/controls.tsx'
 import { useText } from '../text/index.ts'
 
@@ -20,6 +21,16 @@ export interface Links {
 }
 
 const DOTS = { waiting: 'idle', running: 'ongoing', done: 'done', failed: 'error' } as const
+
+/** What a researcher is said to be doing with a tool. With any other, it is searching. */
+const DOINGS = {
+  web_fetch: ['reading', IconGlobeOutlineRegular],
+  read_document: ['readingOn', IconDeliverDocRegular],
+  find_in_document: ['finding', IconSearchOutlineRegular],
+  search_references: ['searchingFiles', IconSearchOutlineRegular],
+  scholar_search: ['searchingPapers', IconSearchOutlineRegular],
+  web_search: ['searching', IconSearchOutlineRegular],
+} as const
 
 export function Stage(props: {
   title: string
@@ -50,9 +61,9 @@ export function Stage(props: {
 
 /** A `past` round folds its researchers away, so that those at work are in sight. */
 export function Round(
-  props: { round: RunRound; live: boolean; past: boolean } & Links,
+  props: { round: RunRound; failed: RunState['failedPages']; live: boolean; past: boolean } & Links,
 ): ReactElement {
-  const { round, live, past, onQuote, onReport } = props
+  const { round, failed, live, past, onQuote, onReport } = props
   const { t, count } = useText()
   const [open, setOpen] = useState(false)
   const { assignments, gaps, conflicts, dropped, report } = round
@@ -81,6 +92,14 @@ export function Round(
             <Researcher key={work.step.name + work.step.part} {...{ work, live, onQuote }} />
           ))}
         </div>
+      )}
+      {failed.length > 0 && (
+        <section className="fathom-r-findings" aria-label={count('failedPages', failed.length)}>
+          <h4>{count('failedPages', failed.length)}</h4>
+          <Causes
+            items={failed.map(({ url, reason }) => ({ name: shortUrl(url), title: url, reason }))}
+          />
+        </section>
       )}
       {list(
         t('gaps'),
@@ -154,15 +173,12 @@ function Researcher(
 /** What a running researcher is searching for or reading. */
 export function Doing({ work: { activity } }: { work: Assignment }): ReactElement {
   const { t } = useText()
-  const isReading = activity?.tool === 'web_fetch'
-  const Icon = isReading ? IconGlobeOutlineRegular : IconSearchOutlineRegular
+  const [doing, Icon] = DOINGS[activity?.tool as keyof typeof DOINGS] ?? DOINGS.web_search
   const target = shortUrl(activity?.target ?? '')
   return (
     <p className="fathom-r-doing" title={activity?.target}>
       <Icon size={12} />
-      <span className="fathom-r-clip">
-        {activity ? t(isReading ? 'reading' : 'searching', { target }) : t('thinking')}
-      </span>
+      <span className="fathom-r-clip">{activity ? t(doing, { target }) : t('thinking')}</span>
     </p>
   )
 }

@@ -11,6 +11,9 @@ import { isKey, useText } from '../text/index.ts'
 
 type Value = Settings[keyof Settings]
 
+/** The settings that hold one entry a line. */
+const LISTS: Setting['key'][] = ['referencePaths', 'allowedHosts']
+
 /** Saves one key, or fails with the reason. */
 export function useSave(): (key: keyof Settings, value: Value) => Promise<void> {
   const { t } = useText()
@@ -72,12 +75,13 @@ export function Field(props: {
       return { id, label: isKey(label) ? t(label) : id }
     })
   const isText = type === 'string' && options.length === 0
+  const isList = LISTS.includes(key)
   const field = {
     className: 'fathom-r-input',
     'aria-label': name,
     'aria-describedby': id,
     'aria-invalid': refusal !== undefined,
-    placeholder: isText && key !== 'referencePaths' ? t('default') : undefined,
+    placeholder: isText && !isList ? t('default') : undefined,
     spellCheck: false,
     disabled,
     value: typed ?? `${value}`,
@@ -118,7 +122,7 @@ export function Field(props: {
           value={`${value}`}
           onChange={(next) => change(() => next)}
         />
-      ) : key === 'referencePaths' ? (
+      ) : isList ? (
         <textarea {...field} rows={2} />
       ) : (
         <input {...field} inputMode={isText ? 'text' : 'numeric'} onKeyDown={onKeyDown} />

@@ -4,12 +4,13 @@ import type { ReactElement, ReactNode } from 'react'
 import { type ModelInfo, researchSettings } from '../../../wire/research.ts'
 import { useStore } from '../../store.ts'
 import { useReply } from '../client.ts'
-import { type Setting, useHost, useSettings } from '../host.ts'
+import { type SecretSetting, type Setting, useHost, useSettings } from '../host.ts'
 import { Banner } from '../parts/Banner.tsx'
 import { Chip } from '../parts/controls.tsx'
 import { useText } from '../text/index.ts'
 import { Diagnostics } from './Diagnostics.tsx'
 import { Field } from './Field.tsx'
+import { KeyField } from './KeyField.tsx'
 import './settings.css'
 
 const GROUPS = [...new Set(researchSettings.map(({ group }) => group))]
@@ -40,6 +41,10 @@ export function Settings(): ReactElement {
       <Diagnostics reply={diagnostics} />
     </>
   )
+}
+
+function isSecret(setting: Setting): setting is SecretSetting {
+  return 'secret' in setting && setting.secret
 }
 
 function showSection(link: Element, at: number): void {
@@ -79,14 +84,18 @@ export function Group(props: {
   return (
     <section className="fathom-r-group fathom-r-fields" aria-label={title}>
       <h3>{title}</h3>
-      {shown.map((setting) => (
-        <Field
-          key={setting.key}
-          setting={setting}
-          value={values[setting.key]}
-          options={options[setting.key]}
-        />
-      ))}
+      {shown.map((setting) =>
+        isSecret(setting) ? (
+          <KeyField key={setting.key} setting={setting} />
+        ) : (
+          <Field
+            key={setting.key}
+            setting={setting}
+            value={values[setting.key]}
+            options={options[setting.key]}
+          />
+        ),
+      )}
       {name === 'tools' && mayRecurse && (
         <Banner tone="warning" title={t('recursion')}>
           <p>

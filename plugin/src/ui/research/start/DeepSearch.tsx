@@ -2,24 +2,27 @@
 
 import { Checkbox } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type ReactElement, useState } from 'react'
-import type { RunRequest } from '../../../wire/research.ts'
 import { useStore } from '../../store.ts'
-import { research, useAction } from '../client.ts'
+import { DropZone } from '../files/DropZone.tsx'
+import { Files, PathField, Picker } from '../files/Files.tsx'
 import { lines } from '../format.ts'
 import { Recent } from '../history/History.tsx'
 import { useSettings } from '../host.ts'
 import { Problem } from '../parts/Banner.tsx'
+import { Causes } from '../parts/Causes.tsx'
 import { Composer } from '../parts/Composer.tsx'
+import { Confirm } from '../parts/Confirm.tsx'
 import { Chip, Disclosure, Select } from '../parts/controls.tsx'
-import { draft, goTo } from '../place.ts'
+import { draft } from '../place.ts'
 import { useText } from '../text/index.ts'
 import { FromAnswer } from './FromAnswer.tsx'
+import { useLaunch } from './launch.ts'
 import { MethodNotes } from './MethodNotes.tsx'
 import './start.css'
 
 const ROUNDS = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
 const DEPTHS = [1, 2, 3] as const
-const DETAILS = ['purpose', 'questions', 'references'] as const
+const DETAILS = ['purpose', 'questions'] as const
 
 export function DeepSearch(): ReactElement {
   const { t, count } = useText()
@@ -27,22 +30,12 @@ export function DeepSearch(): ReactElement {
   const form = useStore(draft)
   const { adaptive, clarify = adaptive, planReview = adaptive } = form
   const rounds = form.rounds ?? settings?.deepsearchRounds ?? 1
-  const [detailed, setDetailed] = useState(form.review || DETAILS.some((name) => form[name]))
-  const starting = useAction()
-
-  const start = async (): Promise<void> => {
-    const { topic, purpose, depth, review, useContext, from } = form
-    const request: RunRequest = {
-      ...(adaptive ? { kind: 'deep_research', depth } : { kind: 'deepsearch', rounds }),
-      ...{ topic, purpose, clarify, planReview, review, useContext },
-      ...(from && { context: { sessionId: from.sessionId, turn: from.turn } }),
-      questions: lines(form.questions),
-      referencePaths: lines(form.references),
-    }
-    const { card } = await research('start', request)
-    draft.update({ topic: '', purpose: '', questions: '', references: '', from: undefined })
-    goTo({ dir: card.dir }, 'deep')
-  }
+  const [detailed, setDetailed] = useState(
+    form.review || form.references !== '' || DETAILS.some((name) => form[name]),
+  )
+  const launch = useLaunch()
+  const files = <Files onRemove={launch.cancel} />
+  const unread = launch.unread.length
 
   return (
     <>
@@ -56,9 +49,9 @@ export function DeepSearch(): ReactElement {
         placeholder={t('deep.placeholder')}
         sendLabel={t('deep.start')}
         value={form.topic}
-        busy={starting.busy}
+        busy={launch.busy}
         onChange={(topic) => draft.update({ topic })}
-        onSend={() => starting.run(start)}
+        onSend={launch.begin}
       >
         <Select
           name={t('mode')}
@@ -90,22 +83,42 @@ export function DeepSearch(): ReactElement {
         <Chip aria-pressed={planReview} onClick={() => draft.update({ planReview: !planReview })}>
           {t('planReview')}
         </Chip>
+        <Picker />
       </Composer>
+      {launch.isWaiting && (
+        <p className="fathom-r-hint fathom-r-waiting" role="status">
+          {t('files.waiting')}{' '}
+          <button type="button" className="fathom-r-link" onClick={launch.cancel}>
+            {t('cancel')}
+          </button>
+        </p>
+      )}
       <div className="fathom-r-under">
         <Disclosure open={detailed} onToggle={setDetailed}>
           {t('details')}
         </Disclosure>
         <span>{t(adaptive ? 'mode.adaptiveHint' : 'mode.fixedHint')}</span>
       </div>
-      <Problem title={t('cannotStart')} error={starting.error} />
-      {detailed && <Details />}
+      <Problem title={t('cannotStart')} error={launch.error} />
+      {detailed ? <Details files={files} /> : files}
       <Recent kinds={['deepsearch', 'deep_research']} />
       <MethodNotes />
+      <DropZone />
+      {unread > 0 && (
+        <Confirm
+          title={count('files.unread', unread)}
+          description={count('files.without', unread)}
+          action={count('files.goOn', unread)}
+          details={<Causes items={launch.unread} />}
+          onConfirm={launch.goOn}
+          onClose={launch.cancel}
+        />
+      )}
     </>
   )
 }
 
-function Details(): ReactElement {
+function Details({ files }: { files: ReactElement }): ReactElement {
   const { t, count } = useText()
   const { referenceEnabled = true, referencePaths = '' } = useSettings() ?? {}
   const form = useStore(draft)
@@ -119,13 +132,13 @@ function Details(): ReactElement {
             className="fathom-r-input"
             rows={name === 'purpose' ? 1 : 2}
             placeholder={t(`${name}.placeholder`)}
-            spellCheck={name !== 'references'}
             value={form[name]}
             onChange={({ target }) => draft.update({ [name]: target.value })}
           />
         </label>
       ))}
-      {!referenceEnabled && <p className="fathom-r-hint">{t('references.off')}</p>}
+      <PathField />
+      {files}
       {referenceEnabled && saved > 0 && (
         <Checkbox
           label={count('references.saved', saved)}

@@ -1,12 +1,14 @@
 /** The page's words. Each is a pair, English and Chinese, so that neither can be forgotten. */
 
+import type { Reason } from '../../../wire/research.ts'
 import { dictionary, type Text } from '../../text.tsx'
+import { files } from './files.ts'
 import { page } from './page.ts'
 import { reader } from './reader.ts'
 import { run } from './run.ts'
 import { settings } from './settings.ts'
 
-const pairs = { ...page, ...run, ...reader, ...settings } satisfies Record<
+const pairs = { ...page, ...files, ...run, ...reader, ...settings } satisfies Record<
   string,
   readonly [string, string]
 >
@@ -26,7 +28,23 @@ export function isKey(key: string): key is Key {
   return key in pairs
 }
 
-export function useText(): Text<Key> & { count(key: Counted, n: number): string } {
-  const text = words.useText()
-  return { ...text, count: (key, n) => text.t(n === 1 ? `${key}.one` : key, { n }) }
+/** A cause that the page finds itself, in the form of those that the engine gives. */
+export function reason(key: Key): Reason {
+  const [english, chinese] = pairs[key]
+  return { english, chinese }
+}
+
+interface PageText extends Text<Key> {
+  count(key: Counted, n: number): string
+  say(reason: Reason): string
+}
+
+export function useText(): PageText {
+  const { t, language } = words.useText()
+  return {
+    t,
+    language,
+    count: (key, n) => t(n === 1 ? `${key}.one` : key, { n: n.toLocaleString(language) }),
+    say: ({ english, chinese }) => (language.startsWith('zh') ? chinese : english),
+  }
 }

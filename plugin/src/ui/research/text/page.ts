@@ -17,6 +17,8 @@ export const page = {
   more: ['More actions', '更多操作'],
   retry: ['Try again', '重试'],
   save: ['Save', '保存'],
+  showAll: ['Show all {n}', '显示全部 {n} 项'],
+  showFewer: ['Show fewer', '收起'],
 
   'deep.title': ['What do you want to research?', '想深入了解什么？'],
   'deep.intro': [
@@ -61,17 +63,6 @@ export const page = {
   'questions.placeholder': [
     'One a line. They take the place of the plan',
     '每行一个，将代替自动生成的计划',
-  ],
-  references: ['Reference files', '参考资料'],
-  'references.placeholder': [
-    'Text files or folders on the machine that runs DSH, one absolute path a line',
-    'DSH 所在电脑上的文本文件或目录，每行一个绝对路径',
-  ],
-  'references.saved': ['Also read the {n} paths in Settings', '同时读取设置中的 {n} 个路径'],
-  'references.saved.one': ['Also read the path in Settings', '同时读取设置中的路径'],
-  'references.off': [
-    'No file will be read: reference files are switched off in Settings.',
-    '不会读取任何文件：设置中已关闭“读取参考资料”。',
   ],
   withReview: [
     'Finish with a critical review of citations and coverage',

@@ -26,6 +26,10 @@ export const settings = {
   'settings.resetOne': ['Reset: {name}', '恢复默认：{name}'],
   automatic: ['Automatic', '自动'],
   default: ['Default', '默认'],
+  notSet: ['Not set', '未设置'],
+  'key.saved': ['A key is saved. Type another to replace it', '已保存密钥，输入新的即可替换'],
+  'key.remove': ['Remove the key', '删除密钥'],
+  'key.removeOne': ['Remove the key: {name}', '删除密钥：{name}'],
   'choice.off': ['Off', '关闭'],
   'choice.low': ['Low', '低'],
   'choice.high': ['High', '高'],
@@ -149,8 +153,8 @@ export const settings = {
   ],
   'setting.referencePaths': ['Reference paths', '参考资料路径'],
   'setting.referencePaths.hint': [
-    'Text files and folders to read and cite, one absolute path a line.',
-    '可读取并引用的文本文件或目录，每行一个绝对路径。',
+    'Files and folders to read and cite, one absolute path a line.',
+    '可读取并引用的文件或目录，每行一个绝对路径。',
   ],
   'setting.referenceEnabled': ['Read reference files', '读取参考资料'],
   'setting.referenceEnabled.hint': [
@@ -159,8 +163,28 @@ export const settings = {
   ],
   'setting.scholarEnabled': ['Search scholarly papers', '检索学术论文'],
   'setting.scholarEnabled.hint': [
-    'In arXiv, PubMed and Semantic Scholar.',
-    '包括 arXiv、PubMed 和 Semantic Scholar。',
+    'In arXiv, PubMed and Semantic Scholar. Open papers are read in full.',
+    '包括 arXiv、PubMed 和 Semantic Scholar。开放获取的论文会读取全文。',
+  ],
+  'setting.allowedHosts': ['Private hosts that may be read', '允许访问的内网主机'],
+  'setting.allowedHosts.hint': [
+    'Researchers cannot reach this machine or a private network, except the hosts named here. One a line, such as wiki.corp.example.',
+    '研究员不能访问本机和内网，此处列出的主机除外。每行一个，如 wiki.corp.example。',
+  ],
+  'setting.pubmedApiKey': ['PubMed key', 'PubMed 密钥'],
+  'setting.pubmedApiKey.hint': [
+    'Optional. An NCBI API key allows more searches a second.',
+    '可选。填写 NCBI API 密钥后，每秒可检索更多次。',
+  ],
+  'setting.semanticScholarApiKey': ['Semantic Scholar key', 'Semantic Scholar 密钥'],
+  'setting.semanticScholarApiKey.hint': [
+    'Optional. Without one, you share a limit with everyone else, and are often turned away.',
+    '可选。不填则与所有匿名用户共用限额，经常会被拒绝。',
+  ],
+  'setting.openAlexApiKey': ['OpenAlex key', 'OpenAlex 密钥'],
+  'setting.openAlexApiKey.hint': [
+    'Optional. OpenAlex is asked where a paper can be read in full.',
+    '可选。Fathom 向 OpenAlex 查询论文的开放全文地址。',
   ],
   'setting.arxivBaseUrl': ['arXiv address', 'arXiv 地址'],
   'setting.arxivBaseUrl.hint': ['A mirror or proxy of the arXiv API.', 'arXiv API 的镜像或代理。'],
@@ -174,6 +198,8 @@ export const settings = {
     'A mirror or proxy of its graph API.',
     'Graph API 的镜像或代理。',
   ],
+  'setting.openAlexBaseUrl': ['OpenAlex address', 'OpenAlex 地址'],
+  'setting.openAlexBaseUrl.hint': ['A mirror or proxy of its API.', 'API 的镜像或代理。'],
   'setting.rememberResearch': ['Build on earlier research', '利用以往调研'],
   'setting.rememberResearch.hint': [
     'A run starts from what earlier runs found on its topic.',
