@@ -70,7 +70,7 @@ describe('the reader', () => {
     expect(await ui.storedPage.locator('mark').textContent()).toBe(FACTS.audited[0])
     expect(await ui.storedPage.textContent()).toContain('visited the site twice')
     const original = ui.storedPage.getByRole('link', { name: 'Open the original' })
-    expect(await original.getAttribute('href')).toBe('https://audit.county.example/saltmere')
+    expect(await original.getAttribute('href')).toBe('http://audit.county.example/saltmere')
   })
 
   test('never starts a line with the stop after a citation', async () => {
@@ -243,7 +243,7 @@ test('what a web page or a model wrote stays text, in the page and in an export'
   const markup =
     '<img src="https://tracker.example/a.png" onerror="window.ran=1"><script>window.ran=1</script> ![b](https://tracker.example/b.png) [c](javascript:window.ran=1)'
   const script = new ScriptedResearch(host.sandbox.services)
-  const url = 'https://hostile.example/page'
+  const url = 'http://hostile.example/page'
   host.web.search = () => [{ url, title: markup, snippet: markup }]
   host.web.fetch = () =>
     `# ${markup}\n\nIn 2024 it said \`<b onclick="window.ran=1">bold</b>\`.\n\n${markup.repeat(3)}`
@@ -388,8 +388,8 @@ describe('the settings', () => {
     expect(await ui.field('PubMed key').getAttribute('type')).toBe('password')
     await enter('PubMed key', key)
     await ui.button('Remove the key: PubMed key').waitFor()
-    await enter('Contact e-mail', 'me@mail.example')
-    await expect.poll(stored).toContain('me@mail.example')
+    await enter('OpenAlex address', 'http://mirror.example')
+    await expect.poll(stored).toContain('mirror.example')
     expect(stored()).toContain(key)
 
     const received: (string | Promise<string>)[] = []
@@ -408,7 +408,7 @@ describe('the settings', () => {
     await fresh.root.getByText('Engine version').waitFor()
     const heard = (await Promise.all(received)).join()
     await other.close()
-    expect([heard.includes('me@mail.example'), heard.includes(key)]).toEqual([true, false])
+    expect([heard.includes('mirror.example'), heard.includes(key)]).toEqual([true, false])
 
     await ui.button('Remove the key: PubMed key').click()
     await ui.button('Remove the key: PubMed key').waitFor({ state: 'detached' })

@@ -7,7 +7,7 @@ import type { Browser, Locator } from 'playwright-core'
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest'
 import { launchBrowser, openTab, type Tab } from './rig/browser.ts'
 import { pdf, xlsx } from './rig/documents.ts'
-import { calling, hang } from './rig/research.ts'
+import { calling, hang, WEB_TOOLS } from './rig/research.ts'
 import { order, ResearchHost } from './rig/research-host.ts'
 import { ask, finishedRun, gate, ResearchPage } from './rig/research-page.ts'
 
@@ -173,7 +173,7 @@ describe('a deep search', () => {
     expect(await ui.root.getByRole('alert').textContent()).toMatch(/404.*then resume/)
     const failed = ui.root.getByRole('region', { name: '9 pages could not be read' })
     const lines = (): Promise<string[]> => failed.getByRole('listitem').allTextContents()
-    expect(await lines()).toHaveLength(3)
+    await expect.poll(lines, { timeout: 5000 }).toHaveLength(3)
     await ui.button('Show all 9', failed).press('Enter')
     expect(await lines()).toEqual(Array(9).fill(expect.stringMatching(/^down-\d\.example.* .*404/)))
 
@@ -407,12 +407,7 @@ test('an agent search keeps to its limit and tools, answers on the page, and is 
   await ui.body.getByText('A page has a figure on it.').first().waitFor()
   expect(rig.host.web.fetched).toHaveLength(1)
   const [first] = rig.script.of('answer')
-  expect(first?.tools.toSorted()).toEqual([
-    'record_evidence',
-    'scholar_search',
-    'web_fetch',
-    'web_search',
-  ])
+  expect(first?.tools.toSorted()).toEqual(WEB_TOOLS)
 
   await ui.button('Continue in chat').click()
   await tab.page.locator(`[data-row-key="session:${first?.sessionId}"]`).waitFor()

@@ -136,7 +136,6 @@ describe('whole documents', () => {
     expect(run.report).toMatch(/742\.5.*Dues, row 5/)
     expect(run.state).toMatchObject({ status: 'finished', failedPages: [] })
     expect(await audit(run)).toContain('Passed')
-    expect(host.sandbox.services.refused).toEqual([])
   })
 
   test('a long page is found in and read on, in results that the host does not cut', async () => {

@@ -346,7 +346,11 @@ describe('sources', () => {
 
     expect(run.report).toContain(`${notes}:3`)
     expect(run.report).toContain(`${standing}:1`)
-    expect(rig.script.of('read')[0]?.tools).toEqual(['record_evidence', 'search_references'])
+    expect(rig.script.of('read')[0]?.tools).toEqual([
+      'read_document',
+      'record_evidence',
+      'search_references',
+    ])
     for (const { raw } of rig.script.of('investigate')) expect(raw).not.toContain('40 tonnes')
     expect(await audit(run)).toContain('Passed')
 

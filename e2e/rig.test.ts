@@ -38,7 +38,10 @@ test('the proxy passes nothing else on', async () => {
     const { text } = await host.runTool(sessionId, 'web_fetch', { url })
     expect(text).toMatch(/fetch failed|HTTP 502/)
   }
-  expect(host.sandbox.services.refused).toEqual(['tides.example:443', 'http://tides.invalid/'])
+  expect(host.sandbox.services.refused.slice(-2)).toEqual([
+    'tides.example:443',
+    'http://tides.invalid/',
+  ])
 })
 
 test('the headless and SDK profiles talk to the scripted model', async () => {

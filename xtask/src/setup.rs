@@ -28,12 +28,18 @@ pub fn host() -> Result<PathBuf> {
     if let Some(dsh) = env::var_os("FATHOM_DSH") {
         return Ok(dsh.into());
     }
+    let package = format!("deepseek-harness-runtime-bin=={HOST_VERSION}");
+    Ok(python_with(&format!("host-{HOST_VERSION}"), &[&package])?.join("dsh"))
+}
+
+/// The folder of programs of the Python environment `name`, which has these packages.
+pub fn python_with(name: &str, packages: &[&str]) -> Result<PathBuf> {
     let cache = cache()?;
     // Another checkout may be installing into the same cache.
     let lock = File::create(cache.join("host.lock"))?;
     lock.lock()?;
 
-    let venv = cache.join(format!("host-{HOST_VERSION}"));
+    let venv = cache.join(name);
     let programs = venv.join(if cfg!(windows) { "Scripts" } else { "bin" });
     let stamp = venv.join(".installed");
     if !stamp.exists() {
@@ -46,11 +52,11 @@ pub fn host() -> Result<PathBuf> {
         shell::run(
             command(programs.join("pip"))
                 .args(["install", "--quiet", "--disable-pip-version-check"])
-                .arg(format!("deepseek-harness-runtime-bin=={HOST_VERSION}")),
+                .args(packages),
         )?;
         File::create(stamp)?;
     }
-    Ok(programs.join("dsh"))
+    Ok(programs)
 }
 
 /// The browser: `$FATHOM_CHROMIUM`, one that is installed, or Debian's.

@@ -10,7 +10,7 @@ use fathom_evidence::{Capture, Draft, Language, RenderOptions, Report, SourceKin
 
 const PAGES: usize = 125;
 const QUOTES_PER_PAGE: usize = 4;
-/// About 50 KB, at which the host cuts a fetched page.
+/// About 50 KB, which is a long article.
 const PARAGRAPHS_PER_PAGE: usize = 240;
 const RUNS: usize = 21;
 const TARGET: Duration = Duration::from_millis(100);

@@ -102,7 +102,7 @@ pub enum Event {
         /// At what cost.
         usage: Usage,
     },
-    /// A researcher began a search or a fetch.
+    /// A researcher began to search, fetch or read on.
     Reading {
         /// The researcher's step.
         step: Step,

@@ -2,6 +2,7 @@
 
 mod audit;
 mod dialog;
+mod documents;
 mod reader;
 mod research;
 mod research_host;
@@ -29,6 +30,8 @@ enum Benchmark {
     Semantic(search::Home),
     /// `fathom audit` on a run of 500 citations.
     Audit,
+    /// `fathom extract` against pdftotext and trafilatura, and on long files.
+    Documents(documents::Args),
     /// A round with eight researchers against a round with one, with a scripted model.
     Research,
     /// The same in the real host, and the time that Stop takes.
@@ -48,6 +51,7 @@ pub fn run(args: Args) -> Result<()> {
         Benchmark::Search(home) => search::run(&home),
         Benchmark::Semantic(home) => semantic::run(&home),
         Benchmark::Audit => audit::run(),
+        Benchmark::Documents(args) => documents::run(&args),
         Benchmark::Research => research::run(),
         Benchmark::ResearchHost => research_host::run(),
         Benchmark::Dialog(home) => dialog::run(&home),

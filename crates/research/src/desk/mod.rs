@@ -120,7 +120,7 @@ impl<'a> TaskDesk<'a> {
     }
 
     /// Counts a search or fetch, and says whether it is within the budgets.
-    fn begin_call(&self, mut activity: Activity) -> Result<bool> {
+    fn begin_call(&self, activity: Activity) -> Result<bool> {
         let mut log = lock(&self.log);
         log.calls += 1;
         if log.calls > self.task.budget.calls {
@@ -130,9 +130,14 @@ impl<'a> TaskDesk<'a> {
         }
         let allowed = log.cut.is_none();
         drop(log);
-        activity.target = text::clip(&text::one_line(&activity.target), 300);
-        self.sitting.run.record(Event::Reading { step: self.step, activity })?;
+        self.show(activity)?;
         Ok(allowed)
+    }
+
+    /// Tells those who follow the run what the agent is doing.
+    fn show(&self, mut activity: Activity) -> Result<()> {
+        activity.target = text::clip(&text::one_line(&activity.target), 300);
+        self.sitting.run.record(Event::Reading { step: self.step, activity })
     }
 
     fn keep_hit(&self, hit: SearchHit) -> Result<()> {

@@ -86,6 +86,12 @@ impl TaskDesk<'_> {
         let given = |key: &str| arguments[key].as_str().map(str::trim).filter(|s| !s.is_empty());
         let part = text::number(&arguments["part"]).map_or(1, |part| part as usize);
         let lacking = |keys: &str| Ok(Err(format!("Give {keys}, as text.")));
+        if matches!(tool, "find_in_document" | "read_document" | "search_references") {
+            self.show(Activity {
+                tool: tool.into(),
+                target: given("url").or(given("query")).unwrap_or("").into(),
+            })?;
+        }
         match (tool, given("url"), given("quote"), given("query")) {
             ("record_evidence", Some(url), Some(quote), _) => self.record(url, quote),
             ("record_evidence", ..) => lacking("both `url` and `quote`"),

@@ -248,7 +248,11 @@ impl Reader {
             citations.push(CitationView {
                 number: citation.number,
                 evidence: evidence.id,
-                quote: source.shown(&evidence.quote),
+                quote: if source.is_markdown() {
+                    source.shown(&evidence.quote)
+                } else {
+                    evidence.quote
+                },
                 anchor: report.language.place(&source.place(evidence.start)),
                 source: place,
             });

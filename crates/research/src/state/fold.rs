@@ -1,6 +1,7 @@
 //! What each journal entry does to the state.
 
 use super::{Assignment, FailedPage, Progress, Round, RunState, Status, StepRecord, Work};
+use crate::desk::COUNTED;
 use crate::host::Usage;
 use crate::journal::{Entry, Event, Outcome, Step, StepName};
 use crate::memory::Known;
@@ -90,7 +91,7 @@ impl RunState {
             }
             Event::Reading { step, activity } => {
                 if let Some(assignment) = self.assignment_mut(step) {
-                    assignment.calls += 1;
+                    assignment.calls += u32::from(COUNTED.contains(&&*activity.tool));
                     assignment.activity = Some(activity);
                 }
             }

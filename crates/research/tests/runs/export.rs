@@ -34,8 +34,11 @@ fn of_a_local_file_an_export_has_its_name_and_the_quote() {
     let lab = Lab::with(json!({"deepsearchSubagents": 1}));
     let folder = lab.dir.path().join("_private [x]");
     fs::create_dir(&folder).unwrap();
-    fs::write(folder.join("bay.md"), "The code is sea-urchin.\n\nOur own gauge showed four metres.")
-        .unwrap();
+    fs::write(
+        folder.join("bay.md"),
+        "The code is sea-urchin.\n\nOur own gauge showed four metres.",
+    )
+    .unwrap();
     let named = folder.join("other.md").display().to_string();
     let script = Script::default()
         .on("gaps", move |_| Ok(json!({"gaps": [format!("What is in {named}?")]}).to_string()));
