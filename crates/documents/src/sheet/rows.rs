@@ -147,26 +147,42 @@ fn is_date(text: &str) -> bool {
 }
 
 fn heads_figures(row: &Row, below: &[Row]) -> bool {
-    row.columns().any(|column| {
-        let cells = below.iter().filter_map(|row| row.at(column)).take(8);
-        let figures =
-            cells.clone().filter(|cell| is_figure(&cell.text) || is_date(&cell.text)).count();
-        figures > 0 && figures * 3 >= cells.count() * 2
-    })
+    row.columns().any(|column| heads_column(column, below))
+}
+
+/// Whether most of the first cells of `column` are figures.
+fn heads_column(column: u32, below: &[Row]) -> bool {
+    let cells = below.iter().filter_map(|row| row.at(column)).take(8);
+    let figures = cells.clone().filter(|cell| is_figure(&cell.text) || is_date(&cell.text)).count();
+    figures > 0 && figures * 3 >= cells.count() * 2
 }
 
 /// How many of `rows` are the header. One that is merged across columns has theirs below it.
 fn header_height(rows: &[Row]) -> usize {
     let goes_on = |&at: &usize| {
-        at + 1 < rows.len()
-            && rows[at - 1].number + 1 == rows[at].number
-            && rows[at - 1].cells.iter().any(|cell| {
-                cell.span > 1
-                    && rows[at].at(cell.column + 1).is_some_and(|under| under.column > cell.column)
-            })
-            && is_labels(&rows[at], &rows[at + 1..rows.len().min(at + WINDOW)])
+        if at + 1 >= rows.len() || rows[at - 1].number + 1 != rows[at].number {
+            return false;
+        }
+        let (above, row, below) =
+            (&rows[at - 1], &rows[at], &rows[at + 1..rows.len().min(at + WINDOW)]);
+        let is_divided = |cell: &Cell| {
+            cell.span > 1 && row.at(cell.column + 1).is_some_and(|under| under.column > cell.column)
+        };
+        is_labels(row, below) && (above.cells.iter().any(is_divided) || gives_units(row, below))
     };
     1 + (1..3).take_while(goes_on).count()
+}
+
+/// Whether a row of words says more of the figures below it, and is not a record that lacks its own.
+fn gives_units(row: &Row, below: &[Row]) -> bool {
+    let is_nameless = row.cells[0].column > below[0].cells[0].column;
+    let is_label = |cell: &Cell| {
+        let text = cell.text.to_lowercase();
+        text.contains([' ', '(', '（', '[']) && !text.starts_with("no") && !text.starts_with("see ")
+    };
+    let mut over_figures =
+        row.cells.iter().filter(|cell| heads_column(cell.column, below)).peekable();
+    over_figures.peek().is_some() && (is_nameless || over_figures.all(is_label))
 }
 
 fn headers(rows: &[Row], first: u32) -> Vec<String> {
@@ -174,6 +190,7 @@ fn headers(rows: &[Row], first: u32) -> Vec<String> {
     let header = |column| {
         let mut parts: Vec<_> =
             rows.iter().filter_map(|row| row.at(column)).map(|cell| &*cell.text).collect();
+        parts.retain(|part| *part != "-");
         parts.dedup();
         parts.join(" / ")
     };

@@ -44,6 +44,20 @@ fn a_second_table_has_its_own_headers_and_a_table_may_have_none() {
     );
 }
 
+#[test]
+fn a_row_of_units_joins_the_header_and_a_record_without_figures_does_not() {
+    let last_row = |second: &str| {
+        text_of("a.csv", format!("tier,price\n{second}\nhot,23\ncold,4"))
+            .lines()
+            .last()
+            .unwrap()
+            .to_owned()
+    };
+    assert_eq!(last_row(",$"), "tier: cold | price / $: 4");
+    assert_eq!(last_row("name,per GB"), "tier / name: cold | price / per GB: 4");
+    assert_eq!([last_row("warm,n/a"), last_row("warm,not known")], ["tier: cold | price: 4"; 2]);
+}
+
 fn xlsx(rows: &str, after: &str) -> Vec<u8> {
     let styles = r#"<styleSheet><numFmts><numFmt numFmtId="164" formatCode="&quot;$&quot;#,##0.00"/>
         <numFmt numFmtId="165" formatCode="0.0,,&quot;M&quot;"/><numFmt numFmtId="166" formatCode="00000"/></numFmts>
