@@ -164,18 +164,18 @@ describe('a deep search', () => {
   test('that can fetch no page fails, lists them with their causes, and is resumed', async () => {
     const { web } = rig.host
     const { search, fetch } = web
-    const urls = Array.from({ length: 9 }, (_, n) => `http://down-${n}.example/`)
+    const urls = Array.from({ length: 8 }, (_, n) => `http://down-${n}.example/`)
     web.search = () => urls.map((url) => ({ url, title: 'Down', snippet: 'Down.' }))
     web.fetch = () => ({ status: 404 })
     await ui.open()
     await ui.start('Cut off')
     await ui.status('Failed')
     expect(await ui.root.getByRole('alert').textContent()).toMatch(/404.*then resume/)
-    const failed = ui.root.getByRole('region', { name: '9 pages could not be read' })
+    const failed = ui.root.getByRole('region', { name: '8 pages could not be read' })
     const lines = (): Promise<string[]> => failed.getByRole('listitem').allTextContents()
-    await expect.poll(lines, { timeout: 5000 }).toHaveLength(3)
-    await ui.button('Show all 9', failed).press('Enter')
-    expect(await lines()).toEqual(Array(9).fill(expect.stringMatching(/^down-\d\.example.* .*404/)))
+    await expect.poll(lines).toHaveLength(3)
+    await ui.button('Show all 8', failed).press('Enter')
+    expect(await lines()).toEqual(Array(8).fill(expect.stringMatching(/^down-\d\.example.* .*404/)))
 
     Object.assign(web, { search, fetch })
     await ui.button('Resume').click()

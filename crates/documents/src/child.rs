@@ -125,7 +125,7 @@ pub fn serve_child() -> io::Result<()> {
 
     let (sender, result) = mpsc::channel();
     let reader = thread::Builder::new().stack_size(STACK_BYTES);
-    reader.spawn(move || sender.send(crate::extract(&bytes, &hints)))?;
+    reader.spawn(move || sender.send(crate::extract(&bytes, &hints)).is_ok())?;
     let answer = loop {
         let resident = memory_stats::memory_stats().map_or(0, |usage| usage.physical_mem as u64);
         if resident >> 20 >= limits.mebibytes {

@@ -15,6 +15,7 @@ mod grid;
 mod hints;
 mod html;
 mod jats;
+mod labels;
 mod markdown;
 mod office;
 mod pdf;

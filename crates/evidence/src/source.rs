@@ -11,6 +11,7 @@ use ts_rs::TS;
 
 use crate::disk::{self, Error, FORMAT};
 use crate::grade::{Quality, Rejection, grade, is_documentation};
+use crate::table::CELL_BORDER;
 use crate::text::{clip, one_line, unix};
 use crate::work::Work;
 use crate::{address, markdown_page};
@@ -248,12 +249,24 @@ impl Source {
         self.version == 1 && matches!(self.kind, SourceKind::Page | SourceKind::Snippet)
     }
 
-    /// A piece of its text, on one line.
+    /// A piece of its text, on one line. A `¶` parts the rows of a table, and figures that stood on two lines.
     pub fn shown(&self, piece: &str) -> String {
-        match self.is_markdown() {
-            true => markdown_page::shown(piece),
-            false => one_line(&piece.replace(char::is_control, " ")),
+        if self.is_markdown() {
+            return markdown_page::shown(piece);
         }
+        let lines = piece.lines().map(|line| one_line(&line.replace(char::is_control, " ")));
+        let (mut shown, mut was_row) = (String::new(), false);
+        for line in lines.filter(|line| !line.is_empty()) {
+            let is_row = line.contains(CELL_BORDER);
+            let are_figures =
+                shown.ends_with(char::is_numeric) && line.starts_with(char::is_numeric);
+            if !shown.is_empty() {
+                shown += if is_row || was_row || are_figures { " ¶ " } else { " " };
+            }
+            shown += &line;
+            was_row = is_row;
+        }
+        shown
     }
 
     fn file_text(&self) -> String {

@@ -241,7 +241,7 @@ impl Store {
         for source in &citable {
             let whole = find_quote(&source.text, quote);
             let found = whole.or_else(|| find_quote(&source.text, bare).filter(|_| bare != quote));
-            let Some(span) = found else { continue };
+            let Some(span) = found.or_else(|| table::find_row(source, bare)) else { continue };
             if let Some(row) = table::with_headers(source, &span) {
                 return Ok((source.clone(), row));
             } else if length <= MAX_QUOTE_LATIN {

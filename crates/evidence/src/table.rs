@@ -5,18 +5,36 @@ use std::ops::Range;
 use crate::source::Source;
 use crate::text::weight;
 
-/// The longest quote from one row, in Latin characters.
+/// The longest quote from a table, in Latin characters.
 const MAX_ROW_WEIGHT: usize = 900;
-const CELL_BORDER: &str = " | ";
+pub(crate) const CELL_BORDER: &str = " | ";
 
-/// What to record for a `span` within one row of a table: the row, or as much of it as fits, in whole cells.
-/// `None` if it is not in a row, or is too long as it is.
+/// The one row whose cells `quote` gives in their order, with or without their headers.
+pub(crate) fn find_row(source: &Source, quote: &str) -> Option<Range<usize>> {
+    let wanted: Vec<_> = quote.split('|').map(str::trim).filter(|cell| !cell.is_empty()).collect();
+    let is_cell = |cell: &str, wanted: &str| {
+        cell.strip_suffix(wanted).is_some_and(|header| header.is_empty() || header.ends_with(": "))
+    };
+    let rows = source.structure.tables.iter().filter(|_| wanted.len() > 1).flat_map(|table| {
+        let lines = source.text.get(table.start..table.end).unwrap_or("").split('\n');
+        lines.scan(table.start, |start, line| {
+            Some((std::mem::replace(start, *start + line.len() + 1), line))
+        })
+    });
+    let mut rows = rows.filter(|(_, row)| {
+        let mut cells = row.split(CELL_BORDER);
+        wanted.iter().all(|wanted| cells.any(|cell| is_cell(cell, wanted)))
+            && weight(row) <= MAX_ROW_WEIGHT
+    });
+    let (start, row) = rows.next()?;
+    rows.all(|(_, other)| other == row).then_some(start..start + row.len())
+}
+
+/// What to record for a `span` in a table: its rows, or as much of them as fits, in whole cells.
+/// `None` if it is not in a table, or is too long as it is.
 pub(crate) fn with_headers(source: &Source, span: &Range<usize>) -> Option<Range<usize>> {
     let (text, tables) = (&source.text, &source.structure.tables);
-    let is_in_table = tables.iter().any(|table| table.start <= span.start && span.end <= table.end);
-    if !is_in_table || text[span.clone()].contains('\n') {
-        return None;
-    }
+    tables.iter().find(|table| table.start <= span.start && span.end <= table.end)?;
     let row_start = text[..span.start].rfind('\n').map_or(0, |at| at + 1);
     let row_end = text[span.end..].find('\n').map_or(text.len(), |at| span.end + at);
     let border = text[row_start..span.start].rfind(CELL_BORDER);

@@ -117,6 +117,9 @@ pub enum Event {
         url: String,
         /// Why it gave no source.
         problem: Option<Reason>,
+        /// Whether no site answered at all.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        unanswered: bool,
     },
     /// The user's files were read, all but these.
     Unread {

@@ -1,5 +1,5 @@
 //! The user's reference files, and any passages of past conversations. Only the engine reads them:
-//! an agent is shown the parts that match its words, and a file's text enters the run's folder only
+//! an agent is shown the parts that match its words, and a file becomes a stored source only
 //! when an agent quotes from it.
 
 use std::collections::HashSet;

@@ -21,7 +21,6 @@ use crate::host::{Answer, Ask, Host, LeadRequest, LeadWorkspace, Question};
 use crate::journal::{Event, Outcome, Step, StepName};
 use crate::memory::Remembered;
 use crate::models::Models;
-use crate::reading::Reason;
 use crate::references::References;
 use crate::run::{Audience, Run};
 use crate::settings::Settings;
@@ -108,8 +107,6 @@ pub(crate) struct Sitting<'a> {
     pub prefers_host_fetch: bool,
     /// What each address gave in this sitting.
     pub fetched: Mutex<HashMap<String, Arc<PageSlot>>>,
-    /// Why fetches failed in this sitting, each with its round.
-    pub failures: Mutex<Vec<(usize, Reason)>>,
     /// The evidence of earlier runs, once it has been looked up.
     pub remembered: OnceLock<Remembered>,
     /// The method notes, unless they are switched off.
@@ -199,7 +196,6 @@ impl<'a> Sitting<'a> {
             guard,
             prefers_host_fetch,
             fetched: Mutex::default(),
-            failures: Mutex::default(),
             remembered: OnceLock::new(),
             methods: methods.filter(|notes| !notes.is_empty()),
             lead: lead.session_id,

@@ -16,6 +16,8 @@ use crate::{Scholar, Service, arxiv, open_alex, pubmed, semantic_scholar};
 pub struct FullText {
     /// Its authors, identifiers and standing.
     pub work: Work,
+    /// Whether only the path of the address names the paper, as that of any site could.
+    pub is_claimed: bool,
     /// Its address in PubMed Central, and its text from there in JATS.
     pub jats: Option<(String, String)>,
     /// Addresses to try, the best first. A service gave them, so they must pass the guard.
@@ -56,7 +58,7 @@ impl Scholar {
         let mut record = match identify(url)? {
             Id::Arxiv(id) => {
                 let work = arxiv::work(&call(Service::Arxiv), &id).unwrap_or_default();
-                return Some(FullText { work, jats: None, links: arxiv_links(&id) });
+                return Some(FullText { work, links: arxiv_links(&id), ..FullText::default() });
             }
             Id::Doi(doi) => open_alex::record(self, &doi, deadline, cancelled)
                 .or_else(|| in_semantic_scholar(&format!("DOI:{doi}")))
@@ -89,7 +91,8 @@ impl Scholar {
             in_pubmed(&mut record);
         }
         record.links.extend(record.work.arxiv.iter().flat_map(|id| arxiv_links(id)));
-        Some(FullText { work: record.work, jats, links: record.links })
+        let is_claimed = url.path().starts_with("/doi/");
+        Some(FullText { work: record.work, is_claimed, jats, links: record.links })
     }
 }
 

@@ -100,6 +100,15 @@ impl Call<'_> {
                     (None, 200, body) => {
                         return parse(&body).inspect(|_| self.remember(url.into(), body));
                     }
+                    (None, status @ (401 | 403), _) if self.key.is_some() => {
+                        return Err(Error::Unavailable(
+                            service,
+                            format!("HTTP {status}; its key may be wrong"),
+                        ));
+                    }
+                    (None, status @ (401 | 403 | 404), _) => {
+                        return Err(Error::Unavailable(service, format!("HTTP {status}")));
+                    }
                     (None, status, body) => {
                         let explained =
                             parse(&body).err().filter(|error| matches!(error, Error::Refused(..)));

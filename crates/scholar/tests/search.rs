@@ -269,7 +269,7 @@ fn no_hits_and_failure_are_kept_apart() {
         );
         assert_eq!(
             Mock::always(403, "{}").search(service, "x"),
-            Err(Error::Refused(service, "HTTP 403".into()))
+            Err(Error::Unavailable(service, "HTTP 403".into()))
         );
         assert_eq!(Mock::always(200, "").search(service, " ? "), Err(Error::BadQuery));
     }

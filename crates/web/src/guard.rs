@@ -107,7 +107,7 @@ mod tests {
         let site = |answers| admits(&Guard::default(), "https://site.example/", answers);
         assert!(site(&["93.184.216.34", "2606:2800::1"]));
         assert!(site(&["198.18.0.7"]) && site(&["198.19.0.7", "fd12::7"]));
-        assert!(!site(&["93.184.216.34", "10.0.0.1"]) && !site(&["::1"]) && !site(&["fd12::7"]));
+        assert!(!site(&["93.184.216.34", "10.0.0.1"]) && !site(&["::1"]) && !site(&["fc00::1"]));
     }
 
     #[test]

@@ -48,22 +48,16 @@ fn embedded_v4(address: Ipv6Addr) -> Option<Ipv4Addr> {
     }
 }
 
-/// Whether a fake-IP proxy gives out this address for a name: the ranges that Clash, mihomo and sing-box suggest.
+/// Whether a fake-IP proxy, such as Clash, mihomo or sing-box, gives out this address for a name.
 fn is_fake(address: IpAddr) -> bool {
-    match address.to_canonical() {
-        IpAddr::V4(address) => matches!(address.octets(), [198, 18 | 19, ..]),
-        IpAddr::V6(address) => matches!(
-            address.segments(),
-            [0xfc00, ..0x4000, ..] | [0xfdfe, 0xdcba, 0x9876, ..] | [0x2001, 2, 0, ..]
-        ),
-    }
+    matches!(address, IpAddr::V4(address) if matches!(address.octets(), [198, 18 | 19, ..]))
 }
 
 /// Those of a name's addresses that may be connected to, or `None` if the name leads somewhere private.
 pub(crate) fn public_answers(mut addresses: Vec<IpAddr>) -> Option<Vec<IpAddr>> {
-    // Users choose their proxy's IPv6 range freely among the unique-local ones. Its IPv4 answer serves as well.
-    if addresses.iter().any(|address| address.is_ipv4() && is_fake(*address)) {
-        addresses.retain(|address| !matches!(address, IpAddr::V6(v6) if v6.is_unique_local()));
+    // Such a proxy's IPv6 answers look like those of a local network. Its IPv4 answer serves as well.
+    if addresses.iter().any(|address| is_fake(*address)) {
+        addresses.retain(IpAddr::is_ipv4);
     }
     addresses.iter().all(|&address| is_public(address) || is_fake(address)).then_some(addresses)
 }

@@ -72,7 +72,13 @@ pub(super) fn select(page: Node, is_article: bool) -> Content {
             && size.plain * 5 < kept.plain * 2
             && size.data * 2 <= size.plain
             && (size.prose < 1000 || size.prose * 5 < kept.prose);
-        is_minor && furniture::kind(node) == Some(Kind::Likely)
+        let has_controls =
+            || node.descendants().any(|inner| matches!(inner.name(), "button" | "input"));
+        is_minor
+            && match furniture::kind(node) {
+                Some(Kind::Doubtful) => size.plain <= 2 * size.linked || has_controls(),
+                kind => kind == Some(Kind::Likely),
+            }
     });
 
     selection.measure(page, false);

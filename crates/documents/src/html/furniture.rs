@@ -12,6 +12,9 @@ const WORDS: &str = "ad ads adsbygoogle advert advertisement advertising breadcr
     promotion recirc recirculation recommend recommendations recommended related share sharebar \
     sharedaddy sharing sidebar signup skip social sponsor sponsored subscribe taboola toc toolbar \
     topbar trending";
+/// Those of them that may as well be a subject, as in `market-share` or `recommendations`.
+const SUBJECTS: &str = "consent popular promotion recommend recommendations recommended \
+    related share sharing social sponsor trending";
 /// Words that make a block content after all, as in `pricing-footer` or `plan recommended`.
 const CONTENT_WORDS: &str = "card faq footnote footnotes plan plans price pricing tier work";
 /// Classes of the controls that wikis and code listings put inside their text.
@@ -37,6 +40,8 @@ pub(super) enum Kind {
     Certain,
     /// Its name suggests so.
     Likely,
+    /// Its name suggests so, unless it holds prose.
+    Doubtful,
     /// What readers wrote below the content.
     Comments,
 }
@@ -83,8 +88,14 @@ pub(super) fn kind(node: Node) -> Option<Kind> {
         && !in_content()
         && !node.descendants().any(|inner| inner.name() == "h1");
     let is_content = || words.iter().any(|word| is_among(word, CONTENT_WORDS));
-    let is_value = || name == "td" && node.elements().next().is_none();
-    ((is_named || is_placed || is_banner) && !is_content() && !is_value()).then_some(Kind::Likely)
+    let is_value = || name == "td" && node.raw_text().trim().len() < 100;
+    let is_subject = |word: &String| !FURNITURE.contains(&**word) || is_among(word, SUBJECTS);
+    let kind = if is_placed || is_banner || !words.iter().all(is_subject) {
+        Kind::Likely
+    } else {
+        Kind::Doubtful
+    };
+    ((is_named || is_placed || is_banner) && !is_content() && !is_value()).then_some(kind)
 }
 
 fn is_named_after_heading(node: Node, id: &str) -> bool {

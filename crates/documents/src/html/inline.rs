@@ -43,11 +43,15 @@ pub(super) fn is_note_link(link: Node, touching: bool) -> bool {
     let declared = link.get("role") == "doc-noteref"
         || class.contains("footnote") && !class.contains("back")
         || class.contains("noteref");
-    let opens_bracket = || {
+    let is_part_of_text = || {
         let before = link.prev_sibling().and_then(Element::characters).unwrap_or("");
-        before.ends_with(['[', '(', '§', '#', '-', '–', '第', '图', '表'])
+        let is_in_number =
+            before.strip_suffix('.').is_some_and(|rest| rest.ends_with(char::is_numeric));
+        is_in_number
+            || before
+                .ends_with(['[', '(', '§', '#', '-', '–', '$', '€', '£', '¥', '第', '图', '表'])
     };
-    (declared || touching && link.get("href").contains('#') && !opens_bracket())
+    (declared || touching && link.get("href").contains('#') && !is_part_of_text())
         && is_label(link.raw_text().trim())
 }
 

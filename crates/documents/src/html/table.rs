@@ -1,7 +1,7 @@
 //! Tells tables of data from tables of layout, and lays out the cells of the former.
 
 use super::inline;
-use super::tree::{Element, Node, heading_level, is_block};
+use super::tree::{Element, Node, heading_level, is_block, is_hidden};
 use super::write::Writer;
 use crate::grid::{Cell, Grid, Row};
 use crate::script;
@@ -37,7 +37,10 @@ type Rows<'a> = Vec<(Node<'a>, Vec<Node<'a>>)>;
 fn find_rows<'a>(writer: &Writer, node: Node<'a>, rows: &mut Rows<'a>, others: &mut Vec<Node<'a>>) {
     for child in node.children().filter(|&child| !writer.is_skipped(child)) {
         if child.name() == "tr" || child.get("role") == "row" {
-            let is_cell = |cell: &Node| !writer.is_skipped(*cell) && cell.name() != "script";
+            // A cell that is left out still takes its column, unless it is hidden.
+            let is_cell = |cell: &Node| {
+                !(writer.is_skipped(*cell) && is_hidden(*cell)) && cell.name() != "script"
+            };
             rows.push((child, child.elements().filter(is_cell).collect()));
         } else if matches!(child.name(), "thead" | "tbody" | "tfoot" | "div") {
             find_rows(writer, child, rows, others);
@@ -108,11 +111,11 @@ fn lay_out(writer: &mut Writer, rows: &Rows) -> (Vec<Cell>, Vec<Row>) {
             let is_bold = |bold: Node| {
                 matches!(bold.name(), "b" | "strong") && bold.raw_text().trim() == text
             };
-            let is_bold = y < 3 && node.descendants().any(is_bold);
+            let stands_out = y < 3 && node.descendants().any(is_bold);
             cells.push(Cell {
                 text,
                 is_header: in_head || is_header(node),
-                is_bold,
+                stands_out,
                 origin: (y, x),
             });
             x += width;

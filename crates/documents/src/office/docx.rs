@@ -172,8 +172,7 @@ impl Reader<'_> {
             let number = |set: Option<Node>, name| {
                 set.and_then(|set| set.value(name)?.parse().ok()).unwrap_or(0)
             };
-            let is_header =
-                y == 0 && has_head || row.child("trPr").is_some_and(|set| set.has("tblHeader"));
+            let is_header = row.child("trPr").is_some_and(|set| set.has("tblHeader"));
             table.row(number(row.child("trPr"), "gridBefore"));
             for cell in parts(row, "tc") {
                 let (set, text) = (cell.child("tcPr"), self.text_of(cell)?);
@@ -185,10 +184,11 @@ impl Reader<'_> {
                 }
                 let mut runs =
                     cell.descendants().filter(|run| run.name() == "r" && run.child("t").is_some());
-                let is_bold =
-                    y < 3 && runs.all(|run| self.styles.properties(run).any(|set| set.has("b")));
+                // Word styles the first row of every table, also where it is a record like the others.
+                let stands_out = y == 0 && has_head
+                    || y < 3 && runs.all(|run| self.styles.properties(run).any(|set| set.has("b")));
                 table.cell(
-                    Cell { text, is_header, is_bold, ..Cell::default() },
+                    Cell { text, is_header, stands_out, ..Cell::default() },
                     number(set, "gridSpan"),
                 );
             }

@@ -137,7 +137,7 @@ fn table(builder: &mut Builder, node: Node) {
                 table.continue_down(span);
             } else {
                 table.cell(
-                    Cell { text: text_of(cell), is_header: y == 0 && has_head, ..Cell::default() },
+                    Cell { text: text_of(cell), stands_out: y == 0 && has_head, ..Cell::default() },
                     span,
                 );
             }

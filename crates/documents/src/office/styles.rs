@@ -31,7 +31,7 @@ impl<'a> Styles<'a> {
         let inherited = self
             .chain(own.and_then(|own| own.value(style)))
             .filter_map(move |style| style.child(set));
-        own.into_iter().chain(inherited.map(|set| -> Node<'b, 'b> { set }))
+        own.into_iter().chain(inherited)
     }
 
     pub fn heading_level(&self, paragraph: Node) -> Option<u8> {

@@ -3,9 +3,10 @@
 
 use std::ops::Range;
 
-use super::Item;
 use super::lines::{self, Line};
-use crate::grid::{Cell, Grid, is_figure};
+use super::{Item, Table};
+use crate::grid::{Cell, Grid};
+use crate::labels::{are_labels, is_figure};
 
 const MIN_ROWS: usize = 3;
 /// The lines of a column of prose are, on average, at least this many ems long.
@@ -53,8 +54,10 @@ fn close(run: Vec<Line>, found: &mut Vec<Item>) {
     let rows: Vec<Vec<Line>> = run.iter().map(split).collect();
     if rows.iter().filter(|row| row.len() > 1).count() >= MIN_ROWS {
         // Headers may span columns, so the columns are those of the rows with figures, if any.
-        let has_figures =
-            |row: &Vec<Line>| row.len() > 1 && row.iter().any(|cell| is_figure(&cell.text));
+        let has_figures = |row: &Vec<Line>| {
+            let cells: Vec<_> = row.iter().map(|cell| &*cell.text).collect();
+            cells.len() > 1 && cells.iter().any(|cell| is_figure(cell)) && !are_labels(&cells, true)
+        };
         let head = rows.iter().position(has_figures).filter(|&head| head <= 3);
         let columns = columns(&rows[head.unwrap_or(0)..]);
         if is_prose(&rows, &columns) {
@@ -71,7 +74,8 @@ fn close(run: Vec<Line>, found: &mut Vec<Item>) {
             if let Some(grid) = table(headers, &rows[head..], &columns) {
                 found.truncate(found.len() - taken);
                 found.extend(run[unlabelled..head].iter().cloned().map(Item::Line));
-                return found.push(Item::Table(grid));
+                let (left, bottom) = (columns[0].start, run[run.len() - 1].baseline);
+                return found.push(Item::Table(Table { grid, left, bottom }));
             }
         }
     }

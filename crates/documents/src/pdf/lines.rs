@@ -35,6 +35,8 @@ pub(super) struct Line {
     pub font: u32,
     /// Whether it is a running head, a page number or a watermark.
     pub is_repeated: bool,
+    /// Whether it is repeated with the number of each page, which can be left out.
+    pub has_page_number: bool,
 }
 
 #[derive(Clone)]
@@ -137,6 +139,7 @@ fn finish<'a>(mut pieces: Vec<Vec<&'a Glyph>>, text: &impl Fn(&Glyph) -> &'a str
         angle,
         font,
         is_repeated: false,
+        has_page_number: false,
     };
 
     let (mut word, mut after_space): (Vec<&Glyph>, _) = (Vec::new(), false);

@@ -8,6 +8,9 @@ use super::{Item, Page};
 /// The share of a page's height, at its top and at its bottom, where they may stand.
 const MARGIN: f32 = 0.14;
 
+/// How many pages a document may have before the one that it calls the first.
+const MAX_FRONT_PAGES: i64 = 40;
+
 /// A line's words, in which one number may be given as its distance from the page's own.
 type Key = (String, Option<i64>);
 
@@ -22,7 +25,13 @@ pub(super) fn mark_repeated(pages: &mut [Page]) {
     for (page, candidates) in pages.iter_mut().zip(&candidates) {
         for (index, keys) in candidates {
             if let Item::Line(line) = &mut page.items[*index] {
-                line.is_repeated = keys.iter().any(|key| counts[key] >= enough);
+                let mut repeated = keys.iter().filter(|key| counts[key] >= enough);
+                line.is_repeated = repeated.clone().next().is_some();
+                // Beside words, a number far from the page's own may be a year that counts up too.
+                let is_bare = !line.text.contains(char::is_alphabetic);
+                line.has_page_number = repeated.any(|key| {
+                    key.1.is_some_and(|offset| is_bare || offset.abs() < MAX_FRONT_PAGES)
+                });
             }
         }
     }

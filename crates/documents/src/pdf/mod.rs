@@ -33,7 +33,14 @@ struct Page {
 
 enum Item {
     Line(Line),
-    Table(Grid),
+    Table(Table),
+}
+
+struct Table {
+    grid: Grid,
+    /// Where its left and its lower edge are.
+    left: f32,
+    bottom: f32,
 }
 
 impl Page {

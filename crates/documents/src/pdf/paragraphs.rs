@@ -4,10 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
 use super::lines::{self, Line};
-use super::{Item, Page};
+use super::{Item, Page, Table};
 use crate::Place;
 use crate::builder::Builder;
-use crate::grid::Grid;
 use crate::script::is_unspaced;
 
 /// How many footnotes, captions and tables may stand in the middle of a sentence.
@@ -16,7 +15,7 @@ const MAX_HEADING_BYTES: usize = 160;
 
 enum Block<'a> {
     Paragraph(Vec<Placed<'a>>),
-    Table(u32, &'a Grid),
+    Table(u32, &'a Table),
 }
 
 #[derive(Clone, Copy)]
@@ -40,18 +39,21 @@ struct Style {
 pub(super) fn write(pages: &[Page]) -> Builder {
     let style = Style::of(pages);
     let mut builder = Builder::default();
-    // The page and the headers of the last table, until a paragraph follows it.
-    let mut open: Option<(u32, Vec<String>)> = None;
+    // A table that reached the foot of its page: that page, its left edge and its headers.
+    let mut open: Option<(u32, f32, Vec<String>)> = None;
     for block in blocks(pages, &style) {
         match block {
             Block::Paragraph(lines) => {
                 open.take_if(|_| !lines[0].line.is_repeated);
                 style.write(&mut builder, &lines);
             }
-            Block::Table(page, grid) => {
+            Block::Table(page, table) => {
                 builder.at(Place::Page(page));
-                let (_, headers) = open.filter(|(last, _)| last + 1 == page).unwrap_or_default();
-                open = Some((page, grid.write_under(headers, &mut builder)));
+                let begun = open
+                    .filter(|(last, left, _)| last + 1 == page && (left - table.left).abs() < 10.0);
+                let headers = table.grid.write_under(begun.unwrap_or_default().2, &mut builder);
+                open = (table.bottom > 0.75 * pages[page as usize - 1].height)
+                    .then_some((page, table.left, headers));
             }
         }
     }
@@ -64,8 +66,8 @@ fn blocks<'a>(pages: &'a [Page], style: &Style) -> Vec<Block<'a>> {
         for (at, item) in page.items.iter().enumerate() {
             let line = match item {
                 Item::Line(line) => line,
-                Item::Table(grid) => {
-                    blocks.push(Block::Table(number, grid));
+                Item::Table(table) => {
+                    blocks.push(Block::Table(number, table));
                     continue;
                 }
             };
@@ -73,8 +75,11 @@ fn blocks<'a>(pages: &'a [Page], style: &Style) -> Vec<Block<'a>> {
             let placed = Placed { line, page: number, is_full: is_full(line, around) };
             if line.is_repeated {
                 // A running head names the journal or the date, so it is kept once.
-                let words = line.text.replace(|ch: char| !ch.is_alphabetic(), "");
-                if words.len() > 6 && heads.insert(words) {
+                let words =
+                    line.text.replace(|ch: char| line.has_page_number && !ch.is_alphabetic(), "");
+                if !(line.has_page_number && words.chars().count() <= "Pageof".len())
+                    && heads.insert(words)
+                {
                     blocks.push(Block::Paragraph(vec![placed]));
                 }
                 continue;

@@ -2,9 +2,10 @@
 
 use hayro_interpret::kurbo::Rect;
 
-use super::Item;
 use super::lines::{self, Line, Word};
-use crate::grid::{Cell, Grid, is_figure};
+use super::{Item, Table};
+use crate::grid::{Cell, Grid};
+use crate::labels::is_figure;
 
 /// Rules that come this close, in points, meet.
 const TOLERANCE: f64 = 2.5;
@@ -42,7 +43,8 @@ pub(super) fn find_tables(lines: Vec<Line>, boxes: &[Rect]) -> Vec<Item> {
             _ => None,
         });
         if let (Some(first), Some(grid)) = (items.iter().position(is_inside), frame.grid(inside)) {
-            items[first] = Item::Table(grid);
+            let (left, bottom) = (frame.xs[0] as f32, frame.ys[frame.ys.len() - 1] as f32);
+            items[first] = Item::Table(Table { grid, left, bottom });
             items.retain(|item| !is_inside(item));
         }
     }
@@ -172,7 +174,7 @@ impl Frame {
         // Fonts do not all say whether they are bold, but a header's differs from the last row's.
         let body: Vec<_> = rows.last()?.iter().map(|&cell| fonts[cell]).collect();
         for &cell in &rows[0] {
-            cells[cell].is_bold = !body.contains(&fonts[cell]);
+            cells[cell].stands_out = !body.contains(&fonts[cell]);
         }
         Some(Grid::new(
             cells,

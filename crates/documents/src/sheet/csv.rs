@@ -25,8 +25,13 @@ pub(crate) fn read(text: &str) -> Result<Document, Error> {
                 &*text,
             ),
         };
+    // A quotation mark that is never closed is a character like any other.
+    let last = reader(text, separator, true).records().last().and_then(Result::ok);
+    let swallows_rows =
+        last.is_some_and(|last| last.iter().any(|field| field.trim().contains('\n')));
+    let has_quoting = !swallows_rows || text.matches('"').count().is_multiple_of(2);
     let (mut rows, mut number) = (Vec::new(), 0);
-    for record in reader(text, separator).records() {
+    for record in reader(text, separator, has_quoting).records() {
         let record = record.map_err(Error::damaged)?;
         // The library passes over empty lines, which Excel counts.
         let start = record.position().map_or(0, |position| position.byte() as usize);
@@ -43,9 +48,10 @@ pub(crate) fn read(text: &str) -> Result<Document, Error> {
     Ok(builder.finish(Metadata::default()))
 }
 
-fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
+fn reader(text: &str, separator: u8, has_quoting: bool) -> csv::Reader<&[u8]> {
     csv::ReaderBuilder::new()
         .delimiter(separator)
+        .quoting(has_quoting)
         .has_headers(false)
         .flexible(true)
         .from_reader(text.as_bytes())
@@ -54,7 +60,7 @@ fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
 /// How many of the first rows have one and the same number of fields, if that is more than one.
 fn agreement(text: &str, separator: u8) -> usize {
     let mut counts = HashMap::<usize, usize>::new();
-    for record in reader(text, separator).byte_records().take(SAMPLE_ROWS).flatten() {
+    for record in reader(text, separator, true).byte_records().take(SAMPLE_ROWS).flatten() {
         *counts.entry(record.len()).or_default() += usize::from(record.len() > 1);
     }
     counts.into_values().max().unwrap_or(0)

@@ -9,7 +9,12 @@ const CURRENCIES: &str = "$€£¥￥₹₩";
 /// `value` under the number format `format`.
 pub(crate) fn shown(value: f64, format: &str) -> String {
     let (mut before, mut after, mut pattern) = (String::new(), String::new(), String::new());
-    let mut chars = format.split(';').next().unwrap_or("").chars();
+    // A format may have other words for negative numbers, or for those that meet a condition.
+    let has_conditions = ["[<", "[>", "[="].iter().any(|condition| format.contains(condition));
+    let mut sections = format.split(';').filter(|_| !has_conditions);
+    let (positive, negative) = (sections.next().unwrap_or(""), sections.next());
+    let section = negative.filter(|_| value < 0.0).unwrap_or(positive).replace("General", "#");
+    let mut chars = section.chars();
     while let Some(ch) = chars.next() {
         let literal = if pattern.contains(['0', '#']) { &mut after } else { &mut before };
         match ch {
@@ -44,8 +49,13 @@ pub(crate) fn shown(value: f64, format: &str) -> String {
         pattern.trim_end().ends_with(',') || pattern.contains('!') || after.starts_with('.');
     let is_unit =
         |literal: &str| !literal.contains(|ch: char| ch.is_ascii_digit() || "-()".contains(ch));
+    // Accountants put a negative amount in brackets.
+    let (before, after) = (
+        before.replace(['(', '-'], ""),
+        after.strip_suffix(')').filter(|_| before.contains('(')).unwrap_or(&after),
+    );
     let before = if is_unit(&before) { before.trim_start() } else { "" };
-    let after = if is_unit(&after) && !is_scaled { after.trim_end() } else { "" };
+    let after = if is_unit(after) && !is_scaled { after.trim_end() } else { "" };
     format!("{}{before}{}{after}", if value < 0.0 { "-" } else { "" }, plain(value.abs()))
 }
 
@@ -69,6 +79,22 @@ pub(super) fn date(value: &ExcelDateTime) -> String {
         (year, month, day, 0, 0, 0, _) => format!("{year}-{month:02}-{day:02}"),
         (year, month, day, hour, minute, second, _) => {
             format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}")
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_unit_is_that_of_the_section_that_applies() {
+        for (value, format, expected) in [
+            (500.0, r#"[>=1000]0" GB";0" MB""#, "500"),
+            (-50.0, r#"0.00" Dr";0.00" Cr""#, "-50 Cr"),
+            (-50.0, r#""$"0_);\("$"0\)"#, "-$50"),
+            (12.0, r#"General" days""#, "12 days"),
+            (4.5, "#,##0.00 [$€-407]", "4.5€"),
+        ] {
+            assert_eq!(super::shown(value, format), expected, "{format}");
         }
     }
 }

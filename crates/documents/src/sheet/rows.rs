@@ -1,12 +1,11 @@
 //! Finds the tables among a sheet's rows, past titles and empty rows, and gives each row its headers.
 
 use crate::builder::Builder;
-use crate::grid::is_figure;
+use crate::labels::{self, are_figures, are_labels, is_figure};
 use crate::{Error, MAX_TEXT_BYTES, Place};
 
 /// How many rows are looked at to find a header, and to see what stands under it.
 const WINDOW: usize = 30;
-const MAX_HEADER_BYTES: usize = 300;
 
 /// A row with at least one cell.
 pub(super) struct Row {
@@ -38,6 +37,10 @@ impl Row {
         (column < cell.column + u32::from(cell.span)).then_some(cell)
     }
 
+    fn is_bold(&self) -> bool {
+        self.cells.iter().all(|cell| cell.is_bold)
+    }
+
     fn columns(&self) -> impl Iterator<Item = u32> {
         self.cells.iter().flat_map(|cell| cell.column..cell.column + u32::from(cell.span))
     }
@@ -50,7 +53,7 @@ pub(super) fn write(builder: &mut Builder, sheet: Option<&str>, rows: &[Row]) ->
     builder.table(&[""]);
     while let Some(row) = rows.get(at) {
         let follows_gap = at == 0 || rows[at - 1].number + 1 < row.number;
-        if follows_gap && header_at.is_none() {
+        if (follows_gap || row.is_bold() && !rows[at - 1].is_bold()) && header_at.is_none() {
             let above = &rows[at.saturating_sub(WINDOW)..at];
             header_at =
                 header(&rows[at..rows.len().min(at + WINDOW)], has_headers.then_some(above))
@@ -70,9 +73,17 @@ pub(super) fn write(builder: &mut Builder, sheet: Option<&str>, rows: &[Row]) ->
                 &row.cells.iter().map(|cell| &*cell.text).collect::<Vec<_>>().join(" | "),
             );
         } else {
-            let mut cells = vec![""; (row.cells[row.cells.len() - 1].column - first + 1) as usize];
-            row.cells.iter().for_each(|cell| cells[(cell.column - first) as usize] = &cell.text);
-            builder.row(&cells);
+            // A value that is merged across columns holds for each, unless it is the row's name.
+            let value = |column| {
+                row.at(column)
+                    .filter(|cell| cell.column == column || has_headers && cell.column > first)
+            };
+            let columns = first..=row.columns().last().unwrap_or(first);
+            builder.row(
+                &columns
+                    .map(|column| value(column).map_or("", |cell| &*cell.text))
+                    .collect::<Vec<_>>(),
+            );
         }
         if builder.len() > MAX_TEXT_BYTES {
             return Err(Error::TOO_MUCH_TEXT);
@@ -93,7 +104,8 @@ fn header(rows: &[Row], above: Option<&[Row]>) -> Option<usize> {
     let usual = *widths.get(widths.len() * 2 / 3)?;
     let is_wide =
         |row: &Row| (row.cells.len() > 1 || row.cells[0].column > first) && width(row) * 2 > usual;
-    let is_header = |at: &usize| is_wide(&rows[*at]) && is_labels(&rows[*at], &rows[at + 1..]);
+    let is_header =
+        |at: &usize| is_wide(&rows[*at]) && is_labels(&rows[*at], &rows[at + 1..], above.is_none());
     let is_data = |at: &usize| width(&rows[*at]) >= usual && is_wide(&rows[*at]) && !is_header(at);
     let candidates =
         (0..rows.len() - 1).take_while(|at| !is_data(at)).filter(is_header).collect::<Vec<_>>();
@@ -108,8 +120,7 @@ fn header(rows: &[Row], above: Option<&[Row]>) -> Option<usize> {
     };
     let at = candidates.into_iter().find(|&at| !is_preamble(at))?;
     let (row, below) = (&rows[at], &rows[at + 1..]);
-    let is_bold = |row: &Row| row.cells.iter().all(|cell| cell.is_bold);
-    let stands_out = is_bold(row) && !is_bold(&below[0]);
+    let stands_out = row.is_bold() && !below[0].is_bold();
     let is_found = match above {
         // Two columns of words are more often names and their values.
         None => stands_out || usual > 1 || heads_figures(row, below),
@@ -127,34 +138,21 @@ fn header(rows: &[Row], above: Option<&[Row]>) -> Option<usize> {
     is_found.then_some(at)
 }
 
-/// Whether a row has only short words, or years and dates above figures of another kind.
-fn is_labels(row: &Row, below: &[Row]) -> bool {
-    row.cells.iter().all(|cell| {
-        let under = || below.iter().filter_map(|row| row.at(cell.column)).take(3);
-        let is_label = match is_date(&cell.text) {
-            true => under().all(|cell| !is_date(&cell.text)),
-            false => !is_figure(&cell.text),
-        };
-        is_label && cell.text.len() <= MAX_HEADER_BYTES
-    })
-}
-
-/// Whether `text` begins with a year, as `2024` and `2024-03` do.
-fn is_date(text: &str) -> bool {
-    let (year, rest) = text.split_at_checked(4).unwrap_or_default();
-    year.parse().is_ok_and(|year: u16| (1900..2100).contains(&year))
-        && (rest.is_empty() || rest.starts_with(['-', '/', '年']))
+/// Whether a row may head those `below`. A year above more years is a value.
+fn is_labels(row: &Row, below: &[Row], is_first: bool) -> bool {
+    let is_year = |cell: &Cell| labels::year(&cell.text).is_some();
+    let heads_years =
+        |cell: &Cell| below.iter().find_map(|row| row.at(cell.column)).is_some_and(is_year);
+    are_labels(&row.cells.iter().map(|cell| &*cell.text).collect::<Vec<_>>(), is_first)
+        && !row.cells.iter().any(|cell| is_year(cell) && heads_years(cell))
 }
 
 fn heads_figures(row: &Row, below: &[Row]) -> bool {
     row.columns().any(|column| heads_column(column, below))
 }
 
-/// Whether most of the first cells of `column` are figures.
 fn heads_column(column: u32, below: &[Row]) -> bool {
-    let cells = below.iter().filter_map(|row| row.at(column)).take(8);
-    let figures = cells.clone().filter(|cell| is_figure(&cell.text) || is_date(&cell.text)).count();
-    figures > 0 && figures * 3 >= cells.count() * 2
+    are_figures(below.iter().filter_map(|row| row.at(column)).map(|cell| &*cell.text))
 }
 
 /// How many of `rows` are the header. One that is merged across columns has theirs below it.
@@ -168,7 +166,8 @@ fn header_height(rows: &[Row]) -> usize {
         let is_divided = |cell: &Cell| {
             cell.span > 1 && row.at(cell.column + 1).is_some_and(|under| under.column > cell.column)
         };
-        is_labels(row, below) && (above.cells.iter().any(is_divided) || gives_units(row, below))
+        is_labels(row, below, true)
+            && (above.cells.iter().any(is_divided) || gives_units(row, below))
     };
     1 + (1..3).take_while(goes_on).count()
 }
@@ -188,11 +187,7 @@ fn gives_units(row: &Row, below: &[Row]) -> bool {
 fn headers(rows: &[Row], first: u32) -> Vec<String> {
     let last = rows.iter().flat_map(Row::columns).max().unwrap_or(first);
     let header = |column| {
-        let mut parts: Vec<_> =
-            rows.iter().filter_map(|row| row.at(column)).map(|cell| &*cell.text).collect();
-        parts.retain(|part| *part != "-");
-        parts.dedup();
-        parts.join(" / ")
+        labels::joined(rows.iter().filter_map(|row| row.at(column)).map(|cell| &*cell.text))
     };
     (first..=last).map(header).collect()
 }

@@ -25,6 +25,7 @@ fn markup_never_makes_a_figure_that_the_page_does_not_show() {
     for (html, expected) in [
         (r##"450<sup><a href="#fn3">3</a></sup>"##, "450[3]"),
         (r##"450<a href="#fn3"><sup>3</sup></a>"##, "450[3]"),
+        (r#"$<a href="/plans#pro">25</a>"#, "$25"),
         ("10<sup>6</sup>", "10⁶"),
         ("10<sup>-3</sup>", "10⁻³"),
         ("2<sup>1.5</sup>", "2^(1.5)"),
@@ -155,4 +156,44 @@ fn a_paper_in_jats_is_read_with_its_tables() {
         "Silt\n\nResults\n\nWe took 450[3] cores of 10⁶ grains.\n\nSite | Depth\nSite: Bar | Depth: 4"
     );
     assert_eq!(document.metadata.published.as_deref(), Some("2021-03-09"));
+}
+
+#[test]
+fn no_figure_gets_the_header_of_another() {
+    let head = "<table><tr><th>Plan<th>Seats<th>Price";
+    for (table, last_row) in [
+        (
+            format!("{head}<tr><td>A<td class=popular><b>5</b><td>50"),
+            "Plan: A | Seats: 5 | Price: 50",
+        ),
+        (
+            format!("{head}<tr><td>A<td>1<td>2<tr><td><td>many<td>custom<tr><td>B<td>10<td>50"),
+            "Plan: B | Seats: 10 | Price: 50",
+        ),
+        (
+            format!("{head}<tr><td>A<td>1<td>2<tr><th>Total<th>2000<th>1950<tr><td>B<td>3<td>4"),
+            "Plan: B | Seats: 3 | Price: 4",
+        ),
+        (
+            format!("{head}<tr><td>A<td>1<td>2<tr><th>Plan<th>4096<th>8192<tr><td>B<td>3<td>4"),
+            "Plan: B | 4096: 3 | 8192: 4",
+        ),
+        ("<table><tr><td>Free<td>none<td>n/a<tr><td>Pro<td>10<td>20".into(), "Pro | 10 | 20"),
+        (
+            "<table><tr><td><b>Retention</b><td><b>400 days</b><tr><td>Budget<td>$5,000".into(),
+            "Budget | $5,000",
+        ),
+    ] {
+        assert_eq!(text_of("page.html", &table).lines().last(), Some(last_row), "{table}");
+    }
+}
+
+#[test]
+fn a_block_is_not_dropped_for_being_about_shares_or_recommendations() {
+    let page = format!(
+        "<html>{}<section class=recommendations><p>Take 400 IU.</section><div class=market-share>It has 12%.</div>\
+         <div class=share><a href=/x>Tweet</a></div>",
+        FILLER.repeat(3)
+    );
+    assert!(text_of("page.html", page).ends_with("Take 400 IU.\n\nIt has 12%."));
 }

@@ -129,7 +129,10 @@ fn rows_carry_their_headers_with_or_without_rules_and_over_a_page() {
         let text = text_of("a.pdf", pdf(&[page]));
         assert!(text.contains("\nCodec: zstd | Ratio: 2.9 | Speed: 510\n"), "{text}");
     }
-    let document = read("a.pdf", pdf(&[table, body.replace("zstd", "brotli")])).unwrap();
+    let next_page = body.replace("zstd", "brotli");
+    assert!(text_of("a.pdf", pdf(&[table.clone(), next_page.clone()])).contains("\nbrotli | 2.9"));
+    let at_the_foot = format!("1 0 0 1 0 -420 cm {table}");
+    let document = read("a.pdf", pdf(&[at_the_foot, next_page])).unwrap();
     assert_eq!(place_of(&document, "Codec: brotli | Ratio: 2.9"), "p. 2");
 }
 
@@ -149,4 +152,15 @@ fn a_locked_or_broken_file_is_refused_with_the_cause() {
     let lock = format!("/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{key}>/U<{key}>>>");
     assert_eq!(read("a.pdf", pdf_with(&[at(50, 600, "Secret")], &lock)), Err(Error::Password));
     assert!(matches!(read("a.pdf", "%PDF-1.7\nthe download broke"), Err(Error::Damaged(_))));
+}
+
+#[test]
+fn a_head_that_counts_years_is_kept_on_each_page() {
+    let page = |year| {
+        at(50, 770, &format!("Fiscal year {year}"))
+            + &at(50, 600, "Revenue rose.")
+            + &at(50, 30, "VAT 20%")
+    };
+    let text = text_of("a.pdf", pdf(&[2021, 2022, 2023].map(page)));
+    assert_eq!([text.matches("Fiscal year").count(), text.matches("VAT 20%").count()], [3, 1]);
 }

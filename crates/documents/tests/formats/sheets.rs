@@ -58,6 +58,22 @@ fn a_row_of_units_joins_the_header_and_a_record_without_figures_does_not() {
     assert_eq!([last_row("warm,n/a"), last_row("warm,not known")], ["tier: cold | price: 4"; 2]);
 }
 
+#[test]
+fn a_record_is_not_taken_for_a_header_nor_swallowed_by_a_quotation_mark() {
+    for (saved, last_row) in [
+        ("Item,Cost\nRent,1200\n\nTravel,2000\nMisc,150", "Item: Misc | Cost: 150"),
+        ("Rent,2000\nFood,300", "Food | 300"),
+        ("Region,2024\nWest,300", "Region: West | 2024: 300"),
+        (
+            "Region,Sales,Cost\nNorth,1,2\n\nWest,n/a,n/a\nEast,50,60",
+            "Region: East | Sales: 50 | Cost: 60",
+        ),
+        ("Name\tSaid\tStars\nAnn\t\"Great\t5\nBob\tok\t3\n", "Name: Bob | Said: ok | Stars: 3"),
+    ] {
+        assert_eq!(text_of("a.csv", saved).lines().last(), Some(last_row), "{saved}");
+    }
+}
+
 fn xlsx(rows: &str, after: &str) -> Vec<u8> {
     let styles = r#"<styleSheet><numFmts><numFmt numFmtId="164" formatCode="&quot;$&quot;#,##0.00"/>
         <numFmt numFmtId="165" formatCode="0.0,,&quot;M&quot;"/><numFmt numFmtId="166" formatCode="00000"/></numFmts>

@@ -35,6 +35,12 @@ fn a_cell_is_recorded_with_its_row_and_cited_by_its_place() {
         run.record("/data/codecs.csv", "ratio: 2.9").quote,
         "codec: zstd | ratio: 2.9 | speed: 510"
     );
+    assert_eq!(run.record("/data/codecs.csv", "| zstd | 2.9 |").id.0, 1);
+    for wrong in ["zstd | 2.1", "zstd | 510 | 2.9", "lz4 | 75 | "] {
+        run.store.record("/data/codecs.csv", wrong).unwrap().unwrap_err();
+    }
+    run.record("/data/codecs.csv", "speed: 675 codec: zstd");
+    assert!(run.report("It is 675 [E2].").markdown.contains(r"speed: 675 ¶ codec: zstd \| ratio"));
     assert!(
         run.report("It is 2.9 [E1].").markdown.contains("`/data/codecs.csv` row 5 · local file")
     );

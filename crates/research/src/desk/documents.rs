@@ -89,17 +89,19 @@ impl TaskDesk<'_> {
             return Ok(Err("The work is being stopped.".into()));
         }
         let problem = fetched.as_ref().err().map(Problem::reason);
-        lock(&self.sitting.failures).extend(problem.clone().map(|reason| (step.round, reason)));
+        let unanswered = fetched.as_ref().is_err_and(Problem::is_unanswered);
         let shown = fathom_web::parse_url(url).map_or_else(
             |_| text::one_line(url),
             |url| fathom_web::without_credentials(&url).into(),
         );
-        run.record(Event::Fetched { step, url: text::clip(&shown, 500), problem })?;
+        run.record(Event::Fetched { step, url: text::clip(&shown, 500), problem, unanswered })?;
         let (source, note) = match fetched {
             Ok(read) => read,
             Err(problem) => {
                 run.store.fetch_failed(url);
-                return Ok(Err(format!("The page cannot be read: {problem}.")));
+                return Ok(Err(format!(
+                    "The page cannot be read: {problem}. If a search gave a snippet of it, that can be recorded."
+                )));
             }
         };
         let parts = Parts::of(&source.text, &source.structure);

@@ -245,7 +245,10 @@ impl Article<'_> {
             work.authors.first().map(|first| {
                 format!("{first}{}", if work.authors.len() > 1 { " et al." } else { "" })
             }),
-            work.venue.clone().or_else(|| source.publisher.clone()),
+            work.venue
+                .clone()
+                .or_else(|| source.publisher.clone())
+                .or_else(|| Some(source.link.as_ref()?.split('/').nth(2)?.into())),
             (source.published.clone().or(work.year.map(|year| year.to_string())))
                 .map(|date| say!(language, "published {date}", "发布于 {date}")),
             Some(grade),

@@ -4,7 +4,7 @@
 use std::time::{Duration, Instant};
 
 use fathom_documents::{Document, Extractor, Hints, Metadata};
-use fathom_evidence::{Capture, Rejection, SourceKind};
+use fathom_evidence::{Capture, Rejection, SourceKind, Work};
 use fathom_scholar::{FullText, Scholar};
 use fathom_web::{Error as Unreachable, Guard, Url};
 
@@ -57,11 +57,14 @@ impl Fetcher<'_> {
             .scholar
             .and_then(|scholar| scholar.full_text(&url, for_services, self.withdrawn))
             .unwrap_or_default();
-        let mut fetched = match self.open_copy(&paper, for_copies) {
-            Some(copy) => copy,
-            None => self.follow(url, start + self.time)?,
+        let (mut fetched, is_the_paper) = match self.open_copy(&paper, for_copies) {
+            Some(copy) => (copy, true),
+            None => (self.follow(url, start + self.time)?, !paper.is_claimed),
         };
-        fetched.capture.work = paper.work;
+        // A page that may be anyone's gets the paper's warnings, and not its standing.
+        let Work { retracted, concern, .. } = paper.work;
+        fetched.capture.work =
+            if is_the_paper { paper.work } else { Work { retracted, concern, ..Work::default() } };
         Ok(fetched)
     }
 
@@ -135,9 +138,7 @@ impl Fetcher<'_> {
                     false => Problem::Provider(text::clip(&text::one_line(&failure.message), 200)),
                 },
             )?;
-        if page.url != url {
-            self.guard.check(&page.url)?;
-        }
+        self.guard.check(&page.url)?;
         let content_type = match (page.status, page.kind) {
             (300.., _) => return Err(Unreachable::Status(page.status).into()),
             (_, PageKind::Html) => "text/html; charset=utf-8",

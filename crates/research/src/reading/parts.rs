@@ -6,7 +6,7 @@ use fathom_documents::{Section, Structure};
 use fathom_search::{Passage, best_passages};
 use serde::Serialize;
 
-use crate::{prompt, text};
+use crate::prompt;
 
 /// A part ends at the first empty line after the first size, or at the second at the latest.
 const PART_BYTES: (usize, usize) = (600, 1800);
@@ -48,11 +48,15 @@ impl<'a> Parts<'a> {
             }
             let limit =
                 sections.peek().map_or(text.len(), |next| text.floor_char_boundary(next.start));
-            let end = start + part_length(&text[start..limit]);
-            let headings: Vec<_> = open
-                .iter()
-                .map(|section| text::clip(section.heading(text), MAX_HEADING_CHARS))
-                .collect();
+            let mut end = start + part_length(&text[start..limit]);
+            // The paragraph before a table says what it is of, and goes with it.
+            if structure.tables.binary_search_by_key(&end, |table| table.start).is_ok() {
+                let caption =
+                    text[start..end].trim_end().rfind("\n\n").filter(|&at| at >= MIN_SECTION_BYTES);
+                end = caption.map_or(end, |at| start + at + 2);
+            }
+            let headings: Vec<_> =
+                open.iter().map(|section| shortened(section.heading(text))).collect();
             spans.push((start..end, headings[headings.len().saturating_sub(2)..].join(" > ")));
             start = end;
         }
@@ -74,7 +78,7 @@ impl<'a> Parts<'a> {
     pub fn outline(&self, room: u64) -> Vec<String> {
         let entry = |section: &Section| {
             let part = self.spans.partition_point(|(span, _)| span.start <= section.start);
-            format!("{part} {}", text::clip(section.heading(self.text), MAX_HEADING_CHARS))
+            format!("{part} {}", shortened(section.heading(self.text)))
         };
         let mut outline: Vec<String> = Vec::new();
         for depth in 1..=6 {
@@ -112,6 +116,19 @@ pub(crate) fn best_parts(question: &str, documents: &[(&str, &Parts)]) -> Vec<(u
         .into_iter()
         .map(|best| places[best])
         .collect()
+}
+
+/// Long headings often differ only at their end, so the middle is cut.
+fn shortened(heading: &str) -> String {
+    let chars: Vec<char> = heading.chars().collect();
+    match chars.len() {
+        ..=MAX_HEADING_CHARS => heading.into(),
+        length => chars[..MAX_HEADING_CHARS / 2]
+            .iter()
+            .chain(&['…'])
+            .chain(&chars[length - MAX_HEADING_CHARS / 2..])
+            .collect(),
+    }
 }
 
 /// A text without headings, in parts.

@@ -70,6 +70,12 @@ impl Problem {
         }
     }
 
+    /// Whether it may be the network's fault, and not the page's.
+    pub(crate) fn is_unanswered(&self) -> bool {
+        use Unreachable::{Connection, NoSuchHost, Proxy, Timeout, Tls};
+        matches!(self, Self::Web(NoSuchHost(_) | Timeout | Tls(_) | Proxy(_) | Connection(_)))
+    }
+
     fn explain(&self, language: Language) -> String {
         let either =
             |english: &dyn fmt::Display, chinese: String| say!(language, "{english}", "{chinese}");

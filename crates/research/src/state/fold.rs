@@ -95,7 +95,10 @@ impl RunState {
                     assignment.activity = Some(activity);
                 }
             }
-            Event::Fetched { step, url, problem } => {
+            Event::Fetched { step, url, problem, unanswered } => {
+                self.work
+                    .failed_fetches
+                    .extend(problem.clone().map(|reason| (step, reason, unanswered)));
                 // A page that failed in another round stays in that round's notes, until it is read.
                 self.failed_pages.retain(|page| {
                     page.url != url || problem.is_some() && page.round != step.round
@@ -122,6 +125,7 @@ impl RunState {
             }
             Event::Failed { step, error } => {
                 self.advance(step, Progress::Failed);
+                self.work.failed_fetches.retain(|failed| failed.0 != step);
                 if let Some(assignment) = self.assignment_mut(step) {
                     assignment.error = Some(error);
                 }

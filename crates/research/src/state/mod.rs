@@ -112,6 +112,8 @@ pub(crate) struct Work {
     pub notes_heeded: usize,
     /// The tokens spent before the last added round, which has a budget of its own.
     pub tokens_before: u64,
+    /// The fetches that failed in steps that stand, each with whether it went unanswered.
+    pub failed_fetches: Vec<(Step, Reason, bool)>,
     /// The fingerprints of an imported run.
     pub imported: Vec<String>,
 }

@@ -10,14 +10,14 @@ use crate::error::{Error, Result};
 use crate::journal::Event;
 use crate::sitting::Sitting;
 use crate::state::{RunState, UnreadFile};
-use crate::{lock, text};
+use crate::text;
 
 /// The most files that a report names, and the most pages. Progress lists them all.
 const MAX_FILES: usize = 10;
 const MAX_PAGES: usize = 20;
 /// The most causes that a failure names.
 const MAX_CAUSES: usize = 3;
-/// After pages have been read, this many failures and no success mean that the network has gone.
+/// After pages have been read, this many unanswered fetches and no success mean that the network has gone.
 const OUTAGE: usize = 3;
 
 impl Sitting<'_> {
@@ -89,19 +89,17 @@ impl Sitting<'_> {
             };
             state.questions(rounds).any(|own| own.pages > 0) || evidence.any(is_enough)
         };
-        let failures = lock(&self.failures);
-        let causes: Vec<_> = failures
-            .iter()
-            .filter(|failure| failure.0 == round)
-            .map(|failure| failure.1.said_in(language))
-            .collect();
-        let count = causes.len();
-        if count < if has_read(1..=round) { OUTAGE } else { 1 } || has_read(round..=round) {
+        let failed = || state.work.failed_fetches.iter().filter(|failed| failed.0.round == round);
+        let (count, unanswered) = (failed().count(), failed().filter(|failed| failed.2).count());
+        if count == 0 || has_read(round..=round) || has_read(1..=round) && unanswered < OUTAGE {
             return Ok(());
         }
         let mut seen = HashSet::new();
-        let causes: Vec<_> =
-            causes.into_iter().filter(|cause| seen.insert(*cause)).take(MAX_CAUSES).collect();
+        let causes: Vec<_> = failed()
+            .map(|failed| failed.1.said_in(language))
+            .filter(|cause| seen.insert(*cause))
+            .take(MAX_CAUSES)
+            .collect();
         let causes = causes.join(&say!(language, "; ", "；"));
         let error = say!(
             language,
