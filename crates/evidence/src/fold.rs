@@ -111,8 +111,10 @@ pub(crate) fn windows(text: &str, view: View) -> impl Iterator<Item = (usize, Fo
 fn is_emphasis(text: &str, at: usize, ch: char) -> bool {
     let between = |test: fn(char) -> bool| {
         let (before, after) = (&text[..at], &text[at + ch.len_utf8()..]);
-        before.strip_suffix(ch).unwrap_or(before).ends_with(test)
-            && after.strip_prefix(ch).unwrap_or(after).starts_with(test)
+        // The sign may be doubled, and each may be escaped.
+        let is_other = |other: &char| *other != ch && narrow(*other) != '\\';
+        before.chars().rev().take(4).find(is_other).is_some_and(test)
+            && after.chars().take(4).find(is_other).is_some_and(test)
     };
     match narrow(ch) {
         '*' => !between(char::is_numeric),

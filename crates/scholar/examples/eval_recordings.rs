@@ -37,8 +37,8 @@ const CASES: &[(&str, &str)] = &[
     ("s2/search-last-page.json", "papers: 89, abstracts: 0"),
     ("s2/search-empty.json", "papers: 0, abstracts: 0"),
     ("s2/error-400.json", "Semantic Scholar refused the search (HTTP 400)"),
-    ("s2/error-403.json", "Semantic Scholar refused the search (HTTP 403)"),
-    ("s2/error-404.json", "Semantic Scholar refused the search (HTTP 404)"),
+    ("s2/error-403.json", "Semantic Scholar could not be searched (HTTP 403)"),
+    ("s2/error-404.json", "Semantic Scholar could not be searched (HTTP 404)"),
 ];
 
 /// A PubMed search makes two calls. These answer the one that a case does not.

@@ -15,6 +15,7 @@ fn whitespace_emphasis_and_typography_are_forgiven() {
         ("增长了１５％，\n达到（峰值）。", "增长了 15%, 达到(峰值)."),
         ("e\u{FB03}cient cafe\u{301} 5 µg", "efficient café 5μg"),
         ("soft\u{AD}ware", "software"),
+        ("type *2*2 and 2**10", r"type \*2\*2 and 2\*\*10"),
     ] {
         assert_eq!(found(text, quote), Some(text), "{quote}");
     }
