@@ -4,7 +4,7 @@
 //! marks it, or where it stands out from the rows below.
 
 use crate::builder::Builder;
-use crate::labels::{self, MAX_LABEL_BYTES, are_figures, are_labels};
+use crate::labels::{self, MAX_LABEL_BYTES, are_figures, are_labels, is_currency, is_figure};
 
 #[derive(Default)]
 pub(crate) struct Cell {
@@ -111,14 +111,12 @@ impl Grid {
     /// How many rows from `y` on look like headers: they stand out, or are words above figures.
     fn unmarked_height(&self, y: usize) -> usize {
         let is_top = y < 3 && (0..y).all(|y| self.title(y).is_some());
-        let heads_figures =
-            |x| are_figures((y + 1..self.rows.len()).take(20).filter_map(|y| self.text(y, x)));
         let is_header = (is_top || self.begins_part(y))
             && self.filled(y).count() > 1
             && self.has_labels(y, is_top)
             && !self.filled(y).any(|cell| cell.is_header)
             && (self.filled(y).all(|cell| cell.stands_out)
-                || self.width > 2 && (1..self.width).any(heads_figures));
+                || self.width > 2 && self.heads_figures(y));
         let is_grouped =
             self.rows[y].windows(2).any(|pair| pair[0].is_some() && pair[0] == pair[1]);
         let continues = |below: &usize| self.filled(*below).any(|cell| cell.origin.0 == y);
@@ -136,7 +134,13 @@ impl Grid {
                 origin(y - 1, x) == origin(y - 1, x - 1) && origin(y, x) != origin(y, x - 1)
             })
             && self.has_labels(y, true)
-            && self.cell(y, 0).is_none_or(|cell| cell.text.is_empty() || cell.origin.0 < y)
+            && (self.cell(y, 0).is_none_or(|cell| cell.text.is_empty() || cell.origin.0 < y)
+                || self.heads_figures(y))
+    }
+
+    fn heads_figures(&self, y: usize) -> bool {
+        let below = |x| (y + 1..self.rows.len()).take(20).filter_map(move |y| self.text(y, x));
+        (1..self.width).any(|x| are_figures(below(x)))
     }
 
     /// Whether a row in the middle may head those below it: it follows a title or has no name of its
@@ -150,7 +154,7 @@ impl Grid {
             && (1..self.width).all(|x| self.text(y, x).is_some_and(|text| !text.is_empty()))
     }
 
-    fn values(&self, y: usize, headers: &[String]) -> Vec<&str> {
+    fn values(&self, y: usize, headers: &[String]) -> Vec<String> {
         let value = |x: usize| {
             let Some(cell) = self.cell(y, x) else { return Some("") };
             let is_continued = cell.origin.1 < x;
@@ -162,6 +166,26 @@ impl Grid {
             let is_long = cell.origin != (y, x) && cell.text.len() > MAX_LABEL_BYTES;
             Some(if repeats || is_long { "" } else { &cell.text })
         };
-        (0..self.rows[y].len()).filter_map(value).collect()
+        let values = (0..self.rows[y].len()).filter_map(value).map(String::from);
+        with_signs(values.collect(), headers)
     }
+}
+
+/// Gives each figure its `$`, `)` or `%`, which financial statements put in cells of their own.
+fn with_signs(mut values: Vec<String>, headers: &[String]) -> Vec<String> {
+    let header = |x: usize| headers.get(x).map_or("", String::as_str);
+    let filled: Vec<_> = (0..values.len()).filter(|&x| !values[x].is_empty()).collect();
+    for pair in filled.windows(2) {
+        let (sign, figure) = match (&*values[pair[0]], &*values[pair[1]]) {
+            (sign, _) if is_currency(sign) => (pair[0], pair[1]),
+            (_, ")" | ")%" | "%)") => (pair[1], pair[0]),
+            (_, "%") if !headers.is_empty() => (pair[1], pair[0]),
+            _ => continue,
+        };
+        if is_figure(&values[figure]) && ["", header(figure)].contains(&header(sign)) {
+            values[figure] = values[pair[0]].clone() + &values[pair[1]];
+            values[sign].clear();
+        }
+    }
+    values
 }

@@ -11,6 +11,11 @@ pub(crate) fn is_figure(text: &str) -> bool {
     !text.starts_with(char::is_alphabetic) && count(char::is_numeric) > count(char::is_alphabetic)
 }
 
+/// Whether `text` is only the sign of a currency.
+pub(crate) fn is_currency(text: &str) -> bool {
+    matches!(text, "$" | "€" | "£" | "¥" | "￥" | "US$" | "HK$")
+}
+
 /// Whether the filled `cells` of a row may be headers. A year among them may be an amount, so it must
 /// be one of a series, or a recent one in a table's first row.
 pub(crate) fn are_labels(cells: &[&str], is_first: bool) -> bool {

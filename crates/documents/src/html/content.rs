@@ -90,6 +90,24 @@ pub(super) fn select(page: Node, is_article: bool) -> Content {
     Content { root, skipped: selection.skipped }
 }
 
+impl<'a> Content<'a> {
+    /// The small print in the page's footer, such as "* Prices exclude VAT", which qualifies the content.
+    pub fn small_print(&self, page: Node<'a>) -> impl Iterator<Item = Node<'a>> {
+        let is_written = |node: Node| {
+            let mut outer = std::iter::once(node).chain(node.ancestors());
+            outer.find(|outer| *outer == self.root || self.skipped.contains(&outer.id()))
+                == Some(self.root)
+        };
+        page.descendants().filter(move |&node| {
+            matches!(node.name(), "p" | "li")
+                && node.ancestors().any(|outer| outer.name() == "footer")
+                && node.raw_text().trim_start().starts_with(['*', '†', '‡'])
+                && !is_written(node)
+                && !std::iter::once(node).chain(node.ancestors()).any(is_hidden)
+        })
+    }
+}
+
 /// Whether a block is only links, and is not a list that the text around it introduces.
 fn is_menu(size: Size, node: Node) -> bool {
     let is_text =

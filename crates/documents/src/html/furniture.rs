@@ -89,8 +89,12 @@ pub(super) fn kind(node: Node) -> Option<Kind> {
         && !node.descendants().any(|inner| inner.name() == "h1");
     let is_content = || words.iter().any(|word| is_among(word, CONTENT_WORDS));
     let is_value = || name == "td" && node.raw_text().trim().len() < 100;
+    let is_offer = || {
+        words.iter().any(|word| word.starts_with("promo"))
+            && node.raw_text().contains(['$', '€', '£', '¥', '%', '元', '折'])
+    };
     let is_subject = |word: &String| !FURNITURE.contains(&**word) || is_among(word, SUBJECTS);
-    let kind = if is_placed || is_banner || !words.iter().all(is_subject) {
+    let kind = if is_placed || is_banner || !words.iter().all(is_subject) && !is_offer() {
         Kind::Likely
     } else {
         Kind::Doubtful

@@ -30,6 +30,9 @@ pub(crate) fn read(bytes: &[u8], hints: &Hints) -> Document {
     let content = content::select(page, tags.is_article());
     let mut builder = Builder::default();
     Writer::write(&mut builder, content.root, &content.skipped);
+    for note in content.small_print(page) {
+        Writer::write(&mut builder, note, &content::all(note).skipped);
+    }
     let mut document = builder.finish(tags.metadata(&content));
     if wall::has_no_content(&document) {
         document = Document { metadata: document.metadata, ..Document::default() };

@@ -130,5 +130,12 @@ fn label<'a>(cell: Node<'a>) -> &'a str {
         "title" => node.first_child()?.characters(),
         _ => ["aria-label", "alt", "title"].iter().find_map(|name| node.attribute(name)),
     };
-    cell.descendants().find_map(label).unwrap_or("")
+    let mut words =
+        cell.descendants().flat_map(Element::classes).flat_map(|class| class.split(['-', '_']));
+    let sign = |word| match word {
+        "check" | "checkmark" | "tick" => Some("✓"),
+        "times" | "xmark" | "cross" | "close" => Some("✗"),
+        _ => None,
+    };
+    cell.descendants().find_map(label).or_else(|| words.find_map(sign)).unwrap_or("")
 }

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use roxmltree::Node;
 
 use super::package::{Link, Package, Xml, parse};
-use crate::Error;
 use crate::builder::Builder;
 use crate::sheet::number;
+use crate::{Error, labels};
 
 /// Writes the chart or diagram that `node` refers to, if it does.
 pub(super) fn write(
@@ -27,7 +27,7 @@ pub(super) fn write(
     let (mut headers, mut rows) = (vec![String::new()], BTreeMap::<usize, Vec<String>>::new());
     let mut categories = None;
     for series in named("ser") {
-        let own = series.child("cat").or(series.child("xVal")).map(points).unwrap_or_default();
+        let own = series.child("cat").or(series.child("xVal")).map(names).unwrap_or_default();
         // The series of a scatter chart need not share their first column.
         if categories.as_ref().is_some_and(|shared| *shared != own) {
             flush(builder, &mut headers, &mut rows);
@@ -60,6 +60,19 @@ fn flush(
 
 fn texts<'a>(node: Node<'a, 'a>, name: &str) -> Vec<&'a str> {
     node.descendants().filter(|node| node.name() == name).filter_map(|node| node.text()).collect()
+}
+
+/// The name of each category. An outer level, such as the year, is given only where it changes.
+fn names(data: Node) -> BTreeMap<usize, String> {
+    let mut levels = data.descendants().filter(|node| node.name() == "lvl").map(points);
+    let mut names = levels.next().unwrap_or_else(|| points(data));
+    for level in levels {
+        for (index, name) in &mut names {
+            let outer = level.range(..=index).next_back().map_or("", |(_, outer)| outer);
+            *name = labels::joined([outer, name].into_iter());
+        }
+    }
+    names
 }
 
 fn points(data: Node) -> BTreeMap<usize, String> {

@@ -1,7 +1,8 @@
-//! Reads Word and PowerPoint files, which are zipped XML.
+//! Reads Office files, which are zipped XML.
 
 mod chart;
 pub(crate) mod docx;
+pub(crate) mod excel;
 mod math;
 mod numbering;
 mod package;

@@ -74,6 +74,9 @@ pub(super) fn spelled(number: u32, format: &str) -> String {
         ("upperLetter", 1..=26) => char::from(b'A' + number as u8 - 1).into(),
         ("lowerRoman", 1..40) => roman(number as usize),
         ("upperRoman", 1..40) => roman(number as usize).to_uppercase(),
+        (_, 1..=20) if format.starts_with("decimalEnclosedCircle") => {
+            ('①'..='⑳').nth(number as usize - 1).into_iter().collect()
+        }
         ("decimalZero", _) => format!("{number:02}"),
         (_, 1..100) if format.contains("Counting") => chinese(number as usize),
         _ => number.to_string(),

@@ -24,6 +24,11 @@ impl<'a> Package<'a> {
         zip::ZipArchive::new(Cursor::new(bytes)).map(Package).map_err(Error::damaged)
     }
 
+    /// The names of its parts, in the order of the zip.
+    pub fn names(&self) -> Vec<String> {
+        self.0.file_names().map(|name| name.unwrap_or_default().into_owned()).collect()
+    }
+
     /// A part's text. That of a missing part is an element with nothing in it.
     pub fn part(&mut self, name: &str) -> Result<String, Error> {
         let mut bytes = Vec::new();

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::lines::{self, Line};
 use super::{Item, Table};
 use crate::grid::{Cell, Grid};
-use crate::labels::{are_labels, is_figure};
+use crate::labels::{self, are_labels, is_figure};
 
 const MIN_ROWS: usize = 3;
 /// The lines of a column of prose are, on average, at least this many ems long.
@@ -91,7 +91,9 @@ fn lines_above(found: &[Item], first: &Line, columns: &[Range<f32>]) -> Vec<Vec<
     let as_header = |item: &Item| {
         let Item::Line(line) = item else { return None };
         let is_near = (0.0..5.0).contains(&((first.baseline - line.baseline) / first.size));
-        let is_caption = ["Table", "TABLE", "表"].iter().any(|word| line.text.starts_with(word));
+        let is_caption = ["Table", "TABLE", "表"].iter().any(|word| line.text.starts_with(word))
+            || line.words.len() > 2 && line.text.ends_with(['.', ':'])
+            || line.text.ends_with(['。', '：']);
         Some(split(line)).filter(|cells| {
             is_near && !is_caption && cells.iter().all(|cell| reach(columns, cell).len() == 1)
         })
@@ -101,14 +103,49 @@ fn lines_above(found: &[Item], first: &Line, columns: &[Range<f32>]) -> Vec<Vec<
     lines
 }
 
-/// The header of each column, if `lines` give one to all but the first, and none spans two.
+/// The header of each column, if `lines` give one to all but the first.
 fn heads(lines: &[Vec<Line>], columns: &[Range<f32>]) -> Option<Vec<String>> {
     let mut headers = vec![String::new(); columns.len()];
-    for cell in lines.iter().flatten() {
-        let reached = Some(reach(columns, cell)).filter(|reached| reached.len() == 1)?;
-        lines::append(&mut headers[reached.start], &cell.text);
+    for line in lines.iter().rev() {
+        let spans = line.iter().any(|cell| reach(columns, cell).len() != 1);
+        let repeats = |at: usize| !headers[at].is_empty() && headers[1..at].contains(&headers[at]);
+        let grouped = groups(line, columns).filter(|_| spans || (1..headers.len()).any(repeats));
+        if let Some(grouped) = grouped {
+            for (header, group) in headers.iter_mut().zip(grouped) {
+                *header = labels::joined([group, header].into_iter());
+            }
+        } else if spans {
+            return None;
+        } else {
+            for cell in line.iter().rev() {
+                let header = &mut headers[reach(columns, cell).start];
+                let below = std::mem::replace(header, cell.text.clone());
+                if !below.is_empty() {
+                    lines::append(header, &below);
+                }
+            }
+        }
     }
     headers[1..].iter().all(|header| !header.is_empty()).then_some(headers)
+}
+
+/// The cell of `line` that each column stands under, if its cells head equal groups of columns.
+fn groups<'a>(line: &'a [Line], columns: &[Range<f32>]) -> Option<Vec<&'a str>> {
+    let (name, cells) = match line {
+        [name, cells @ ..] if reach(columns, name) == (0..1) => (&*name.text, cells),
+        _ => ("", line),
+    };
+    let width = (columns.len() - 1).checked_div(cells.len())?;
+    if width < 2 || width * cells.len() + 1 != columns.len() {
+        return None;
+    }
+    let is_centred = |(cell, group): (&Line, &[Range<f32>])| {
+        let (left, right) = (group[0].start, group[width - 1].end);
+        ((cell.left() + cell.right()) - (left + right)).abs() < (right - left) / 2.0
+    };
+    let each = cells.iter().flat_map(|cell| std::iter::repeat_n(&*cell.text, width));
+    (cells.iter().zip(columns[1..].chunks(width)).all(is_centred))
+        .then(|| std::iter::once(name).chain(each).collect())
 }
 
 /// The stretches from left to right that some cell covers.

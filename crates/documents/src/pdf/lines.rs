@@ -5,6 +5,7 @@ use std::ops::Range;
 use unicode_normalization::char::compose;
 
 use super::glyphs::{Drawing, Glyph};
+use crate::labels::{is_currency, is_figure};
 use crate::script::{Runs, Setting, is_unspaced};
 
 /// Kerning stays below this, and the tightest justified space above it.
@@ -72,9 +73,12 @@ impl Line {
         }
     }
 
-    /// Its words, in the groups that wide gaps part.
+    /// Its words, in the groups that wide gaps part. Accounts set a `$` far from its figure.
     pub fn cells(&self) -> impl Iterator<Item = &[Word]> {
-        self.words.chunk_by(|a, b| b.left - a.right < CELL_GAP * self.size)
+        let text = |word: &Word| &self.text[word.text.clone()];
+        self.words.chunk_by(move |a, b| {
+            b.left - a.right < CELL_GAP * self.size || is_currency(text(a)) && is_figure(text(b))
+        })
     }
 }
 

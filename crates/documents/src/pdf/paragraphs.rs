@@ -156,9 +156,10 @@ impl Style {
                 }
             }
             let step = (line.baseline - last.baseline) / line.size;
-            let is_below = last_page == page && step > 0.0 && line.overlaps(last);
+            let is_lower = last_page == page && step > 0.0;
+            let is_below = is_lower && line.overlaps(last);
             let goes_on = line.text.starts_with(|ch: char| {
-                ch.is_lowercase() && ch < 'ᴬ' || is_unspaced(ch) && !is_below
+                ch.is_lowercase() && ch < 'ᴬ' || is_unspaced(ch) && !is_lower
             });
             let is_open = !ends_sentence(&last.text);
             let continues = if starts_item(&line.text) {

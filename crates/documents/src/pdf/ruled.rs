@@ -117,6 +117,23 @@ fn slot(edges: &[f64], point: f32) -> Option<usize> {
     (1..edges.len()).contains(&after).then(|| after - 1)
 }
 
+/// Whether `start` and `rest` are one amount that was too wide for its cell, and not two above each other.
+fn is_wrapped_figure(start: &str, rest: &str) -> bool {
+    if matches!(start, "-" | "−" | "(") {
+        return rest.starts_with(|ch: char| ch.is_ascii_digit());
+    }
+    let joined = format!("{start}{rest}");
+    let amount = joined.trim_start_matches(['-', '−', '(']).trim_end_matches(')');
+    let (whole, cents) = amount.split_once('.').unwrap_or((amount, "00"));
+    let are_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    let mut groups = whole.split(',');
+    start.contains(',')
+        && groups.next().is_some_and(|first| (1..=3).contains(&first.len()) && are_digits(first))
+        && groups.all(|group| group.len() == 3 && are_digits(group))
+        && cents.len() <= 2
+        && are_digits(cents)
+}
+
 impl Frame {
     fn row(&self, line: &Line) -> Option<usize> {
         slot(&self.ys, line.baseline - 0.3 * line.size)
@@ -160,6 +177,10 @@ impl Frame {
             let cell_of = |word: &Word| self.column(word).map(|x| row[x]);
             for words in line.words.chunk_by(|a, b| cell_of(a) == cell_of(b)) {
                 let (cell, part) = (cell_of(&words[0])?, line.part(words));
+                if is_wrapped_figure(&cells[cell].text, &part.text) {
+                    cells[cell].text += &part.text;
+                    continue;
+                }
                 let is_figure = |words: &&[Word]| is_figure(&part.part(words).text);
                 figures[cell] += part.cells().filter(is_figure).count();
                 fonts[cell] = Some(line.font);

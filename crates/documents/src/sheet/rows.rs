@@ -62,7 +62,9 @@ pub(super) fn write(builder: &mut Builder, sheet: Option<&str>, rows: &[Row]) ->
         builder.at(place(row));
         if header_at == Some(at) {
             let height = header_height(&rows[at..]);
-            builder.table(&headers(&rows[at..at + height], first));
+            let groups = rows[..at].last().and_then(|above| groups(above, row));
+            let lines: Vec<_> = groups.iter().chain(&rows[at..at + height]).collect();
+            builder.table(&headers(&lines, first));
             (at, header_at, has_headers) = (at + height, None, true);
             continue;
         }
@@ -118,9 +120,18 @@ fn header(rows: &[Row], above: Option<&[Row]>) -> Option<usize> {
                 || heads_figures(next, &rows[at + 2..])
                 || rows[at].cells.len() == 2)
     };
-    let at = candidates.into_iter().find(|&at| !is_preamble(at))?;
+    let stands_out = |at: usize| rows[at].is_bold() && !rows[at + 1].is_bold();
+    // So are the names and values at the top of a form, above a header in bold type.
+    let is_form = |at: usize| {
+        !rows[at].is_bold()
+            && rows[at].cells.iter().all(|cell| cell.span == 1)
+            && candidates.iter().any(|&later| {
+                later > at && stands_out(later) && heads_figures(&rows[later], &rows[later + 1..])
+            })
+    };
+    let at = candidates.iter().copied().find(|&at| !is_preamble(at) && !is_form(at))?;
     let (row, below) = (&rows[at], &rows[at + 1..]);
-    let stands_out = row.is_bold() && !below[0].is_bold();
+    let stands_out = stands_out(at);
     let is_found = match above {
         // Two columns of words are more often names and their values.
         None => stands_out || usual > 1 || heads_figures(row, below),
@@ -184,8 +195,24 @@ fn gives_units(row: &Row, below: &[Row]) -> bool {
     over_figures.peek().is_some() && (is_nameless || over_figures.all(is_label))
 }
 
-fn headers(rows: &[Row], first: u32) -> Vec<String> {
-    let last = rows.iter().flat_map(Row::columns).max().unwrap_or(first);
+/// The row `above` a header, with each cell spread over its group of columns, if the header repeats
+/// under each. A CSV file keeps a merged cell only in its first column.
+fn groups(above: &Row, header: &Row) -> Option<Row> {
+    let (mut cells, names): (Vec<_>, Vec<_>) = (above.cells.iter())
+        .filter_map(|cell| Some((cell.clone(), &header.at(cell.column)?.text)))
+        .filter(|(cell, _)| cell.column > 0)
+        .unzip();
+    let repeats = names.len() > 1 && names.iter().all(|name| *name == names[0]);
+    if !repeats || above.number + 1 != header.number {
+        return None;
+    }
+    let span = u16::try_from(cells[1].column - cells[0].column).ok()?;
+    cells.iter_mut().for_each(|cell| cell.span = span);
+    Some(Row { number: above.number, cells })
+}
+
+fn headers(rows: &[&Row], first: u32) -> Vec<String> {
+    let last = rows.iter().flat_map(|row| row.columns()).max().unwrap_or(first);
     let header = |column| {
         labels::joined(rows.iter().filter_map(|row| row.at(column)).map(|cell| &*cell.text))
     };

@@ -12,6 +12,7 @@ use super::number;
 use super::rows::{self, Cell, Row};
 use crate::builder::Builder;
 use crate::format::Workbook;
+use crate::office::excel;
 use crate::{Document, Error, Metadata, Place, script};
 
 type Bytes<'a> = Cursor<&'a [u8]>;
@@ -19,6 +20,11 @@ type Bytes<'a> = Cursor<&'a [u8]>;
 type Placed = (u32, Cell);
 
 pub(crate) fn read(bytes: &[u8], kind: Workbook) -> Result<Document, Error> {
+    let (spelled, notes) = match kind {
+        Workbook::Xlsx => (excel::with_runs_spelled(bytes)?, excel::notes(bytes)?),
+        _ => Default::default(),
+    };
+    let bytes = spelled.as_deref().unwrap_or(bytes);
     let mut book = open(Cursor::new(bytes), kind).map_err(|error| match error {
         calamine::Error::Xls(XlsError::Password) | calamine::Error::Ods(OdsError::Password) => {
             Error::Password
@@ -31,11 +37,18 @@ pub(crate) fn read(bytes: &[u8], kind: Workbook) -> Result<Document, Error> {
             continue;
         }
         let rows = sheet_rows(&mut book, &sheet.name).map_err(Error::damaged)?;
-        let Some(first) = rows.first() else { continue };
-        let note = if sheet.visible == SheetVisible::Visible { "" } else { " (hidden)" };
-        builder.at(Place::Row { sheet: Some(sheet.name.clone()), number: first.number });
-        builder.heading(1, &format!("{}{note}", sheet.name));
+        let notes = notes.get(&sheet.name).map_or(&[][..], Vec::as_slice);
+        let place = |number| Place::Row { sheet: Some(sheet.name.clone()), number };
+        let first = rows.first().map(|row| row.number).or(notes.first().map(|note| note.row));
+        let Some(first) = first else { continue };
+        let hidden = if sheet.visible == SheetVisible::Visible { "" } else { " (hidden)" };
+        builder.at(place(first));
+        builder.heading(1, &format!("{}{hidden}", sheet.name));
         rows::write(&mut builder, Some(&sheet.name), &rows)?;
+        for note in notes {
+            builder.at(place(note.row));
+            builder.item(0, &note.label, &note.text);
+        }
     }
     let title = book.workbook_properties().ok().and_then(|properties| properties.title);
     Ok(builder
@@ -88,7 +101,10 @@ fn xlsx_cells(
         let font = style.and_then(|style| style.font.as_ref());
         let value = Data::from(cell.get_value().clone());
         match Cell::new(x, &text(&value, format)) {
-            Some(cell) if font.is_some_and(|font| font.strikethrough) => {
+            // Where a run is struck, the runs say which words are.
+            Some(cell)
+                if font.is_some_and(|font| font.strikethrough) && !cell.text.contains("~~") =>
+            {
                 add((y, Cell { text: script::struck(&cell.text).into(), ..cell }))
             }
             Some(cell) => {

@@ -197,3 +197,40 @@ fn a_block_is_not_dropped_for_being_about_shares_or_recommendations() {
     );
     assert!(text_of("page.html", page).ends_with("Take 400 IU.\n\nIt has 12%."));
 }
+
+#[test]
+fn a_cell_keeps_its_sign_its_icon_and_both_its_headers() {
+    for (rows, last_row) in [
+        (
+            "<tr><td><td colspan=3><b>2024</b><td colspan=2><b>2023</b><td>\
+            <tr><td>Loss<td>$<td>(45<td>)<td colspan=2>12<td>%",
+            "Loss | 2024: $(45) | 2023: 12%",
+        ),
+        (
+            "<tr><th>Item<th>Year<th>Unit<tr><td>Growth<td>2024<td>%",
+            "Item: Growth | Year: 2024 | Unit: %",
+        ),
+        (
+            "<tr><th><th>Free<th>Pro<tr><td>SSO<td><i class='fa fa-times'></i><td><i class='fa fa-check'></i>",
+            "SSO | Free: ✗ | Pro: ✓",
+        ),
+        (
+            "<tr><td><td colspan=2>2023<td colspan=2>2024<tr><td>Unit<td>Sales<td>Profit<td>Sales<td>Profit\
+            <tr><td>Cloud<td>12<td>1<td>15<td>2<tr><td>Devices<td>8<td><td><td>3",
+            "Unit: Devices | 2023 / Sales: 8 | 2024 / Profit: 3",
+        ),
+    ] {
+        let text = text_of("a.html", format!("{FILLER}<table>{rows}</table>"));
+        assert_eq!(text.lines().last(), Some(last_row));
+    }
+}
+
+#[test]
+fn an_offer_and_the_small_print_are_kept() {
+    let page = format!(
+        "<main>{FILLER}<p>$99*<p class=promo>Now $59</p><div class=promo><a href=/app>Get the app</a></div></main>\
+        <footer><p>* Without VAT<p hidden>* Old terms<p>© Acme</footer>"
+    );
+    let text = text_of("a.html", page);
+    assert!(text.ends_with("$99*\n\nNow $59\n\n* Without VAT"), "{text}");
+}

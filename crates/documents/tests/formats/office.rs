@@ -105,8 +105,9 @@ fn slides_come_in_the_order_shown_with_their_charts_and_notes() {
         )
     };
     let slide = |shapes: String| format!("<sld {NAMESPACES}>{shapes}</sld>");
-    let chart = r#"<chartSpace><ser><tx><v>Share</v></tx><cat><pt idx="0"><v>Asia</v></pt></cat>
-        <val><formatCode>0%</formatCode><pt idx="0"><v>0.29</v></pt></val></ser></chartSpace>"#;
+    let chart = r#"<chartSpace><ser><tx><v>Share</v></tx><cat><lvl><pt idx="1"><v>Asia</v></pt></lvl>
+        <lvl><pt idx="0"><v>2024</v></pt></lvl></cat>
+        <val><formatCode>0%</formatCode><pt idx="1"><v>0.29</v></pt></val></ser></chartSpace>"#;
     let deck = zipped(&[
         ("_rels/.rels", &links(&[("1", "officeDocument", "ppt/presentation.xml")])),
         (
@@ -134,7 +135,7 @@ fn slides_come_in_the_order_shown_with_their_charts_and_notes() {
     let document = read("a.pptx", deck).unwrap();
     assert_eq!(
         document.text,
-        "Opening\n\nWelcome\n\nSales\n\n| Share\nAsia | Share: 29%\n\n[Notes] Unaudited."
+        "Opening\n\nWelcome\n\nSales\n\n| Share\n2024 / Asia | Share: 29%\n\n[Notes] Unaudited."
     );
     assert_eq!(place_of(&document, "29%"), "slide 2");
 }

@@ -164,3 +164,44 @@ fn a_head_that_counts_years_is_kept_on_each_page() {
     let text = text_of("a.pdf", pdf(&[2021, 2022, 2023].map(page)));
     assert_eq!([text.matches("Fiscal year").count(), text.matches("VAT 20%").count()], [3, 1]);
 }
+
+#[test]
+fn a_header_over_several_columns_of_a_statement_heads_each() {
+    let row = |y, name: &str, cells: [&str; 4]| {
+        let cells = (0..).zip(cells).map(|(x, cell)| at(200 + 80 * x, y, cell));
+        at(50, y, name) + &cells.collect::<String>()
+    };
+    let page = at(50, 630, "It was so.")
+        + &at(210, 612, "Three months ended")
+        + &at(372, 612, "Nine months ended")
+        + &row(600, "", ["2024", "2023", "2024", "2023"])
+        + &at(180, 586, "$")
+        + &row(586, "Sales", ["85,777", "81,797", "296,105", "293,787"])
+        + &row(572, "Costs", ["46,099", "45,384", "159,301", "165,066"]);
+    let text = text_of("a.pdf", pdf(&[page]));
+    let expected = "\nSales | Three months ended / 2024: $ 85,777 | Three months ended / 2023: 81,797 \
+        | Nine months ended / 2024: 296,105 | Nine months ended / 2023: 293,787";
+    assert!(text.contains(expected), "{text}");
+}
+
+#[test]
+fn an_amount_that_wraps_in_its_cell_is_whole_and_two_amounts_stay_two() {
+    for (lines, expected) in [
+        (["1,234,567,8", "90.12"], "1,234,567,890.12"),
+        (["1,234.5", "0"], "1,234.50"),
+        (["-", "12,345.00"], "-12,345.00"),
+        (["12", "3,456"], "12 3,456"),
+        (["1,200", "50"], "1,200 50"),
+    ] {
+        let mut page = column(205, 558, &lines);
+        for (y, cells) in
+            [(610, ["Item", "Now", "Then"]), (580, ["Sales", "9", "8"]), (550, ["Profit", "", "7"])]
+        {
+            for (x, cell) in [50, 200, 350].into_iter().zip(cells) {
+                page += &format!("{}{x} {} 150 30 re S\n", at(x + 5, y, cell), y - 10);
+            }
+        }
+        let text = text_of("a.pdf", pdf(&[page]));
+        assert!(text.ends_with(&format!("Item: Profit | Now: {expected} | Then: 7")), "{text}");
+    }
+}

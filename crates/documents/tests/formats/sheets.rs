@@ -75,14 +75,18 @@ fn a_record_is_not_taken_for_a_header_nor_swallowed_by_a_quotation_mark() {
 }
 
 fn xlsx(rows: &str, after: &str) -> Vec<u8> {
+    xlsx_with(rows, after, &[])
+}
+
+fn xlsx_with(rows: &str, after: &str, parts: &[(&str, &str)]) -> Vec<u8> {
     let styles = r#"<styleSheet><numFmts><numFmt numFmtId="164" formatCode="&quot;$&quot;#,##0.00"/>
         <numFmt numFmtId="165" formatCode="0.0,,&quot;M&quot;"/><numFmt numFmtId="166" formatCode="00000"/></numFmts>
         <cellXfs><xf numFmtId="0"/><xf numFmtId="10"/><xf numFmtId="14"/><xf numFmtId="164"/><xf numFmtId="165"/><xf numFmtId="166"/></cellXfs></styleSheet>"#;
-    zipped(&[
+    zipped(&[parts, &[
         ("_rels/.rels", &links(&[("1", "officeDocument", "xl/workbook.xml")])),
         (
             "xl/workbook.xml",
-            r#"<workbook xmlns:r="r"><sheets><sheet name="Costs" sheetId="1" r:id="s"/></sheets></workbook>"#,
+            r#"<workbook xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships"><sheets><sheet name="Costs" sheetId="1" r:id="s"/></sheets></workbook>"#,
         ),
         ("xl/_rels/workbook.xml.rels", &links(&[("s", "worksheet", "worksheets/sheet1.xml")])),
         ("xl/styles.xml", styles),
@@ -90,7 +94,7 @@ fn xlsx(rows: &str, after: &str) -> Vec<u8> {
             "xl/worksheets/sheet1.xml",
             &format!("<worksheet><sheetData>{rows}</sheetData>{after}</worksheet>"),
         ),
-    ])
+    ]].concat())
 }
 
 fn word(place: &str, text: &str) -> String {
@@ -143,4 +147,42 @@ fn merged_cells_head_and_name_all_that_they_cover() {
         "sheet Costs, row 7"
     );
     assert_eq!(place_of(&document, "stray"), "sheet Costs, row 1048576");
+}
+
+#[test]
+fn a_raised_or_struck_part_of_a_cell_stays_apart() {
+    let rich = |row: u32, plain: &str, setting: &str, text: &str| {
+        let runs =
+            format!("<r><t>{plain}</t></r><r><rPr>{setting}</rPr><t>{text}</t></r><r><t>!</t></r>");
+        format!(r#"<row r="{row}"><c r="A{row}" t="inlineStr"><is>{runs}</is></c></row>"#)
+    };
+    let rows = rich(1, "10", r#"<vertAlign val="superscript"/>"#, "6")
+        + &rich(2, "35", "<strike/>", "40")
+        + &rich(3, "R&amp;", r#"<strike val="0"/><vertAlign val="baseline"/>"#, "D");
+    assert_eq!(text_of("a.xlsx", xlsx(&rows, "")), "Costs\n\n10⁶!\n35~~40~~!\nR&D!");
+}
+
+#[test]
+fn comments_and_text_boxes_follow_their_sheet() {
+    let document = read("a.xlsx", xlsx_with(&format!("<row>{}</row>", word("A1", "Prices")), "", &[
+        ("xl/worksheets/_rels/sheet1.xml.rels", &links(&[("1", "comments", "../c.xml"), ("2", "drawing", "../d.xml")])),
+        ("xl/c.xml", r#"<comments><comment ref="C12"><text><t>Without tax</t></text></comment></comments>"#),
+        ("xl/d.xml", "<wsDr><twoCellAnchor><from><row>2</row></from><p><t>Up 5%</t></p><p><t>in July</t></p></twoCellAnchor></wsDr>"),
+    ])).unwrap();
+    assert_eq!(place_of(&document, "[Comment on C12] Without tax"), "sheet Costs, row 12");
+    assert_eq!(place_of(&document, "[Text box] Up 5% in July"), "sheet Costs, row 3");
+}
+
+#[test]
+fn a_group_of_columns_keeps_its_name_in_csv() {
+    for top in [",2023,,2024,\nSegment", "Segment,2023,,2024,\n"] {
+        let text = text_of(
+            "a.csv",
+            format!("{top},Sales,Profit,Sales,Profit\nCloud,12,1,15,2\nDevices,8,,7,3"),
+        );
+        assert!(
+            text.ends_with("Devices | 2023 / Sales: 8 | 2024 / Sales: 7 | 2024 / Profit: 3"),
+            "{text}"
+        );
+    }
 }
