@@ -30,7 +30,6 @@ pub(crate) enum Format {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Workbook {
     Xlsx,
-    Xlsb,
     Xls,
     Ods,
 }
@@ -85,7 +84,7 @@ fn zip_format(bytes: &[u8]) -> Result<Format, Error> {
     match infer::get(bytes).map_or("zip", |kind| kind.extension()) {
         _ if has("word/document") => Ok(Format::Docx),
         _ if has("ppt/presentation") => Ok(Format::Pptx),
-        _ if has("xl/workbook.bin") => Ok(Format::Workbook(Workbook::Xlsb)),
+        _ if has("xl/workbook.bin") => Err(unsupported("xlsb")),
         _ if has("xl/workbook") => Ok(Format::Workbook(Workbook::Xlsx)),
         "ods" => Ok(Format::Workbook(Workbook::Ods)),
         "docx" | "pptx" | "xlsx" => Err(Error::damaged("its main part is missing")),

@@ -1,16 +1,11 @@
-//! Reads what the workbook library passes over in an xlsx file: raised and struck parts of a cell's
-//! text, comments, and text boxes.
+//! Reads the comments and text boxes of an xlsx file, which the workbook library passes over.
 
 use std::collections::HashMap;
-use std::io::{Cursor, Write};
 
-use quick_xml::events::Event;
 use roxmltree::Node;
-use zip::write::SimpleFileOptions;
 
 use super::package::{Package, Xml, parse};
 use crate::Error;
-use crate::script::{Runs, Setting};
 
 /// Words beside the cells of a sheet.
 pub(crate) struct Note {
@@ -61,68 +56,4 @@ fn note(node: Node) -> Option<Note> {
     }
     let above: u32 = node.child("from")?.child("row")?.text()?.parse().ok()?;
     Some(Note { row: above.saturating_add(1), label: "[Text box]".into(), text: words(node) })
-}
-
-/// A copy of the file in which the settings of runs are spelled out, or `None` if it has none. The
-/// library joins a cell's runs, and would read 10⁶ as 106.
-pub(crate) fn with_runs_spelled(bytes: &[u8]) -> Result<Option<Vec<u8>>, Error> {
-    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(Error::damaged)?;
-    let (mut package, mut changed) = (Package::open(bytes)?, HashMap::new());
-    for name in package.names() {
-        if name.ends_with(".xml") && (name.contains("sharedStrings") || name.contains("worksheets"))
-        {
-            let xml = package.part(&name)?;
-            if xml.contains("vertAlign") || xml.contains("strike") {
-                changed.insert(name, spelled(&xml).map_err(Error::damaged)?);
-            }
-        }
-    }
-    if changed.is_empty() {
-        return Ok(None);
-    }
-    let mut copy = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    let options = SimpleFileOptions::default().compression_level(Some(1));
-    for (index, name) in package.names().into_iter().enumerate() {
-        if let Some(xml) = changed.remove(&name) {
-            copy.start_file(name, options).map_err(Error::damaged)?;
-            copy.write_all(xml.as_bytes()).map_err(Error::damaged)?;
-        } else {
-            let part = archive.by_index_raw(index).map_err(Error::damaged)?;
-            copy.raw_copy_file(part).map_err(Error::damaged)?;
-        }
-    }
-    Ok(Some(copy.finish().map_err(Error::damaged)?.into_inner()))
-}
-
-/// A sheet is too long to hold as a tree, so it is rewritten as it is read.
-fn spelled(xml: &str) -> quick_xml::Result<String> {
-    let mut reader = quick_xml::Reader::from_str(xml);
-    let (mut written, mut copied, mut setting) = (String::new(), 0, Setting::Plain);
-    loop {
-        match reader.read_event()? {
-            Event::Eof => return Ok(written + &xml[copied..]),
-            Event::End(tag) if tag.local_name().as_ref() == "r" => setting = Setting::Plain,
-            Event::Start(tag) if tag.local_name().as_ref() == "t" && setting != Setting::Plain => {
-                let span = reader.read_to_end(tag.name())?;
-                let (start, end) = (span.start as usize, span.end as usize);
-                let mut runs = Runs::default();
-                runs.push(&xml[start..end], setting);
-                written += &xml[copied..start];
-                written += &runs.finish();
-                copied = end;
-            }
-            Event::Start(tag) | Event::Empty(tag) => {
-                let value = || tag.try_get_attribute("val").ok().flatten().map(|found| found.value);
-                setting = match tag.local_name().as_ref() {
-                    "strike" if !matches!(value().as_deref(), Some("0" | "false")) => {
-                        Setting::Struck
-                    }
-                    "vertAlign" if value().as_deref() == Some("superscript") => Setting::Raised,
-                    "vertAlign" if value().as_deref() == Some("subscript") => Setting::Lowered,
-                    _ => setting,
-                };
-            }
-            _ => {}
-        }
-    }
 }

@@ -7,5 +7,6 @@ mod math;
 mod numbering;
 mod package;
 pub(crate) mod pptx;
+pub(crate) mod runs;
 mod styles;
 mod table;

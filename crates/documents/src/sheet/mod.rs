@@ -4,3 +4,4 @@ pub(crate) mod csv;
 pub(crate) mod number;
 mod rows;
 pub(crate) mod workbook;
+mod xls;

@@ -1,18 +1,19 @@
 //! Reads the sheets of an Excel or OpenDocument workbook.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::io::Cursor;
 
 use calamine::{
-    Data, Dimensions, Ods, OdsError, Reader, SheetType, SheetVisible, Sheets, Xls, XlsError, Xlsb,
-    Xlsx, XlsxError,
+    Data, Dimensions, Ods, OdsError, Reader, SheetType, SheetVisible, Sheets, Xls, XlsError, Xlsx,
+    XlsxError,
 };
 
 use super::number;
 use super::rows::{self, Cell, Row};
+use super::xls::{Look, Looks};
 use crate::builder::Builder;
 use crate::format::Workbook;
-use crate::office::excel;
+use crate::office::{excel, runs};
 use crate::{Document, Error, Metadata, Place, script};
 
 type Bytes<'a> = Cursor<&'a [u8]>;
@@ -21,8 +22,9 @@ type Placed = (u32, Cell);
 
 pub(crate) fn read(bytes: &[u8], kind: Workbook) -> Result<Document, Error> {
     let (spelled, notes) = match kind {
-        Workbook::Xlsx => (excel::with_runs_spelled(bytes)?, excel::notes(bytes)?),
-        _ => Default::default(),
+        Workbook::Xlsx => (runs::spell_out(bytes)?, excel::notes(bytes)?),
+        Workbook::Ods => (runs::spell_out(bytes)?, HashMap::new()),
+        Workbook::Xls => Default::default(),
     };
     let bytes = spelled.as_deref().unwrap_or(bytes);
     let mut book = open(Cursor::new(bytes), kind).map_err(|error| match error {
@@ -32,11 +34,14 @@ pub(crate) fn read(bytes: &[u8], kind: Workbook) -> Result<Document, Error> {
         other => Error::damaged(other),
     })?;
     let mut builder = Builder::default();
-    for sheet in book.sheets_metadata().to_vec() {
+    let looks =
+        matches!(kind, Workbook::Xls).then(|| Looks::of(bytes)).flatten().unwrap_or_default();
+    for (index, sheet) in book.sheets_metadata().to_vec().into_iter().enumerate() {
         if sheet.typ != SheetType::WorkSheet {
             continue;
         }
-        let rows = sheet_rows(&mut book, &sheet.name).map_err(Error::damaged)?;
+        let rows =
+            sheet_rows(&mut book, &sheet.name, &looks.cells(index)).map_err(Error::damaged)?;
         let notes = notes.get(&sheet.name).map_or(&[][..], Vec::as_slice);
         let place = |number| Place::Row { sheet: Some(sheet.name.clone()), number };
         let first = rows.first().map(|row| row.number).or(notes.first().map(|note| note.row));
@@ -58,18 +63,20 @@ pub(crate) fn read(bytes: &[u8], kind: Workbook) -> Result<Document, Error> {
 fn open(bytes: Bytes, kind: Workbook) -> Result<Sheets<Bytes>, calamine::Error> {
     Ok(match kind {
         Workbook::Xlsx => Sheets::Xlsx(Xlsx::new(bytes)?),
-        Workbook::Xlsb => Sheets::Xlsb(Xlsb::new(bytes)?),
         Workbook::Xls => Sheets::Xls(Xls::new(bytes)?),
         Workbook::Ods => Sheets::Ods(Ods::new(bytes)?),
     })
 }
 
-fn sheet_rows(book: &mut Sheets<Bytes>, name: &str) -> Result<Vec<Row>, calamine::Error> {
+fn sheet_rows(
+    book: &mut Sheets<Bytes>,
+    name: &str,
+    looks: &HashMap<(u32, u32), Look>,
+) -> Result<Vec<Row>, calamine::Error> {
     let merged = match book {
         Sheets::Xlsx(book) => book.merge_cells_by_sheet_name(name)?,
-        Sheets::Xlsb(book) => book.merge_cells_by_sheet_name(name)?,
         Sheets::Xls(book) => book.merge_cells_by_sheet_name(name)?,
-        Sheets::Ods(_) => Vec::new(),
+        _ => Vec::new(),
     };
     let mut rows = Vec::new();
     if let Sheets::Xlsx(book) = book {
@@ -78,8 +85,9 @@ fn sheet_rows(book: &mut Sheets<Bytes>, name: &str) -> Result<Vec<Row>, calamine
         let range = book.worksheet_range(name)?;
         let (top, left) = range.start().unwrap_or_default();
         for (y, x, value) in range.used_cells() {
-            let cell = Cell::new(left + x as u32, &text(value, ""));
-            cell.into_iter().for_each(|cell| add(&mut rows, (top + y as u32, cell)));
+            let (y, x) = (top + y as u32, left + x as u32);
+            let cell = shown(x, value, looks.get(&(y, x)).copied().unwrap_or_default());
+            cell.into_iter().for_each(|cell| add(&mut rows, (y, cell)));
         }
     }
     merged.iter().for_each(|area| merge(&mut rows, area));
@@ -100,16 +108,14 @@ fn xlsx_cells(
             .map_or("", |format| &format.format_code);
         let font = style.and_then(|style| style.font.as_ref());
         let value = Data::from(cell.get_value().clone());
-        match Cell::new(x, &text(&value, format)) {
-            // Where a run is struck, the runs say which words are.
-            Some(cell)
-                if font.is_some_and(|font| font.strikethrough) && !cell.text.contains("~~") =>
-            {
-                add((y, Cell { text: script::struck(&cell.text).into(), ..cell }))
-            }
-            Some(cell) => {
-                add((y, Cell { is_bold: font.is_some_and(|font| font.is_bold()), ..cell }))
-            }
+        let look = Look {
+            format,
+            is_bold: font.is_some_and(|font| font.is_bold()),
+            is_struck: font.is_some_and(|font| font.strikethrough),
+            spelled: None,
+        };
+        match shown(x, &value, look) {
+            Some(cell) => add((y, cell)),
             None if value == Data::Empty => drop(blank.insert((y, x))),
             None => {}
         }
@@ -128,6 +134,16 @@ fn xlsx_cells(
         }
     }
     Ok(())
+}
+
+fn shown(column: u32, value: &Data, look: Look) -> Option<Cell> {
+    let text = look.spelled.map_or_else(|| text(value, look.format), String::from);
+    let cell = Cell::new(column, &text)?;
+    // Where a run is struck, the runs say which words are.
+    Some(match look.is_struck && !text.contains("~~") {
+        true => Cell { text: script::struck(&text).into(), ..cell },
+        false => Cell { is_bold: look.is_bold, ..cell },
+    })
 }
 
 fn text(value: &Data, format: &str) -> String {

@@ -8,6 +8,7 @@ mod office;
 mod pdf;
 mod sheets;
 mod text;
+mod xls;
 
 use fathom_documents::{Document, Error, Hints, extract};
 
@@ -29,9 +30,12 @@ fn text_of(name: &str, bytes: impl AsRef<[u8]>) -> String {
 
 fn zipped(parts: &[(&str, &str)]) -> Vec<u8> {
     use std::io::Write;
+    use zip::CompressionMethod::{Deflated, Stored};
     let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     for (name, text) in parts {
-        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        let method = if *name == "mimetype" { Stored } else { Deflated };
+        let options = zip::write::SimpleFileOptions::default().compression_method(method);
+        zip.start_file(*name, options).unwrap();
         zip.write_all(text.as_bytes()).unwrap();
     }
     zip.finish().unwrap().into_inner()

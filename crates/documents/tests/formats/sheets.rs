@@ -186,3 +186,16 @@ fn a_group_of_columns_keeps_its_name_in_csv() {
         );
     }
 }
+
+#[test]
+fn a_raised_part_of_an_ods_cell_stays_apart() {
+    let content = r#"<office:document-content><style:style style:name="T1"><style:text-properties style:text-position="super 58%"/>
+        </style:style><table:table table:name="Costs"><table:table-row><table:table-cell office:value-type="string"><text:p>10<text:span
+        text:style-name="T1">6</text:span></text:p></table:table-cell></table:table-row></table:table></office:document-content>"#;
+    let file = zipped(&[
+        ("mimetype", "application/vnd.oasis.opendocument.spreadsheet"),
+        ("META-INF/manifest.xml", "<manifest:manifest/>"),
+        ("content.xml", content),
+    ]);
+    assert_eq!(text_of("a.ods", file), "Costs\n\n10⁶");
+}
