@@ -20,8 +20,13 @@ pub enum Profile {
 
 /// Builds `fathom` and returns its path.
 pub fn engine(profile: Profile) -> Result<PathBuf> {
+    program(&["--bin", "fathom"], profile)
+}
+
+/// Builds the program that Cargo's options in `target` select, and returns its path.
+pub fn program(target: &[&str], profile: Profile) -> Result<PathBuf> {
     let mut cargo = shell::cargo();
-    cargo.args(["build", "--bin", "fathom", "--message-format=json-render-diagnostics"]);
+    cargo.args(["build", "--message-format=json-render-diagnostics"]).args(target);
     if profile == Profile::Release {
         cargo.arg("--release");
     }
@@ -29,7 +34,7 @@ pub fn engine(profile: Profile) -> Result<PathBuf> {
         .lines()
         .filter_map(|line| serde_json::from_str::<Value>(line).ok())
         .find_map(|message| message["executable"].as_str().map(PathBuf::from))
-        .context("Cargo built no fathom program")
+        .with_context(|| format!("Cargo built no program for {target:?}"))
 }
 
 /// Builds the engine and the plugin, and packs both as `tarball`. Returns the engine's path.

@@ -53,6 +53,9 @@ pub fn run(args: &Args) -> Result<()> {
         Ok(String::from_utf8(output.stdout)?.trim().parse()?)
     };
     compare(&format!("{} pages, trafilatura", pages.len()), || ours(&pages), trafilatura, 0.25)?;
+    let reader = build::program(&["--example", "extract"], Profile::Release)?;
+    let in_one_process = || seconds(Command::new(&reader).args(&pages));
+    compare("The same, in one process as trafilatura is", in_one_process, trafilatura, 0.25)?;
 
     let scratch = tempfile::tempdir()?;
     let paper = pdfs.first().context("the folder has no PDF")?;
