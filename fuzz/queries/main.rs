@@ -3,8 +3,8 @@
 
 #![no_main]
 
-use fathom_search::segment::Storage;
-use fathom_search::{
+use fathom_text_index::segment::Storage;
+use fathom_text_index::{
     Candidate, Folded, Postings, Query, Segment, SegmentBuilder, Wanted, rank, snippet,
 };
 

@@ -6,6 +6,7 @@ mod dist;
 mod eval;
 mod fuzz;
 mod install;
+mod layers;
 mod run;
 mod sample;
 mod setup;

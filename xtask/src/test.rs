@@ -4,8 +4,8 @@ use anyhow::Result;
 use clap::ValueEnum;
 
 use crate::build::{self, Profile};
-use crate::setup;
 use crate::shell::{self, cargo, command, npm};
+use crate::{layers, setup};
 
 /// Which checks to run.
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ pub struct Args {
 enum Part {
     /// Format, lint and types of the TypeScript.
     Ts,
-    /// Format and lint of the Rust.
+    /// Layers, format and lint of the Rust.
     Lint,
     /// The Rust tests.
     Rust,
@@ -47,6 +47,7 @@ fn check(part: Part, filters: &[String]) -> Result<()> {
             shell::run(npm().args(["run", "--silent", "types"]))
         }
         Part::Lint => {
+            layers::check()?;
             shell::run(cargo().args(["fmt", "--all", "--check"]))?;
             let deny = ["--", "-D", "warnings"];
             shell::run(cargo().args(["clippy", "--workspace", "--all-targets"]).args(deny))

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
+use fathom_base::Notice;
 use fathom_history::{Include, LogReader, find_log};
 
-use crate::forest::Change;
-use crate::{Error, Journal};
+use crate::Journal;
+use crate::shape::Change;
 
 /// A branch as another program recorded it.
 #[derive(Clone, Debug)]
@@ -35,9 +36,9 @@ pub struct Adoption {
 impl Adoption {
     /// For those of `branches` that `journal` does not know. Each must come after its parent.
     pub fn plan(journal: &Journal, sessions: &Path, branches: Vec<ForeignBranch>) -> Self {
-        let (forest, mut reader, mut plan) =
-            (journal.forest(), LogReader::default(), Self::default());
-        for branch in branches.into_iter().filter(|branch| !forest.knows(&branch.id)) {
+        let (trees, mut reader, mut plan) =
+            (journal.trees(), LogReader::default(), Self::default());
+        for branch in branches.into_iter().filter(|branch| !trees.knows(&branch.id)) {
             let turn = anchor_turn(&mut reader, sessions, &branch);
             let ForeignBranch { id, root, parent, is_deleted, .. } = branch;
             let Some(turn) = turn else {
@@ -52,7 +53,7 @@ impl Adoption {
     }
 
     /// Records them, in one append.
-    pub fn commit(self, journal: &Journal) -> Result<(), Error> {
+    pub fn commit(self, journal: &Journal) -> Result<(), Notice> {
         if self.changes.is_empty() { Ok(()) } else { journal.commit(|_| Ok(self.changes)) }
     }
 }

@@ -4,6 +4,7 @@
 
 use std::collections::HashMap;
 
+use fathom_base::Notice;
 use fathom_history::Role;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -27,7 +28,7 @@ pub struct Tree {
     /// The main line, then the branches, oldest first and so each after its parent.
     pub lines: Vec<Line>,
     /// One sentence for each file in which something could not be read.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Notice>,
 }
 
 /// The main conversation, or one branch.

@@ -4,12 +4,13 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use fathom_base::Notice;
 use parking_lot::Mutex;
 
-use crate::forest::Change;
 use crate::reading::Logs;
+use crate::shape::Change;
 use crate::{
-    Action, AskRequest, Completion, DeleteRequest, Error, FindRequest, Forest, Fork, Found, Host,
+    Action, AskRequest, BranchTrees, Completion, DeleteRequest, FindRequest, Fork, Found, Host,
     Journal, Line, Place, Question, RenameRequest, Status, Tree, TreeRequest, View, export, policy,
     views,
 };
@@ -32,7 +33,7 @@ impl Branches {
     }
 
     /// A tree. Without a host, no turn counts as running.
-    pub fn tree(&self, host: Option<&dyn Host>, request: &TreeRequest) -> Result<Tree, Error> {
+    pub fn tree(&self, host: Option<&dyn Host>, request: &TreeRequest) -> Result<Tree, Notice> {
         let mut tree = self.with_tree(host, &request.session, |tree, _| Ok(tree))?;
         for line in &mut tree.lines {
             if request.known.get(&line.session) == Some(&line.revision) {
@@ -43,7 +44,7 @@ impl Branches {
     }
 
     /// The cards of a tree that match a query, in reading order.
-    pub fn find(&self, request: &FindRequest) -> Result<Vec<Found>, Error> {
+    pub fn find(&self, request: &FindRequest) -> Result<Vec<Found>, Notice> {
         self.with_tree(None, &request.session, |tree, _| tree.find(&request.query))
     }
 
@@ -51,7 +52,7 @@ impl Branches {
     ///
     /// The session is created, then recorded, then asked. So no question ever runs outside the
     /// journal's knowledge, and a kill in between leaves only a session in which nothing was said.
-    pub fn ask(&self, host: &dyn Host, request: &AskRequest) -> Result<Place, Error> {
+    pub fn ask(&self, host: &dyn Host, request: &AskRequest) -> Result<Place, Notice> {
         self.with_tree(Some(host), &request.at.session, |tree, logs| {
             let (root, line) = (&*tree.lines[0].session, tree.line(&request.at.session)?);
             let (text, after) = plan(line, request)?;
@@ -81,23 +82,23 @@ impl Branches {
     }
 
     /// Names a branch.
-    pub fn rename(&self, request: &RenameRequest) -> Result<(), Error> {
+    pub fn rename(&self, request: &RenameRequest) -> Result<(), Notice> {
         let (id, name) = (request.session.clone(), policy::name(&request.name)?);
-        self.journal.commit(|forest| {
-            forest.branch(&id).ok_or_else(|| Error::NotFound(id.clone()))?;
+        self.journal.commit(|trees| {
+            trees.branch(&id).ok_or_else(|| Notice::NoSuchBranch { id: id.clone() })?;
             Ok(vec![Change::Named { id, name }])
         })
     }
 
     /// Stops a branch and its descendants, hides them for good, and has the host archive them.
-    pub fn delete(&self, host: &dyn Host, request: &DeleteRequest) -> Result<(), Error> {
+    pub fn delete(&self, host: &dyn Host, request: &DeleteRequest) -> Result<(), Notice> {
         let id = &request.session;
         self.with_tree(Some(host), id, |tree, _| {
             if branch(&tree, id)?.size != request.size {
-                return Err(Error::Conflict("the branch has changed since it was counted"));
+                return Err(Notice::BranchChanged {});
             }
-            let forest = self.journal.forest();
-            let sessions = forest.subtree(id).flat_map(|it| it.earlier.iter().chain([&it.id]));
+            let trees = self.journal.trees();
+            let sessions = trees.subtree(id).flat_map(|it| it.earlier.iter().chain([&it.id]));
             let sessions: Vec<_> = sessions.map(String::as_str).collect();
             host.stop(&sessions)?;
             self.change(id, Change::Deleted { id: id.clone() })?;
@@ -106,11 +107,11 @@ impl Branches {
     }
 
     /// Has a branch's model sum up the branch's own turns. No session is changed.
-    pub fn summarize(&self, host: &dyn Host, session: &str) -> Result<String, Error> {
+    pub fn summarize(&self, host: &dyn Host, session: &str) -> Result<String, Notice> {
         let (prompt, source) = self.with_tree(Some(host), session, |tree, logs| {
             let turns = &branch(&tree, session)?.turns;
             if turns.iter().all(|turn| turn.answer.is_empty()) {
-                return Err(Error::Conflict("the branch has no answer yet"));
+                return Err(Notice::BranchHasNoAnswer {});
             }
             Ok((export::transcript(turns), logs.source_of(session).to_owned()))
         })?;
@@ -121,12 +122,12 @@ impl Branches {
 
     /// How the user left the tree that holds `session`.
     pub fn view(&self, session: &str) -> Option<View> {
-        views::load(self.journal.folder(), self.journal.forest().root_of(session))
+        views::load(self.journal.folder(), self.journal.trees().root_of(session))
     }
 
     /// Keeps that.
-    pub fn save_view(&self, session: &str, view: &View) -> Result<(), Error> {
-        views::save(self.journal.folder(), self.journal.forest().root_of(session), view)
+    pub fn save_view(&self, session: &str, view: &View) -> Result<(), Notice> {
+        views::save(self.journal.folder(), self.journal.trees().root_of(session), view)
     }
 
     /// Runs `work` on the current tree of `session`, while no other request reads or changes it.
@@ -134,21 +135,21 @@ impl Branches {
         &self,
         host: Option<&dyn Host>,
         session: &str,
-        work: impl FnOnce(Tree, &Logs) -> Result<T, Error>,
-    ) -> Result<T, Error> {
-        let root = self.journal.forest().root_of(session).to_owned();
+        work: impl FnOnce(Tree, &Logs) -> Result<T, Notice>,
+    ) -> Result<T, Notice> {
+        let root = self.journal.trees().root_of(session).to_owned();
         let logs = self.logs_of(&root);
-        let (mut logs, forest) = (logs.lock(), self.journal.forest());
-        require(&forest, session)?;
-        let sessions = forest.branches_of(&root).map(|branch| &*branch.id);
+        let (mut logs, trees) = (logs.lock(), self.journal.trees());
+        require(&trees, session)?;
+        let sessions = trees.branches_of(&root).map(|branch| &*branch.id);
         let sessions: Vec<_> = sessions.chain([&*root]).collect();
         let running = host.map_or(Ok(Vec::new()), |host| host.running(&sessions))?;
-        let mut tree = logs.tree(&self.sessions, &forest, &root, &running);
+        let mut tree = logs.tree(&self.sessions, &trees, &root, &running);
         if tree.lines.len() == 1 && tree.lines[0].missing {
-            return Err(Error::NotFound(root));
+            return Err(Notice::NoSuchBranch { id: root });
         }
-        let path = self.journal.path().display();
-        tree.warnings.extend(forest.problem.iter().map(|problem| format!("{path}: {problem}")));
+
+        tree.warnings.extend(trees.problem.iter().map(|(path, problem)| problem.clone().at(path)));
         work(tree, &logs)
     }
 
@@ -161,40 +162,34 @@ impl Branches {
     }
 
     /// Records a change, unless another process has just deleted the line that it concerns.
-    fn change(&self, session: &str, change: Change) -> Result<(), Error> {
-        self.journal.commit(|forest| require(forest, session).map(|()| vec![change]))
+    fn change(&self, session: &str, change: Change) -> Result<(), Notice> {
+        self.journal.commit(|trees| require(trees, session).map(|()| vec![change]))
     }
 }
 
-fn require(forest: &Forest, session: &str) -> Result<(), Error> {
-    let is_gone = forest.knows(session) && forest.branch(session).is_none();
-    if is_gone { Err(Error::NotFound(session.to_owned())) } else { Ok(()) }
+fn require(trees: &BranchTrees, session: &str) -> Result<(), Notice> {
+    let is_gone = trees.knows(session) && trees.branch(session).is_none();
+    if is_gone { Err(Notice::NoSuchBranch { id: session.to_owned() }) } else { Ok(()) }
 }
 
-fn branch<'a>(tree: &'a Tree, session: &str) -> Result<&'a Line, Error> {
+fn branch<'a>(tree: &'a Tree, session: &str) -> Result<&'a Line, Notice> {
     let line = Some(tree.line(session)?).filter(|line| line.from.is_some());
-    line.ok_or_else(|| Error::Invalid("this is the main conversation, not a branch".to_owned()))
+    line.ok_or(Notice::NotABranch {})
 }
 
 /// The message to send, and the turn that it follows.
-fn plan(line: &Line, request: &AskRequest) -> Result<(String, Place), Error> {
+fn plan(line: &Line, request: &AskRequest) -> Result<(String, Place), Notice> {
     let number = request.at.turn;
     let turn = line.turns.iter().find(|turn| turn.turn == number);
-    let turn = turn.ok_or_else(|| Error::Invalid(format!("this line has no turn {number}")))?;
+    let turn = turn.ok_or(Notice::NoSuchTurn { turn: number })?;
     let is_last = line.turns.last().is_some_and(|last| last.turn == number);
     let refusal = match request.action {
-        Action::FollowUp if turn.status != Status::Completed => {
-            Some("only a completed answer can be followed up")
-        }
-        Action::Continue if !(is_last && line.can_continue) => {
-            Some("only the latest answer of a branch can be continued")
-        }
-        Action::Retry if !(is_last && line.can_retry) => {
-            Some("only the unfinished last answer of a branch can be retried")
-        }
+        Action::FollowUp if turn.status != Status::Completed => Some(Notice::AnswerUnfinished {}),
+        Action::Continue if !(is_last && line.can_continue) => Some(Notice::NotLatestAnswer {}),
+        Action::Retry if !(is_last && line.can_retry) => Some(Notice::NothingToRetry {}),
         _ => None,
     };
-    refusal.map_or(Ok(()), |refusal| Err(Error::Conflict(refusal)))?;
+    refusal.map_or(Ok(()), Err)?;
     let text = match request.action {
         Action::Retry => turn.question.clone(),
         _ => policy::message(&request.question, request.quote.as_deref())?,

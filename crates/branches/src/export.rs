@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use crate::policy::{one_line, quoted};
 use crate::reading::label;
-use crate::{Error, ExportRequest, Status, Tree, Turn};
+use crate::{ExportRequest, Status, Tree, Turn};
+use fathom_base::Notice;
 
 struct Words {
     untitled: &'static str,
@@ -44,7 +45,7 @@ const CHINESE: Words = Words {
 
 impl Tree {
     /// Questions are block quotes. In a whole tree each line is a section that names its origin.
-    pub fn markdown(&self, request: &ExportRequest) -> Result<String, Error> {
+    pub fn markdown(&self, request: &ExportRequest) -> Result<String, Notice> {
         let words = if request.language.starts_with("zh") { &CHINESE } else { &ENGLISH };
         let title = inline(self.title.as_deref().unwrap_or(words.untitled));
         let mut blocks = vec![format!("# {title}")];
@@ -57,7 +58,7 @@ impl Tree {
         Ok(blocks.join("\n\n") + "\n")
     }
 
-    fn sections(&self, words: &Words, blocks: &mut Vec<String>) -> Result<(), Error> {
+    fn sections(&self, words: &Words, blocks: &mut Vec<String>) -> Result<(), Notice> {
         let mut names = HashMap::new();
         for (number, line) in self.in_reading_order().into_iter().enumerate() {
             let name = format!("{} {number}", words.branch);

@@ -1,29 +1,30 @@
 //! What branches need of the program that owns the sessions.
 
+use fathom_base::Notice;
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{Error, Place};
+use crate::Place;
 
 /// The owner of the sessions.
 pub trait Host {
     /// Brings the logs of these sessions up to date on disk, and says which are running a turn.
-    fn running(&self, sessions: &[&str]) -> Result<Vec<String>, Error>;
+    fn running(&self, sessions: &[&str]) -> Result<Vec<String>, Notice>;
 
     /// Creates a hidden session, durably, and returns its id. It is asked nothing yet.
-    fn fork(&self, fork: &Fork) -> Result<String, Error>;
+    fn fork(&self, fork: &Fork) -> Result<String, Notice>;
 
     /// Starts a turn in a branch, and returns once the question is in its log.
-    fn send(&self, question: &Question) -> Result<(), Error>;
+    fn send(&self, question: &Question) -> Result<(), Notice>;
 
     /// Stops these sessions, and returns once they are idle.
-    fn stop(&self, sessions: &[&str]) -> Result<(), Error>;
+    fn stop(&self, sessions: &[&str]) -> Result<(), Notice>;
 
     /// Archives these sessions, which is as near as the host comes to deleting them.
-    fn archive(&self, sessions: &[&str]) -> Result<(), Error>;
+    fn archive(&self, sessions: &[&str]) -> Result<(), Notice>;
 
     /// Asks a session's model once, outside the session and without tools.
-    fn complete(&self, completion: &Completion) -> Result<String, Error>;
+    fn complete(&self, completion: &Completion) -> Result<String, Notice>;
 }
 
 /// A session to create.

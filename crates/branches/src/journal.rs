@@ -1,29 +1,27 @@
 //! `branches/journal.jsonl`: every change to the shape of every tree, one per line.
 //!
-//! A change is one append, made under the file's lock and synced, so a kill leaves at most a torn
-//! last line, which nobody was told had been saved. One file for all trees lets a search learn
-//! with a single `stat` that nothing has changed.
+//! A change is one append, made under a lock. One file for all trees lets a search learn with a
+//! single `stat` that nothing has changed.
 
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::fs;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use fathom_base::jsonl::{self, Flush};
+use fathom_base::{Notice, disk};
 use fathom_history::Stamp;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use crate::forest::Change;
-use crate::{Error, Forest};
+use crate::shape::{BranchTrees, Change};
 
 const VERSION: u32 = 1;
-const NEWER: &str =
-    "a newer Fathom has written to this file; upgrade to see and change all branches";
 
 /// The store of all trees. Any number of threads and processes may share its file.
 pub struct Journal {
     path: PathBuf,
-    known: Mutex<(Option<Stamp>, Arc<Forest>)>,
+    known: Mutex<(Option<Stamp>, Arc<BranchTrees>)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -50,16 +48,17 @@ impl Journal {
     }
 
     /// The trees as they are now: the same `Arc` for as long as the file is unchanged.
-    pub fn forest(&self) -> Arc<Forest> {
+    pub fn trees(&self) -> Arc<BranchTrees> {
         let mut known = self.known.lock();
         let stamp = fs::metadata(&self.path).ok().as_ref().map(Stamp::from);
         if stamp != known.0 {
-            let forest = match fs::read(&self.path) {
-                Ok(bytes) => replay(&bytes).forest,
-                Err(error) if error.kind() == ErrorKind::NotFound => Forest::default(),
-                Err(error) => Forest::failed(format!("branches cannot be read: {error}")),
-            };
-            *known = (stamp, Arc::new(forest));
+            let trees = self.replay().unwrap_or_else(|error| {
+                let mut trees = BranchTrees::default();
+                let cause = Notice::from(&error).into();
+                trees.problem = Some((self.path.clone(), Notice::BranchesUnreadable { cause }));
+                trees
+            });
+            *known = (stamp, Arc::new(trees));
         }
         known.1.clone()
     }
@@ -67,83 +66,43 @@ impl Journal {
     /// Appends the changes that `decide` makes on seeing the trees, while nobody else can.
     pub(crate) fn commit(
         &self,
-        decide: impl FnOnce(&Forest) -> Result<Vec<Change>, Error>,
-    ) -> Result<(), Error> {
-        let failed = |error| Error::Store(self.path.clone(), error);
+        decide: impl FnOnce(&BranchTrees) -> Result<Vec<Change>, Notice>,
+    ) -> Result<(), Notice> {
+        let failed = |error| not_saved(&self.path, &error);
         // Locks on Windows keep readers out, so the lock is on a file of its own.
-        let _lock = self.lock().map_err(failed)?;
-        let (mut file, mut bytes) = (open(&self.path).map_err(failed)?, Vec::new());
-        file.read_to_end(&mut bytes).map_err(failed)?;
-        let Replay { forest, kept, is_newer } = replay(&bytes);
-        if is_newer {
-            return Err(failed(io::Error::other(NEWER)));
+        let _lock = disk::lock(&self.path.with_extension("lock")).map_err(failed)?;
+        let trees = self.replay().map_err(failed)?;
+        if let Some((_, newer @ Notice::BranchesNewer {})) = trees.problem {
+            return Err(failed(io::Error::other(newer)));
         }
-        let changes = decide(&forest)?;
-        append(&mut file, &bytes[..kept], &changes).map_err(failed)?;
-        if bytes.is_empty() && cfg!(unix) {
-            File::open(self.folder()).and_then(|folder| folder.sync_all()).map_err(failed)?;
-        }
-        Ok(())
+        let entry = |change| Entry { version: VERSION, change };
+        let entries: Vec<_> = decide(&trees)?.into_iter().map(entry).collect();
+        jsonl::append(&self.path, &entries, Flush::Now).map_err(failed)
     }
 
     pub(crate) fn folder(&self) -> &Path {
         self.path.parent().expect("the journal is in a folder")
     }
 
-    fn lock(&self) -> io::Result<File> {
-        fs::create_dir_all(self.folder())?;
-        let file = open(&self.path.with_extension("lock"))?;
-        file.lock()?;
-        Ok(file)
-    }
-}
-
-fn open(path: &Path) -> io::Result<File> {
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.read(true).write(true).create(true).truncate(false).open(path)
-}
-
-fn append(file: &mut File, kept: &[u8], changes: &[Change]) -> io::Result<()> {
-    let mut text = if kept.last().is_none_or(|&last| last == b'\n') { vec![] } else { vec![b'\n'] };
-    for change in changes {
-        serde_json::to_writer(&mut text, &Entry { version: VERSION, change })?;
-        text.push(b'\n');
-    }
-    file.set_len(kept.len() as u64)?;
-    file.seek(SeekFrom::End(0))?;
-    file.write_all(&text)?;
-    file.sync_data()
-}
-
-struct Replay {
-    forest: Forest,
-    /// The length of the file without a torn last line.
-    kept: usize,
-    is_newer: bool,
-}
-
-fn replay(bytes: &[u8]) -> Replay {
-    let mut replay = Replay { forest: Forest::default(), kept: bytes.len(), is_newer: false };
-    for (index, whole) in bytes.split_inclusive(|&byte| byte == b'\n').enumerate() {
-        let line = whole.strip_prefix("\u{feff}".as_bytes()).unwrap_or(whole).trim_ascii();
-        let is_newer =
-            || serde_json::from_slice(line).is_ok_and(|v: Versioned| v.version > VERSION);
-        match serde_json::from_slice(line) {
-            Ok(Entry { version: VERSION, change }) => replay.forest.apply(change),
-            _ if line.is_empty() => {}
-            _ if is_newer() => {
-                replay.is_newer = true;
-                replay.forest.problem = Some(NEWER.to_owned());
+    fn replay(&self) -> io::Result<BranchTrees> {
+        let (mut trees, mut problem) = (BranchTrees::default(), None);
+        let read = jsonl::Reader::new(self.path.clone()).read(|number, line| {
+            let is_newer =
+                || serde_json::from_str(line).is_ok_and(|v: Versioned| v.version > VERSION);
+            match serde_json::from_str(line) {
+                Ok(Entry { version: VERSION, change }) => trees.apply(change),
+                _ if is_newer() => problem = Some(Notice::BranchesNewer {}),
+                _ => drop(problem.get_or_insert(Notice::BranchChangeLost { line: number })),
             }
-            _ if !whole.ends_with(b"\n") => replay.kept -= whole.len(),
-            _ => {
-                let problem =
-                    format!("line {} is damaged, so a change to a tree is lost", index + 1);
-                replay.forest.problem.get_or_insert(problem);
-            }
+        });
+        trees.problem = problem.map(|problem| (self.path.clone(), problem));
+        match read {
+            Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
+            _ => Ok(trees),
         }
     }
-    replay
+}
+
+pub(crate) fn not_saved(path: &Path, error: &io::Error) -> Notice {
+    Notice::BranchesNotSaved { path: path.display().to_string(), cause: Notice::from(error).into() }
 }

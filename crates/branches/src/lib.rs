@@ -8,20 +8,21 @@
 mod adopt;
 mod api;
 mod branches;
-mod error;
+
 mod export;
-mod forest;
 mod host;
 mod journal;
 mod policy;
 mod reading;
+mod searchable;
+mod shape;
 mod tree;
 mod views;
 
 pub use adopt::{Adoption, ForeignBranch};
 pub use api::*;
 pub use branches::Branches;
-pub use error::Error;
-pub use forest::{Branch, Forest, Sight, Visible};
+
 pub use host::*;
 pub use journal::Journal;
+pub use shape::{Branch, BranchTrees, Visibility};

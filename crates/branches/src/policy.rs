@@ -1,6 +1,6 @@
 //! What a branch may do, and what may be put to it.
 
-use crate::Error;
+use fathom_base::Notice;
 
 /// The longest question, its quoted passage included: room for a pasted file.
 const MAX_QUESTION_CHARS: usize = 200_000;
@@ -33,11 +33,11 @@ pub fn allowed_tools(web: bool) -> Vec<&'static str> {
 }
 
 /// The message for a question, below the passage that it is about.
-pub fn message(question: &str, passage: Option<&str>) -> Result<String, Error> {
+pub fn message(question: &str, passage: Option<&str>) -> Result<String, Notice> {
     let question = question.replace("\r\n", "\n");
     let question = question.trim_start_matches(['\u{feff}', '\n']).trim_end();
     if question.is_empty() {
-        return Err(Error::Invalid("the question is empty".to_owned()));
+        return Err(Notice::QuestionEmpty {});
     }
     let text = match passage.map(str::trim).filter(|passage| !passage.is_empty()) {
         // The passage is a model's text, and the host would read a session that it mentions.
@@ -47,12 +47,15 @@ pub fn message(question: &str, passage: Option<&str>) -> Result<String, Error> {
         }
         None => question.to_owned(),
     };
-    within("question", text, MAX_QUESTION_CHARS)
+    within(text, MAX_QUESTION_CHARS, |count, limit| Notice::QuestionTooLong { count, limit })
 }
 
 /// A name on one line, or none if it is blank.
-pub fn name(typed: &str) -> Result<Option<String>, Error> {
-    let name = within("name", one_line(typed), MAX_NAME_CHARS)?;
+pub fn name(typed: &str) -> Result<Option<String>, Notice> {
+    let name = within(one_line(typed), MAX_NAME_CHARS, |count, limit| Notice::NameTooLong {
+        count,
+        limit,
+    })?;
     Ok(Some(name).filter(|name| !name.is_empty()))
 }
 
@@ -67,11 +70,13 @@ pub fn quoted(text: &str) -> String {
     lines.map(|line| format!("> {line}").trim_end().to_owned()).collect::<Vec<_>>().join("\n")
 }
 
-fn within(what: &str, text: String, limit: usize) -> Result<String, Error> {
+fn within(
+    text: String,
+    limit: usize,
+    refusal: fn(usize, usize) -> Notice,
+) -> Result<String, Notice> {
     match text.chars().count() {
         count if count <= limit => Ok(text),
-        count => Err(Error::Invalid(format!(
-            "the {what} has {count} characters and the limit is {limit}"
-        ))),
+        count => Err(refusal(count, limit)),
     }
 }

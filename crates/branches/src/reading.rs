@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use fathom_base::Notice;
 use fathom_history::{Ending, LogReader, Transcript, find_log};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::policy::one_line;
-use crate::{Forest, Line, Place, Size, Status, Tree, Turn};
+use crate::{BranchTrees, Line, Place, Size, Status, Tree, Turn};
 
 const LABEL_CHARS: usize = 80;
 
@@ -22,14 +23,20 @@ pub struct Logs {
 
 impl Logs {
     /// The tree as it is on disk. `running` are the sessions that the host is answering in.
-    pub fn tree(&mut self, folder: &Path, forest: &Forest, root: &str, running: &[String]) -> Tree {
-        let branches = forest.branches_of(root).map(|branch| {
-            let from = Place { session: forest.parent_of(branch).to_owned(), turn: branch.turn };
+    pub fn tree(
+        &mut self,
+        folder: &Path,
+        trees: &BranchTrees,
+        root: &str,
+        running: &[String],
+    ) -> Tree {
+        let branches = trees.branches_of(root).map(|branch| {
+            let from = Place { session: trees.parent_of(branch).to_owned(), turn: branch.turn };
             Line::new(&branch.id, Some(from), branch.name.clone())
         });
         let mut lines: Vec<_> = [Line::new(root, None, None)].into_iter().chain(branches).collect();
         let current = lines.iter().map(|line| (&*line.session, line.start()));
-        let replaced = forest
+        let replaced = trees
             .branches_of(root)
             .flat_map(|branch| branch.earlier.iter().map(|session| (&**session, branch.turn)));
         self.update(folder, &current.chain(replaced).collect::<Vec<_>>());
@@ -43,11 +50,10 @@ impl Logs {
             };
             let is_running = running.contains(&line.session);
             line.turns = turns(transcript, is_running);
-            line.turns.extend(self.unsent_retry(forest, line));
+            line.turns.extend(self.unsent_retry(trees, line));
             line.revision = format!("{:x}", xxh3_64(format!("{log:?}{is_running}").as_bytes()));
             let path = log.path(folder);
-            warnings
-                .extend(transcript.damage().map(|fault| format!("{}: {fault}", path.display())));
+            warnings.extend(transcript.damage().map(|fault| fault.notice().at(&path)));
         }
         self.recover(folder, &mut lines);
         let title = lines.iter().find_map(|line| self.by_session.get(&line.session)?.title());
@@ -61,9 +67,9 @@ impl Logs {
 
     /// A kill between recording a retry and asking again leaves the question only in a session that
     /// was replaced. It is shown as interrupted, so that it can be retried once more.
-    fn unsent_retry(&self, forest: &Forest, line: &Line) -> Option<Turn> {
+    fn unsent_retry(&self, trees: &BranchTrees, line: &Line) -> Option<Turn> {
         let next = line.turns.last().map_or(line.start(), |last| last.turn) + 1;
-        let replaced = forest.branch(&line.session)?.earlier.iter().rev();
+        let replaced = trees.branch(&line.session)?.earlier.iter().rev();
         let mut lasts = replaced.filter_map(|id| self.by_session.get(id)?.turns().last());
         let asked = lasts.find(|last| last.number == next)?;
         let (time, question) = (asked.time, asked.question.clone());
@@ -195,7 +201,7 @@ pub fn label(question: &str) -> String {
 }
 
 impl Tree {
-    fn new(title: Option<String>, mut lines: Vec<Line>, warnings: Vec<String>) -> Self {
+    fn new(title: Option<String>, mut lines: Vec<Line>, warnings: Vec<Notice>) -> Self {
         // A kill between creating a branch and asking in it leaves one in which nothing was said.
         let is_unused = |line: &Line| line.from.is_some() && !line.missing && line.turns.is_empty();
         let parents = lines.iter().filter_map(|line| Some(line.from.as_ref()?.session.clone()));

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
+use fathom_base::Notice;
 use fathom_history::Role;
-use fathom_search::{Folded, Query, matches};
+use fathom_text_index::{Folded, Query, matches};
 
-use crate::{Error, Found, Line, Place, Tree, Turn};
+use crate::{Found, Line, Place, Tree, Turn};
 
 impl Line {
     /// The last turn that it inherited.
@@ -16,13 +17,13 @@ impl Line {
 
 impl Tree {
     /// The line of this session.
-    pub fn line(&self, session: &str) -> Result<&Line, Error> {
+    pub fn line(&self, session: &str) -> Result<&Line, Notice> {
         let found = self.lines.iter().find(|line| line.session == session);
-        found.ok_or_else(|| Error::NotFound(session.to_owned()))
+        found.ok_or_else(|| Notice::NoSuchBranch { id: session.to_owned() })
     }
 
     /// The turns from the root to the end of a line: exactly what that line's model knows.
-    pub(crate) fn path(&self, session: &str) -> Result<Vec<&Turn>, Error> {
+    pub(crate) fn path(&self, session: &str) -> Result<Vec<&Turn>, Notice> {
         let (mut line, mut last, mut turns) = (self.line(session)?, u32::MAX, Vec::new());
         loop {
             turns.extend(line.turns.iter().rev().filter(|turn| turn.turn <= last));
@@ -55,7 +56,7 @@ impl Tree {
     }
 
     /// The cards that hold every term of `query`. A branch's name counts with its first question.
-    pub(crate) fn find(&self, query: &str) -> Result<Vec<Found>, Error> {
+    pub(crate) fn find(&self, query: &str) -> Result<Vec<Found>, Notice> {
         let (query, mut found) = (Query::exact(query)?, Vec::new());
         for line in self.in_reading_order().into_iter().filter(|_| !query.is_empty()) {
             for (index, turn) in line.turns.iter().enumerate() {

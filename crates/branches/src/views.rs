@@ -1,14 +1,17 @@
 //! `branches/views/`: how the user left each tree, a file for each. Losing one loses nothing else.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
+use fathom_base::Notice;
+use fathom_base::disk;
 use serde::{Deserialize, Serialize};
-use tempfile::NamedTempFile;
+
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::{Error, View};
+use crate::View;
+use crate::journal::not_saved;
 
 const VERSION: u32 = 1;
 /// Enough for a tree of ten thousand branches, all open.
@@ -25,20 +28,16 @@ pub fn load(folder: &Path, root: &str) -> Option<View> {
     (saved.version == VERSION).then_some(saved.view)
 }
 
-pub fn save(folder: &Path, root: &str, view: &View) -> Result<(), Error> {
+pub fn save(folder: &Path, root: &str, view: &View) -> Result<(), Notice> {
     let path = path(folder, root);
     let write = || {
         let json = serde_json::to_vec(&Saved { version: VERSION, view })?;
         if json.len() > MAX_BYTES {
-            return Err(io::Error::other("a view may be 2 MiB at most"));
+            return Err(io::Error::other(Notice::TooLarge { mib: MAX_BYTES as u64 >> 20 }));
         }
-        fs::create_dir_all(folder.join("views"))?;
-        let mut file = NamedTempFile::new_in(folder.join("views"))?;
-        file.write_all(&json)?;
-        file.persist(&path)?;
-        Ok(())
+        disk::write(&path, &json)
     };
-    write().map_err(|error| Error::Store(path.clone(), error))
+    write().map_err(|error| not_saved(&path, &error))
 }
 
 /// A session id can be any text, so the file is named by its hash.

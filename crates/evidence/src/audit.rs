@@ -7,12 +7,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
 use std::path::Path;
 
+use fathom_base::{Language, Notice};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::disk::{self, Error};
 use crate::evidence::{EVIDENCE_FILE, Evidence, EvidenceId};
-use crate::report::{CLAIMS_DIR, Language, Report, references};
+use crate::report::{CLAIMS_DIR, Report, references};
 use crate::source::{SOURCES_DIR, Source};
 use crate::store::read_evidence;
 
@@ -55,15 +56,23 @@ pub struct Finding {
     /// A stable name for what is wrong.
     pub kind: FindingKind,
     /// The same as a sentence.
-    pub message: String,
+    pub message: Notice,
+}
+
+impl Finding {
+    /// Its message, after its place.
+    pub fn notice(&self) -> Notice {
+        let (path, cause) = (self.file.clone(), self.message.clone().into());
+        match self.line {
+            Some(line) => Notice::AtLine { path, line, cause },
+            None => Notice::AtPath { path, cause },
+        }
+    }
 }
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.line {
-            Some(line) => write!(f, "{}:{line}: {}", self.file, self.message),
-            None => write!(f, "{}: {}", self.file, self.message),
-        }
+        self.notice().fmt(f)
     }
 }
 
@@ -93,10 +102,7 @@ pub enum FindingKind {
 pub fn audit(run_dir: &Path) -> Result<Audit, Error> {
     std::fs::read_dir(run_dir).map_err(Error::io(run_dir))?;
     if ![EVIDENCE_FILE, SOURCES_DIR, CLAIMS_DIR].iter().any(|name| run_dir.join(name).exists()) {
-        return Err(Error::damaged(
-            run_dir,
-            format!("not a research run: it has no {EVIDENCE_FILE}"),
-        ));
+        return Err(Error::damaged(run_dir, Notice::LacksEvidenceFile {}));
     }
     let mut auditor = Auditor::default();
     // Reports, then evidence, then snapshots: the reverse of how they are written, so a live run is seen whole.
@@ -110,8 +116,7 @@ pub fn audit(run_dir: &Path) -> Result<Audit, Error> {
         match text {
             Some(text) => auditor.report(&name, &text, record),
             None => {
-                let message = "the report is missing; only the record of its claims is there";
-                auditor.find(&name, None, FindingKind::AlteredReport, message.to_owned());
+                auditor.find(&name, None, FindingKind::AlteredReport, Notice::ReportMissing {});
             }
         }
     }
@@ -119,7 +124,7 @@ pub fn audit(run_dir: &Path) -> Result<Audit, Error> {
 }
 
 /// A report's text unless it is missing, and its record or why there is none.
-type ReportFiles = (Option<String>, Result<Report, String>);
+type ReportFiles = (Option<String>, Result<Report, Notice>);
 
 fn read_reports(run_dir: &Path) -> Result<BTreeMap<String, ReportFiles>, Error> {
     let recorded = disk::stems(&run_dir.join(CLAIMS_DIR), ".md.json")?;
@@ -150,7 +155,7 @@ struct Auditor {
 }
 
 impl Auditor {
-    fn find(&mut self, file: &str, line: Option<usize>, kind: FindingKind, message: String) {
+    fn find(&mut self, file: &str, line: Option<usize>, kind: FindingKind, message: Notice) {
         self.audit.findings.push(Finding { file: file.to_owned(), line, kind, message });
     }
 
@@ -174,7 +179,7 @@ impl Auditor {
         Ok(())
     }
 
-    fn evidence(&mut self, line: usize, stated: Result<Evidence, String>) {
+    fn evidence(&mut self, line: usize, stated: Result<Evidence, Notice>) {
         self.audit.evidence += 1;
         let stated = match stated {
             Ok(stated) => stated,
@@ -183,7 +188,7 @@ impl Auditor {
             }
         };
         let (id, span) = (stated.id, stated.start..stated.end);
-        let snapshot = format!("{SOURCES_DIR}/{}.txt", stated.source.escape_debug());
+        let file = format!("{SOURCES_DIR}/{}.txt", stated.source.escape_debug());
         let source = self.sources.get(&stated.source);
         let intact = source
             .and_then(Option::as_ref)
@@ -191,50 +196,47 @@ impl Auditor {
         let real = intact.map(|source| Evidence::new(id, source, span));
         let problem = match (source, &real) {
             _ if self.evidence.contains_key(&id) => {
-                Some((FindingKind::AlteredEvidence, "the id is used twice".to_owned()))
+                Some((FindingKind::AlteredEvidence, Notice::EvidenceIdRepeated {}))
             }
-            (None, _) => {
-                Some((FindingKind::MissingSource, format!("its snapshot {snapshot} is missing")))
-            }
+            (None, _) => Some((FindingKind::MissingSource, Notice::SnapshotMissing { file })),
             (Some(None), _) => {
-                Some((FindingKind::AlteredSnapshot, format!("its snapshot {snapshot} was altered")))
+                Some((FindingKind::AlteredSnapshot, Notice::SnapshotAltered { file }))
             }
             (_, Some(real)) if real.url != stated.url => Some((
                 FindingKind::AlteredUrl,
-                format!("the URL is {:?}, but its snapshot is of {:?}", stated.url, real.url),
+                Notice::EvidenceUrlAltered { stated: stated.url.clone(), real: real.url.clone() },
             )),
             (_, Some(real)) if real.quote != stated.quote => Some((
                 FindingKind::AlteredQuote,
-                format!("the quote was altered; its snapshot says {:?}", real.quote),
+                Notice::EvidenceQuoteAltered { quote: real.quote.clone() },
             )),
-            (_, Some(real)) => (*real != stated).then(|| {
-                (
-                    FindingKind::AlteredEvidence,
-                    "the title, anchor or grade is not its snapshot's".to_owned(),
-                )
-            }),
-            (_, None) => {
-                Some((FindingKind::AlteredQuote, format!("the quote lies outside {snapshot}")))
-            }
+            (_, Some(real)) => (*real != stated)
+                .then_some((FindingKind::AlteredEvidence, Notice::EvidenceDetailsAltered {})),
+            (_, None) => Some((FindingKind::AlteredQuote, Notice::QuoteOutsideSnapshot { file })),
         };
         if let Some((kind, message)) = problem {
-            self.find(EVIDENCE_FILE, Some(line), kind, format!("{id}: {message}"));
+            self.find(
+                EVIDENCE_FILE,
+                Some(line),
+                kind,
+                Notice::OfEvidence { id: id.to_string(), cause: message.into() },
+            );
         }
         self.evidence.entry(id).or_insert(real);
     }
 
-    fn report(&mut self, name: &str, text: &str, record: Result<Report, String>) {
+    fn report(&mut self, name: &str, text: &str, record: Result<Report, Notice>) {
         self.audit.reports += 1;
         if let Ok(Report { imported_from: Some(from), .. }) = &record {
-            let message = format!("imported from {from}, which kept no copy of its sources");
+            let message = Notice::ReportImported { from: from.clone() };
             return self.find(name, None, FindingKind::NotAuditable, message);
         }
         let earlier_findings = self.audit.findings.len();
         let lines = prose_lines(text);
         let is_heading = |line: &str| {
-            [Language::English, Language::Chinese]
-                .iter()
-                .any(|language| line.strip_prefix("## ") == Some(language.words().references))
+            [Language::English, Language::Chinese].iter().any(|language| {
+                line.strip_prefix("## ") == Some(crate::report::words::of(*language).references)
+            })
         };
         let list_start =
             lines.iter().rposition(|(_, line)| is_heading(line)).unwrap_or(lines.len());
@@ -244,7 +246,7 @@ impl Auditor {
             listed.insert(number);
             self.audit.citations += 1;
             if let Some((kind, message)) = self.check_entry(number, line) {
-                self.find(name, Some(at), kind, format!("[{number}] {message}"));
+                self.find(name, Some(at), kind, message);
             }
         }
         for &(at, line) in &lines[..list_start] {
@@ -255,16 +257,11 @@ impl Auditor {
                             name,
                             Some(at),
                             FindingKind::NoEvidence,
-                            format!("[{number}] has no evidence in the references"),
+                            Notice::CitationUnlisted { number },
                         );
                     }
                     None if markup.starts_with("](") => {
-                        self.find(
-                            name,
-                            Some(at),
-                            FindingKind::AlteredUrl,
-                            "a link that no evidence accounts for".to_owned(),
-                        );
+                        self.find(name, Some(at), FindingKind::AlteredUrl, Notice::StrayLink {});
                     }
                     _ => {}
                 }
@@ -287,21 +284,21 @@ impl Auditor {
         if let Some(line) =
             first_difference(text, &record.markdown).filter(|&line| !explained(line))
         {
-            let message = "the text differs from the one whose claims were checked".to_owned();
+            let message = Notice::ReportAltered {};
             self.find(name, Some(line), FindingKind::AlteredReport, message);
         }
     }
 
     /// Checks an entry of a reference list against the evidence that its last word names.
-    fn check_entry(&self, number: usize, line: &str) -> Option<(FindingKind, String)> {
+    fn check_entry(&self, number: usize, line: &str) -> Option<(FindingKind, Notice)> {
         let Some(id) = line.rsplit(' ').next().and_then(|word| word.parse::<EvidenceId>().ok())
         else {
-            return Some((FindingKind::NoEvidence, "names no evidence".to_owned()));
+            return Some((FindingKind::NoEvidence, Notice::CitationWithoutEvidence { number }));
         };
         let Some(evidence) = self.evidence.get(&id) else {
             return Some((
                 FindingKind::NoEvidence,
-                format!("cites {id}, which is not in {EVIDENCE_FILE}"),
+                Notice::CitationOfUnknownEvidence { number, id: id.to_string() },
             ));
         };
         let evidence = evidence.as_ref()?;
@@ -313,20 +310,23 @@ impl Auditor {
         let Some(rest) = openings.find_map(|opening| line.strip_prefix(&opening)) else {
             return Some((
                 FindingKind::AlteredQuote,
-                format!(
-                    "the quote was altered; the snapshot behind {id} says {:?}",
-                    evidence.quote
-                ),
+                Notice::CitationQuoteAltered {
+                    number,
+                    id: id.to_string(),
+                    quote: evidence.quote.clone(),
+                },
             ));
         };
         let is_placed = |language| {
             rest.starts_with(&format!("{} ", references::place(evidence, source, language)))
         };
         (!is_placed(Language::English) && !is_placed(Language::Chinese)).then(|| {
-            let message = format!(
-                "the URL, title or anchor was altered; {id} is at {} {}",
-                source.url, evidence.anchor
-            );
+            let message = Notice::CitationPlaceAltered {
+                number,
+                id: id.to_string(),
+                url: source.url.clone(),
+                anchor: evidence.anchor.clone(),
+            };
             (FindingKind::AlteredUrl, message)
         })
     }

@@ -1,9 +1,10 @@
 //! Durable writes, versioned records, and what can go wrong with either.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
+use fathom_base::{Notice, disk};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
@@ -12,13 +13,13 @@ use sha2::{Digest, Sha256};
 pub(crate) const FORMAT: u32 = 2;
 
 /// The largest file of a run that is read. A snapshot, the largest that is written, has 48 MiB of text.
-const MAX_FILE_MIB: u64 = 128;
+pub(crate) const MAX_FILE_MIB: u64 = 128;
 
 /// A run's files could not be read or written.
 #[derive(Debug, thiserror::Error)]
+#[error("{}", self.notice())]
 pub enum Error {
     /// The operating system refused, as it does when the disk is full.
-    #[error("{}: {cause}", path.display())]
     Io {
         /// The file or folder.
         path: PathBuf,
@@ -26,15 +27,13 @@ pub enum Error {
         cause: io::Error,
     },
     /// A file is not what Fathom wrote.
-    #[error("{}: {reason}", path.display())]
     Damaged {
         /// The file or folder.
         path: PathBuf,
         /// What is wrong with it.
-        reason: String,
+        reason: Notice,
     },
     /// A file comes from a later Fathom.
-    #[error("{} has format version {version}; update Fathom to read it", path.display())]
     NewerFormat {
         /// The file.
         path: PathBuf,
@@ -44,43 +43,40 @@ pub enum Error {
 }
 
 impl Error {
+    /// What the user is told.
+    pub fn notice(&self) -> Notice {
+        match self {
+            Error::Io { path, cause } if cause.kind() == io::ErrorKind::NotFound => {
+                Notice::RunDamaged { cause: Notice::from(cause).at(path).into() }
+            }
+            Error::Io { path, cause } => Notice::from(cause).at(path),
+            Error::Damaged { path, reason } => {
+                Notice::RunDamaged { cause: reason.clone().at(path).into() }
+            }
+            Error::NewerFormat { path, version } => {
+                Notice::NewerFormat { version: *version }.at(path)
+            }
+        }
+    }
+
     pub(crate) fn io(path: &Path) -> impl Fn(io::Error) -> Error {
         move |cause| Error::Io { path: path.to_owned(), cause }
     }
 
-    pub(crate) fn damaged(path: &Path, reason: impl ToString) -> Error {
-        Error::Damaged { path: path.to_owned(), reason: reason.to_string() }
+    pub(crate) fn damaged(path: &Path, reason: Notice) -> Error {
+        Error::Damaged { path: path.to_owned(), reason }
     }
 }
 
 /// Replaces `path` with `bytes` durably, creating its folder. On failure the old content stays and nothing else does.
 pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    let dir = path.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let write = || {
-        fs::create_dir_all(dir)?;
-        // `File::create_new` gives the permissions of any other file; a temporary file's own would be owner-only.
-        let mut file = tempfile::Builder::new().make_in(dir, |path| fs::File::create_new(path))?;
-        file.write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist(path)?;
-        #[cfg(unix)]
-        fs::File::open(dir)?.sync_all()?;
-        Ok(())
-    };
-    write().map_err(Error::io(path))
+    disk::write(path, bytes).map_err(Error::io(path))
 }
 
 /// Reads a text file as it was written, whatever an editor or git did to its line ends. `None` if there is none.
 pub(crate) fn read_text(path: &Path) -> Result<Option<String>, Error> {
-    let read = || {
-        if fs::metadata(path)?.len() > MAX_FILE_MIB << 20 {
-            let reason = format!("a file of a run may be {MAX_FILE_MIB} MiB at most");
-            return Err(io::Error::new(io::ErrorKind::FileTooLarge, reason));
-        }
-        fs::read(path)
-    };
-    match read() {
-        Ok(bytes) => Ok(Some(crate::text::unix(&String::from_utf8_lossy(&bytes)))),
+    match disk::read_text(path, MAX_FILE_MIB) {
+        Ok(text) => Ok(Some(crate::text::unix(&text))),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         Err(error) => Err(Error::io(path)(error)),
     }
@@ -109,7 +105,9 @@ pub(crate) fn parse_versioned<T: DeserializeOwned>(path: &Path, json: &str) -> R
     struct Versioned {
         version: u32,
     }
-    let damaged = |error| Error::damaged(path, error);
+    let damaged = |error: serde_json::Error| {
+        Error::damaged(path, Notice::BadJson { detail: error.to_string() })
+    };
     match serde_json::from_str(json).map_err(damaged)? {
         Versioned { version } if version > FORMAT => {
             Err(Error::NewerFormat { path: path.to_owned(), version })

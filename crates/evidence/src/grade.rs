@@ -2,6 +2,7 @@
 //!
 //! A grade says where a text comes from, never whether it is right.
 
+use fathom_base::Notice;
 use fathom_documents::{Document, MAX_TEXT_BYTES};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -31,25 +32,33 @@ pub enum Quality {
 
 /// Why something a tool returned is not a source.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[error("{}", Notice::from(self))]
 pub enum Rejection {
     /// An error page sent with a success status.
-    #[error("it is a \"not found\" page")]
     NotFound,
     /// A login form, paywall or robot check.
-    #[error("it is a login wall, paywall or robot check")]
     Wall,
     /// There is nothing to quote.
-    #[error("it has no text")]
     Empty,
     /// Nothing of it arrived but its title.
-    #[error("it has no text but its title")]
     OnlyTitle,
     /// It could not be linked to safely.
-    #[error("its address is not an http or https URL of at most 4,096 bytes")]
     BadUrl,
     /// It is over the size limit.
-    #[error("its text is larger than {} MiB", MAX_TEXT_BYTES >> 20)]
     TooLarge,
+}
+
+impl From<&Rejection> for Notice {
+    fn from(error: &Rejection) -> Self {
+        match error.clone() {
+            Rejection::NotFound => Self::NotFoundPage {},
+            Rejection::Wall => Self::Wall {},
+            Rejection::Empty => Self::NoText {},
+            Rejection::OnlyTitle => Self::OnlyTitle {},
+            Rejection::BadUrl => Self::UnlinkableUrl {},
+            Rejection::TooLarge => Self::TextTooLarge { mib: MAX_TEXT_BYTES >> 20 },
+        }
+    }
 }
 
 const NOT_FOUND_PHRASES: &str = "page not found|404 not found|error 404|404 error|page does not exist|page doesn't exist|\

@@ -27,12 +27,14 @@ pub use audit::{Audit, Finding, FindingKind, audit};
 pub use disk::{Error, write_atomic};
 pub use draft::{Claim, Draft, inert_line, inert_markdown, inert_quote};
 pub use evidence::{Evidence, EvidenceId, Refusal};
+pub use fathom_base::Language;
 pub use grade::{Quality, Rejection};
 pub use numbers::missing_numbers;
 pub use quote::{MAX_QUOTE_CHINESE, MAX_QUOTE_LATIN, find_quote, passage_around};
+pub use report::words::name_place;
 pub use report::{
-    Citation, ClaimStatus, Judgement, Judgements, Language, RenderOptions, Report, ReportClaim,
-    Tally, Verdict,
+    Citation, ClaimStatus, Judgement, Judgements, RenderOptions, Report, ReportClaim, Tally,
+    Verdict,
 };
 pub use source::{Capture, Source, SourceKind};
 pub use store::Store;

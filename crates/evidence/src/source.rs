@@ -5,6 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
+use fathom_base::Notice;
 use fathom_documents::{Document, Metadata, Place, Structure};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -177,10 +178,7 @@ impl Source {
         let path = Source::path(run_dir, hash);
         let file = disk::read_text(&path)?.unwrap_or_default();
         if disk::sha256(&file) != hash {
-            return Err(Error::damaged(
-                &path,
-                "the snapshot was altered: its SHA-256 is not its name",
-            ));
+            return Err(Error::damaged(&path, Notice::SnapshotHashWrong {}));
         }
         let (header, text) = file.split_once("\n\n").unwrap_or((&file, ""));
         let header: Header = disk::parse_versioned(&path, header)?;

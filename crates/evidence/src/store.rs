@@ -3,11 +3,10 @@
 //! Researchers share one store. Matching happens outside its lock, so one long page holds up nobody else.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fs;
-use std::io::Write;
+use std::io::ErrorKind;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use crate::address::page_key;
 use crate::disk::{self, Error};
@@ -18,6 +17,9 @@ use crate::quote::{MAX_QUOTE_LATIN, MIN_QUOTE_LATIN, find_quote, nearest, surrou
 use crate::source::{Capture, SOURCES_DIR, Source, SourceKind};
 use crate::table;
 use crate::text::{one_line, weight};
+use fathom_base::Notice;
+use fathom_base::jsonl::{self, Flush};
+use parking_lot::{Mutex, MutexGuard};
 
 /// A quote of this many bytes is over the limit however much of it is white space.
 const MAX_QUOTE_BYTES: usize = 16 << 10;
@@ -58,13 +60,9 @@ impl Store {
     /// A last line that a crash left unfinished is dropped: its id was never given out.
     pub fn open(run_dir: &Path) -> Result<Store, Error> {
         let sources = run_dir.join(SOURCES_DIR);
-        fs::create_dir_all(&sources).map_err(Error::io(&sources))?;
+        fathom_base::disk::create_folders(&sources).map_err(Error::io(&sources))?;
         let store = Store::read(run_dir)?;
-        let path = run_dir.join(EVIDENCE_FILE);
-        if disk::read_text(&path)?.is_none_or(|text| !text.is_empty() && !text.ends_with('\n')) {
-            let lines: String = store.evidence().iter().map(line).collect();
-            disk::write_atomic(&path, lines.as_bytes())?;
-        }
+        store.append(&[])?;
         Ok(store)
     }
 
@@ -82,18 +80,16 @@ impl Store {
             state.stored(source);
         }
         for (number, evidence) in lines {
-            let damaged = |reason: String| {
-                Error::damaged(
-                    &run_dir.join(EVIDENCE_FILE),
-                    format!("line {number}: {reason}; `fathom audit` says more"),
-                )
+            let damaged = |cause: Notice| {
+                let reason = Notice::BadEvidenceLine { line: number, cause: cause.into() };
+                Error::damaged(&run_dir.join(EVIDENCE_FILE), reason)
             };
             let evidence = evidence.map_err(damaged)?;
             let stored = state.sources.get(&evidence.source);
             let span =
                 stored.and_then(|stored| stored.source.text.get(evidence.start..evidence.end));
             if span != Some(&evidence.quote) {
-                return Err(damaged(format!("{} is not in its snapshot", evidence.id)));
+                return Err(damaged(Notice::QuoteNotInSnapshot { id: evidence.id.to_string() }));
             }
             state.evidence.insert(evidence.id, evidence);
         }
@@ -176,7 +172,7 @@ impl Store {
         }
         let id = EvidenceId(state.evidence.keys().next_back().map_or(1, |last| last.0 + 1));
         let evidence = Evidence::new(id, &source, span);
-        append(&self.dir.join(EVIDENCE_FILE), &line(&evidence))?;
+        self.append(&[&evidence])?;
         state.evidence.insert(id, evidence.clone());
         Ok(Ok(evidence))
     }
@@ -276,9 +272,13 @@ impl Store {
         all.iter().find(holds).map(|stored| stored.source.url.clone())
     }
 
+    fn append(&self, evidence: &[&Evidence]) -> Result<(), Error> {
+        let path = self.dir.join(EVIDENCE_FILE);
+        jsonl::append(&path, evidence, Flush::Now).map_err(Error::io(&path))
+    }
+
     fn state(&self) -> MutexGuard<'_, State> {
-        // Memory changes only after the disk has, so a panic elsewhere leaves nothing half done.
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock()
     }
 }
 
@@ -306,39 +306,24 @@ impl State {
 }
 
 /// A line's number, and its evidence or what is wrong with it.
-pub(crate) type EvidenceLine = (usize, Result<Evidence, String>);
+pub(crate) type EvidenceLine = (usize, Result<Evidence, Notice>);
 
 /// The lines of a run's `evidence.jsonl`, but for empty ones and an unfinished last one.
 pub(crate) fn read_evidence(run_dir: &Path) -> Result<Vec<EvidenceLine>, Error> {
     let path = run_dir.join(EVIDENCE_FILE);
-    let text = disk::read_text(&path)?.unwrap_or_default();
     let mut lines = Vec::new();
-    for (line, number) in text.split_inclusive('\n').zip(1..) {
-        match disk::parse_versioned(&path, line) {
-            Ok(evidence) => lines.push((number, Ok(evidence))),
-            Err(Error::Damaged { .. }) if line.trim().is_empty() || !line.ends_with('\n') => {}
-            Err(Error::Damaged { reason, .. }) => {
-                lines.push((number, Err(format!("not an evidence record ({reason})"))))
-            }
-            Err(error) => return Err(error),
-        }
-    }
-    Ok(lines)
-}
-
-fn line(evidence: &Evidence) -> String {
-    serde_json::to_string(evidence).expect("plain data") + "\n"
-}
-
-fn append(path: &Path, line: &str) -> Result<(), Error> {
-    let write = || {
-        let mut file = fs::OpenOptions::new().append(true).open(path)?;
-        let length = file.metadata()?.len();
-        file.write_all(line.as_bytes()).and_then(|()| file.sync_data()).inspect_err(|_| {
-            // Half a line would spoil the next one. If this fails too, `Store::open` drops it.
-            let _ =
-                fs::OpenOptions::new().write(true).open(path).and_then(|file| file.set_len(length));
+    let read = fathom_base::disk::check_size(&path, disk::MAX_FILE_MIB).and_then(|()| {
+        jsonl::Reader::new(path.clone()).read(|number, line| {
+            lines.push(match disk::parse_versioned(&path, line) {
+                Err(Error::Damaged { reason, .. }) => {
+                    Ok((number, Err(Notice::NotEvidence { cause: reason.into() })))
+                }
+                parsed => parsed.map(|evidence| (number, Ok(evidence))),
+            });
         })
-    };
-    write().map_err(Error::io(path))
+    });
+    match read {
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(Error::io(&path)(error)),
+        _ => lines.into_iter().collect(),
+    }
 }

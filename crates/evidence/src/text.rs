@@ -1,9 +1,6 @@
 //! What counts as a word and as a length, in text that mixes Chinese and Latin scripts.
 
-/// Whether `ch` belongs to a script written without spaces, or is its punctuation.
-pub(crate) fn is_cjk(ch: char) -> bool {
-    matches!(ch, '\u{2E80}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}' | '\u{20000}'..='\u{3FFFF}')
-}
+pub(crate) use fathom_base::text::is_cjk;
 
 /// Whether `ch` is part of a word in a script that puts spaces between words.
 pub(crate) fn is_word(ch: char) -> bool {

@@ -1,10 +1,10 @@
-//! The edges of the engine: the command line, the plugin's protocol and MCP.
+//! The three edges of the engine: the command line, the plugin's JSON-RPC and MCP. None uses another.
 
-pub mod branches;
-pub mod cli;
-mod extractor;
-mod history;
-pub mod mcp;
-pub mod research;
+mod cli;
+mod mcp;
+mod options;
+mod program;
 pub mod rpc;
-pub mod serve;
+mod terminal;
+
+pub use program::main;

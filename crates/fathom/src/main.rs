@@ -1,5 +1,5 @@
 //! The `fathom` program.
 
 fn main() -> std::process::ExitCode {
-    fathom::cli::main()
+    fathom::main()
 }

@@ -33,7 +33,7 @@ fn check(name: &str, declarations: &[String]) {
 
 #[test]
 fn search_types_are_current() {
-    use fathom_recall::*;
+    use fathom_history_search::*;
     let types = declarations![
         Role,
         Include,
@@ -93,8 +93,8 @@ impl TypeVisitor for Closure {
 
 #[test]
 fn research_types_are_current() {
-    use fathom::research::files::*;
-    use fathom::research::page::*;
+    use fathom::rpc::research::files::*;
+    use fathom::rpc::research::page::*;
     use fathom_research::host::*;
     use fathom_research::reader::{PageView, ReportView};
     use fathom_research::{Diagnostics, History, Request, RunView, export, settings, tools};
@@ -150,9 +150,9 @@ fn research_types_are_current() {
 #[test]
 fn import_types_are_current() {
     let mut types = Closure::default();
-    types.visit::<fathom_import::Request>();
-    types.visit::<fathom_import::Import>();
-    let names = serde_json::to_string(&fathom_import::REPLACED).unwrap();
+    types.visit::<fathom_replaced::import::Request>();
+    types.visit::<fathom_replaced::import::Import>();
+    let names = serde_json::to_string(&fathom_replaced::import::REPLACED).unwrap();
     let names = format!("export const replacedPlugins = {names} as const\n");
     check("import.ts", &types.0.into_values().chain([names]).collect::<Vec<_>>());
 }
@@ -181,4 +181,28 @@ fn branch_types_are_current() {
         Completion,
     ];
     check("branches.ts", &types);
+}
+
+#[test]
+fn settings_and_history_tools_are_current() {
+    let constant =
+        |name, json: serde_json::Value| format!("export const {name} = {json:#} as const\n");
+    check(
+        "settings.ts",
+        &[constant("pluginSettings", serde_json::json!(fathom_engine::settings::TABLE))],
+    );
+    check("tools.ts", &[constant("historyTools", fathom_replaced::tools::definitions())]);
+}
+
+#[test]
+fn notices_are_current() {
+    let entries = fathom_base::notice::TEMPLATES.iter().map(|template| {
+        let [en, zh] = template.sentences;
+        let entry = serde_json::json!({"code": template.code, "status": template.status, "en": en, "zh": zh});
+        format!("  {}: {entry},\n", template.name)
+    });
+    check(
+        "notices.ts",
+        &[format!("export const catalogue = {{\n{}}} as const\n", entries.collect::<String>())],
+    );
 }

@@ -1,8 +1,8 @@
 //! What can be wrong with a log.
 
-use std::fmt;
 use std::mem::discriminant;
 
+use fathom_base::Notice;
 use serde::{Deserialize, Serialize};
 
 use crate::NEWEST_FORMAT;
@@ -40,15 +40,39 @@ pub enum Damage {
 
 impl Damage {
     /// What the user can do about it.
-    pub fn advice(&self) -> &'static str {
+    pub fn advice(&self) -> Notice {
         match self {
-            Self::Unreadable(_) => "Check the file's owner and permissions.",
-            Self::Empty => "Delete the session's folder, or restore the log from a backup.",
-            Self::UnknownFormat(_) => "Update Fathom.",
-            Self::TornTail => "Open the session in DSH, which drops the unfinished write.",
-            Self::HugeFrame(_) => "Recompress the log in smaller frames.",
-            Self::HugeLine(_) => "Read that event with `zstd -dc`; the rest is searched.",
-            _ => "Restore the log from a backup if you have one; what is readable is searched.",
+            Self::Unreadable(_) => Notice::AdviceCheckPermissions {},
+            Self::Empty => Notice::AdviceDeleteSession {},
+            Self::UnknownFormat(_) => Notice::AdviceUpdate {},
+            Self::TornTail => Notice::AdviceOpenInDsh {},
+            Self::HugeFrame(_) => Notice::AdviceRecompress {},
+            Self::HugeLine(_) => Notice::AdviceReadWithZstd {},
+            _ => Notice::AdviceRestoreLog {},
+        }
+    }
+
+    /// What is wrong.
+    pub fn notice(&self) -> Notice {
+        match *self {
+            Self::Unreadable(ref reason) => {
+                Notice::LogUnreadable { cause: Notice::quoting(reason).into() }
+            }
+            Self::Empty => Notice::LogEmpty {},
+            Self::NoHeader => Notice::LogLacksHeader {},
+            Self::UnknownFormat(version) => {
+                Notice::LogFormatUnknown { version, newest: NEWEST_FORMAT }
+            }
+            Self::Junk(at) => Notice::LogHasJunk { at },
+            Self::BadFrame(at) => Notice::LogFrameCorrupt { at },
+            Self::HugeFrame(at) => {
+                Notice::LogFrameHuge { at, mib: (MAX_FRAME_BYTES >> 20) as usize }
+            }
+            Self::TornTail => Notice::LogTorn {},
+            Self::BadLine(seq) => Notice::LogLineInvalid { seq },
+            Self::HugeLine(seq) => Notice::LogLineHuge { seq, mib: MAX_LINE_BYTES >> 20 },
+            Self::MissingSeq(seq) => Notice::LogLacksEvents { seq },
+            Self::RepeatedSeq(seq) => Notice::LogRepeatsEvent { seq },
         }
     }
 
@@ -56,31 +80,6 @@ impl Damage {
     pub(crate) fn add_to(self, list: &mut Vec<Self>) {
         if !list.iter().any(|known| discriminant(known) == discriminant(&self)) {
             list.push(self);
-        }
-    }
-}
-
-impl fmt::Display for Damage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Unreadable(reason) => write!(f, "cannot be read: {reason}"),
-            Self::Empty => write!(f, "the log is empty"),
-            Self::NoHeader => write!(f, "the header is missing"),
-            Self::UnknownFormat(version) => {
-                write!(f, "format v{version} is unknown and was read as v{NEWEST_FORMAT}")
-            }
-            Self::Junk(at) => write!(f, "data at byte {at} is not zstd and was skipped"),
-            Self::BadFrame(at) => write!(f, "the frame at byte {at} is corrupt"),
-            Self::HugeFrame(at) => {
-                write!(f, "the frame at byte {at} inflates past {} MiB", MAX_FRAME_BYTES >> 20)
-            }
-            Self::TornTail => write!(f, "the log ends in an unfinished write"),
-            Self::BadLine(seq) => write!(f, "a line after seq {seq} is not a valid event"),
-            Self::HugeLine(seq) => {
-                write!(f, "an event after seq {seq} is over {} MiB", MAX_LINE_BYTES >> 20)
-            }
-            Self::MissingSeq(seq) => write!(f, "events are missing from seq {seq}"),
-            Self::RepeatedSeq(seq) => write!(f, "seq {seq} is repeated"),
         }
     }
 }

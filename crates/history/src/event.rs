@@ -81,7 +81,8 @@ pub fn is_wanted(kind: &[u8], include: Include) -> bool {
 pub fn parse(line: &[u8], include: Include) -> serde_json::Result<(Option<u32>, Event)> {
     static TEXT_BLOCK: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""type":"text""#));
     let Some((kind, seq)) = sniff(line) else {
-        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+        let line = fathom_base::text::decode(line);
+        let line = line.as_bytes();
         let Envelope { kind, seq } = serde_json::from_slice(line)?;
         let wanted = is_wanted(kind.as_bytes(), include);
         return if wanted { parse_as(kind.as_bytes(), line) } else { Ok((seq, Event::Other)) };

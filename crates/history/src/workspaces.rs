@@ -1,10 +1,14 @@
 //! `storages/workspace.json`: the only record of workspace names and of archived sessions.
 
 use std::collections::{BTreeMap, HashSet};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
+use fathom_base::disk;
 use serde::Deserialize;
+
+/// Far more than the ids of a million sessions need.
+const MAX_MIB: u64 = 256;
 
 /// The host's workspace list.
 #[derive(Debug, Default, Deserialize)]
@@ -22,8 +26,8 @@ impl Workspaces {
 
     /// Reads the list. A home that was used only through the SDK has none, which is no error.
     pub fn read(home: &Path) -> io::Result<Self> {
-        match fs::read_to_string(Self::path(home)) {
-            Ok(text) => Ok(serde_json::from_str(text.trim_start_matches('\u{feff}'))?),
+        match disk::read_text(&Self::path(home), MAX_MIB) {
+            Ok(text) => Ok(serde_json::from_str(&text)?),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Self::default()),
             Err(error) => Err(error),
         }

@@ -3,11 +3,12 @@
 
 use std::path::{Path, PathBuf};
 
+use fathom_base::Notice;
 use fathom_evidence::Language;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::memory::{self, Conversations, Excerpt, Place};
 use crate::settings::Settings;
 use crate::text;
@@ -151,10 +152,10 @@ pub struct Brief {
 impl Request {
     /// Checks what can be checked without the settings.
     pub fn check(&self) -> Result<()> {
-        if checked("topic", &self.topic)?.is_none() {
-            return Err(Error::Invalid("the topic is empty; say what to research".into()));
+        if checked(Notice::WordTopic {}, &self.topic)?.is_none() {
+            return Err(Notice::TopicEmpty {}.into());
         }
-        checked("purpose", self.purpose.as_deref().unwrap_or_default())?;
+        checked(Notice::WordPurpose {}, self.purpose.as_deref().unwrap_or_default())?;
         self.listed_questions()?;
         self.named_references().map(drop)
     }
@@ -166,18 +167,21 @@ impl Request {
     fn named_references(&self) -> Result<Vec<PathBuf>> {
         let named = self.reference_paths.iter().flatten().filter(|p| !text::trim(p).is_empty());
         if named.clone().count() > MAX_PATHS {
-            let advice = format!("give at most {MAX_PATHS} reference paths; name their folder");
-            return Err(Error::Invalid(advice));
+            return Err(Notice::TooManyPaths { limit: MAX_PATHS }.into());
         }
         named
             .map(|named| {
                 let path = self.cwd.as_deref().unwrap_or(Path::new("")).join(text::path(named));
                 let problem = match path.metadata() {
-                    _ if !path.is_absolute() => "give an absolute path".to_owned(),
+                    _ if !path.is_absolute() => Notice::NotAbsolute {},
                     Ok(_) => return Ok(path.components().collect()),
-                    Err(error) => error.to_string(),
+                    Err(error) => Notice::from(&error),
                 };
-                Err(Error::Invalid(format!("reference path {}: {problem}", path.display())))
+                Err(Notice::BadReferencePath {
+                    path: path.display().to_string(),
+                    cause: problem.into(),
+                }
+                .into())
             })
             .collect()
     }
@@ -203,12 +207,15 @@ impl Brief {
         if request.use_context == Some(true) {
             references.extend(settings.saved_references());
         }
-        let topic = checked("topic", &request.topic)?.unwrap_or_default();
+        let topic = checked(Notice::WordTopic {}, &request.topic)?.unwrap_or_default();
         Ok(Self {
             kind: request.kind,
             language: Language::of(&topic),
             topic: topic.clone(),
-            purpose: checked("purpose", request.purpose.as_deref().unwrap_or_default())?,
+            purpose: checked(
+                Notice::WordPurpose {},
+                request.purpose.as_deref().unwrap_or_default(),
+            )?,
             questions: if quick { vec![topic] } else { request.listed_questions()? },
             rounds,
             width,
@@ -221,7 +228,7 @@ impl Brief {
             references: if quick { Vec::new() } else { references },
             context: Vec::new(),
             remember: !quick && request.remember.unwrap_or(true),
-            notice: checked("notice", request.notice.as_deref().unwrap_or_default())?,
+            notice: checked(Notice::WordNote {}, request.notice.as_deref().unwrap_or_default())?,
         })
     }
 
@@ -233,9 +240,7 @@ impl Brief {
     ) -> Result<Self> {
         let Some(place) = &request.context else { return Self::new(&request, settings) };
         if request.kind == Kind::AgentSearch {
-            let advice = "an agent search has the web, so it is given no conversation; \
-                          start a deep search instead";
-            return Err(Error::Invalid(advice.into()));
+            return Err(Notice::AgentSearchWithConversation {}.into());
         }
         let context = memory::context(conversations, place)?;
         let question = context.iter().rfind(|message| message.by_user);
@@ -250,19 +255,21 @@ impl Brief {
 pub(crate) fn questions(list: &str) -> Result<Vec<String>> {
     let mut questions = Vec::new();
     for item in crate::list::items(list) {
-        questions.extend(checked("question", &item)?.filter(|new| !questions.contains(new)));
+        questions.extend(
+            checked(Notice::WordQuestion {}, &item)?.filter(|new| !questions.contains(new)),
+        );
         if questions.len() > MAX_QUESTIONS {
-            return Err(Error::Invalid(format!("give at most {MAX_QUESTIONS} questions")));
+            return Err(Notice::TooManyQuestions { limit: MAX_QUESTIONS }.into());
         }
     }
     Ok(questions)
 }
 
 /// A user's text on one line, or `None` if it is blank.
-pub(crate) fn checked(what: &str, given: &str) -> Result<Option<String>> {
+pub(crate) fn checked(what: Notice, given: &str) -> Result<Option<String>> {
     let line = text::one_line(given);
     if line.chars().nth(MAX_TEXT).is_some() {
-        return Err(Error::Invalid(format!("a {what} may have at most {MAX_TEXT} characters")));
+        return Err(Notice::TextTooLong { what: what.into(), limit: MAX_TEXT }.into());
     }
     Ok(Some(line).filter(|line| !line.is_empty()))
 }

@@ -4,13 +4,12 @@
 //! what it has. A model call is let in only if its estimated cost still fits; once the
 //! share for gathering is spent, a researcher is stopped at its next search or fetch.
 
-use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::lock;
 use crate::settings::Settings;
 
 const MAX_TIME: Duration = Duration::from_secs(4 * 3600);
@@ -68,18 +67,18 @@ impl Budget {
     }
 
     pub fn spend(&self, tokens: u64) {
-        let mut meter = lock(&self.meter);
+        let mut meter = self.meter.lock();
         meter.spent = meter.spent.saturating_add(tokens);
     }
 
     pub fn tokens_left(&self) -> u64 {
-        let meter = lock(&self.meter);
+        let meter = self.meter.lock();
         self.limits.tokens.saturating_sub(meter.spent).saturating_sub(meter.reserved)
     }
 
     /// Sets `tokens` aside, if they and some time are left.
     pub fn reserve(&self, tokens: u64) -> Option<Reservation<'_>> {
-        let mut meter = lock(&self.meter);
+        let mut meter = self.meter.lock();
         let total = meter.spent.saturating_add(meter.reserved).saturating_add(tokens);
         if total > self.limits.tokens || meter.deadline.is_some_and(|end| Instant::now() >= end) {
             return None;
@@ -89,11 +88,11 @@ impl Budget {
     }
 
     pub fn has_gathering_tokens(&self) -> bool {
-        lock(&self.meter).spent < self.gathering_tokens
+        self.meter.lock().spent < self.gathering_tokens
     }
 
     pub fn is_past_gathering(&self) -> bool {
-        lock(&self.meter).spent >= self.recording_tokens
+        self.meter.lock().spent >= self.recording_tokens
     }
 
     pub fn is_out_of_time(&self) -> bool {
@@ -112,16 +111,16 @@ impl Budget {
 
     /// Gives back time that was spent waiting for the user.
     pub fn refund(&self, time: Duration) {
-        lock(&self.meter).deadline.iter_mut().for_each(|deadline| *deadline += time);
+        self.meter.lock().deadline.iter_mut().for_each(|deadline| *deadline += time);
     }
 
     fn time_left(&self) -> Option<Duration> {
-        lock(&self.meter).deadline.map(|end| end.saturating_duration_since(Instant::now()))
+        self.meter.lock().deadline.map(|end| end.saturating_duration_since(Instant::now()))
     }
 }
 
 impl Drop for Reservation<'_> {
     fn drop(&mut self) {
-        lock(&self.0.meter).reserved -= self.1;
+        self.0.meter.lock().reserved -= self.1;
     }
 }

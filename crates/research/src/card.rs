@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use fathom_base::Notice;
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -31,7 +32,7 @@ pub struct Card {
     /// Whether it is going on.
     pub status: Status,
     /// Why it failed.
-    pub error: Option<String>,
+    pub error: Option<Notice>,
     /// Whether it waits for the user.
     pub asking: bool,
     /// The step under way.

@@ -8,7 +8,8 @@ use crate::host::{Agent, CallBudget, Failure, Model, Task};
 use crate::journal::Step;
 use crate::prompt::{Prompt, instructions};
 use crate::sitting::Sitting;
-use crate::{lock, text};
+use crate::text;
+use fathom_base::Notice;
 
 /// How often an answer is asked for, and how often a call that failed is made.
 const TRIES: u32 = 3;
@@ -55,7 +56,7 @@ impl Sitting<'_> {
             drop(reserved);
             self.run.signals.check()?;
             if task.agent == Agent::Lead && reply.error.is_none() {
-                lock(&self.lead_memory).briefed = true;
+                self.lead_memory.lock().briefed = true;
             }
             let stopped = desk.finish().cut.is_some();
             match reply.error.filter(|failure| !stopped && failure.code != Failure::MAX_TOKENS) {
@@ -65,8 +66,8 @@ impl Sitting<'_> {
                     Err(fault) => {
                         unusable += 1;
                         if unusable == TRIES {
-                            let name = step.name;
-                            self.run.warn(format!("{name}: the answer was unusable: {fault}."))?;
+                            self.run
+                                .warn(Notice::UnusableAnswer { step: step.name.to_string() })?;
                             return Ok(None);
                         }
                         complaint = Some(fault);
@@ -74,7 +75,7 @@ impl Sitting<'_> {
                 },
                 Some(failure) if failure.code == Failure::CONTEXT_EXCEEDED => {
                     if task.agent == Agent::Lead {
-                        lock(&self.lead_memory).full = true;
+                        self.lead_memory.lock().full = true;
                     } else if room < MIN_ROOM {
                         return Err(Error::Host(failure));
                     } else {
@@ -95,8 +96,8 @@ impl Sitting<'_> {
     }
 
     /// The task for `message`, and the tokens that it is expected to cost. Every prompt holds all
-    /// that it needs, so a single call can stand in for a lead that is too full or too dear, or
-    /// that must not see the message.
+    /// that it needs, so a single call can replace the lead: when the lead's context is full, when
+    /// sending that context would cost too much, or when the lead must not see the message.
     fn prepare(&self, step: Step, adviser: Adviser, message: &Prompt) -> (Task, u64) {
         let cost = |task: &Task| {
             let read = text::tokens(&task.prompt) + task.system.as_deref().map_or(0, text::tokens);
@@ -107,7 +108,7 @@ impl Sitting<'_> {
             Adviser::Judge => (&self.models.strong, instructions!("judge").to_owned()),
             Adviser::Clerk => (&self.models.fast, instructions!("judge").to_owned()),
         };
-        let memory = lock(&self.lead_memory);
+        let memory = self.lead_memory.lock();
         if adviser == Adviser::Lead && !memory.full && !(message.is_private && self.lead_has_web())
         {
             let prompt = message.finish((!memory.briefed).then_some(&system));

@@ -1,8 +1,8 @@
 //! What to look at when research does not work.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
+use fathom_base::Notice;
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -33,10 +33,10 @@ pub struct Diagnostics {
     pub models: Option<Models>,
     /// All that the host has.
     pub catalogue: Vec<ModelInfo>,
-    /// What would hinder a run, each as a sentence.
-    pub problems: Vec<String>,
+    /// What would hinder a run.
+    pub problems: Vec<Notice>,
     /// The latest runs that failed, each with its folder and reason.
-    pub failures: Vec<String>,
+    pub failures: Vec<Notice>,
 }
 
 impl Diagnostics {
@@ -49,9 +49,10 @@ impl Diagnostics {
     ) -> Self {
         let paths = &settings.paths;
         let catalogue = host.catalogue(withdrawn).map_err(Error::Host);
-        let chosen = catalogue.as_ref().map_err(ToString::to_string).and_then(|catalogue| {
-            Models::choose(catalogue, settings).map_err(|error| error.to_string())
-        });
+        let chosen = catalogue
+            .as_ref()
+            .map_err(Error::notice)
+            .and_then(|catalogue| Models::choose(catalogue, settings).map_err(Notice::from));
         let (models, mut problems) = match chosen {
             Ok((models, warnings)) => (Some(models), warnings),
             Err(problem) => (None, vec![problem]),
@@ -62,18 +63,17 @@ impl Diagnostics {
             try_writing(&paths.workspace_dir),
             methods::load(&paths.methods_file).map(drop),
         ];
-        problems.extend(checks.iter().filter_map(|check| Some(check.as_ref().err()?.to_string())));
+        problems.extend(checks.iter().filter_map(|check| Some(check.as_ref().err()?.notice())));
         for named in settings.reference_paths.iter().filter(|_| settings.references) {
             let path = text::path(named);
             if !path.is_absolute() || !path.exists() {
-                problems
-                    .push(format!("referencePaths: {named} is not the absolute path of anything"));
+                problems.push(Notice::SavedPathMissing { path: named.clone() });
             }
         }
         let history = library.history(paths, &Filter::default(), usize::MAX);
         problems.extend(history.unreadable);
         let failed = history.runs.iter().filter_map(|run| Some((&run.dir, run.error.as_ref()?)));
-        let failures = failed.map(|(dir, error)| format!("{}: {error}", dir.display()));
+        let failures = failed.map(|(dir, error)| error.clone().at(dir));
         Self {
             version: env!("CARGO_PKG_VERSION"),
             paths: paths.clone(),
@@ -88,6 +88,6 @@ impl Diagnostics {
 }
 
 fn try_writing(dir: &Path) -> Result<()> {
-    let written = fs::create_dir_all(dir).and_then(|()| tempfile::tempfile_in(dir));
+    let written = fathom_base::disk::create_folders(dir).and_then(|()| tempfile::tempfile_in(dir));
     written.map(drop).map_err(Error::io(dir))
 }

@@ -9,8 +9,10 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::thread;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
+use fathom_base::{Language, Notice, disk, notice};
+use fathom_history_search::RunStamp;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
@@ -33,9 +35,6 @@ const MAX_SLUG_CHARS: usize = 48;
 /// The folder of one run.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Folder(PathBuf);
-
-/// Differs whenever a journal does.
-pub type Stamp = (u64, Option<SystemTime>);
 
 /// Something left in the inbox.
 #[derive(Debug, Serialize, Deserialize)]
@@ -85,23 +84,22 @@ impl Folder {
     /// Asks the engine that holds the run to abort it.
     pub fn abort(&self) -> Result<()> {
         if !self.is_held() {
-            return Err(Error::NotRunning(self.0.clone()));
+            return Err(Notice::RunNotRunning { path: self.0.display().to_string() }.into());
         }
         let path = self.0.join(INBOX).join(ABORT);
-        File::create(&path).map(drop).map_err(Error::io(&path))
+        disk::open_or_create(&path).map(drop).map_err(Error::io(&path))
     }
 
     /// Leaves a note that steers every step from the next one on.
     pub fn steer(&self, note: &str) -> Result<()> {
-        let Some(note) = brief::checked("note", note)? else {
-            return Err(Error::Invalid("the note is empty".into()));
+        let Some(note) = brief::checked(Notice::WordNote {}, note)? else {
+            return Err(Notice::NoteEmpty {}.into());
         };
         let state = self.state()?;
         if state.notes.len() + self.messages().len() >= MAX_NOTES {
-            return Err(Error::Invalid(format!("a run takes at most {MAX_NOTES} notes")));
+            return Err(Notice::TooManyNotes { limit: MAX_NOTES }.into());
         } else if state.status == Status::Finished {
-            let advice = "the run has finished; give it one more round with this note instead";
-            return Err(Error::Invalid(advice.into()));
+            return Err(Notice::TooLateToSteer {}.into());
         }
         self.post(&Message::Note(note))
     }
@@ -109,13 +107,13 @@ impl Folder {
     /// Answers the questions that the run is waiting on.
     pub fn answer(&self, answers: Vec<Answer>) -> Result<()> {
         if self.state()?.asking.is_empty() {
-            return Err(Error::Invalid("the run is not waiting for an answer".into()));
+            return Err(Notice::NotAsking {}.into());
         }
         for answer in &answers {
             let words = answer.custom.as_deref().unwrap_or_default();
             match answer.id.as_str() {
                 "questions" => drop(brief::questions(words)?),
-                _ => drop(brief::checked("reply", words)?),
+                _ => drop(brief::checked(Notice::WordReply {}, words)?),
             }
         }
         self.post(&Message::Answers(answers))
@@ -125,9 +123,7 @@ impl Folder {
     /// lead plan again if there is `feedback`.
     pub fn approve(&self, questions: Option<&[String]>, feedback: Option<String>) -> Result<()> {
         if self.state()?.asking.iter().all(|question| question.approve.is_none()) {
-            return Err(Error::Invalid(
-                "the run is not waiting for its plan to be approved".into(),
-            ));
+            return Err(Notice::NoPlanOnOffer {}.into());
         }
         let answer = |id: &str, custom| Answer { id: id.into(), selected: Vec::new(), custom };
         let mut answers = vec![answer("plan", feedback)];
@@ -135,7 +131,7 @@ impl Folder {
             let lines: Vec<_> = questions.iter().map(|line| text::one_line(line)).collect();
             let lines = lines.join("\n");
             if brief::questions(&lines)?.is_empty() {
-                return Err(Error::Invalid("a plan needs at least one question".into()));
+                return Err(Notice::PlanEmpty {}.into());
             }
             answers.push(answer("questions", Some(lines)));
         }
@@ -149,7 +145,7 @@ impl Folder {
         fs::remove_dir_all(&self.0).map_err(Error::io(&self.0))
     }
 
-    pub(crate) fn stamp(&self) -> Result<Stamp> {
+    pub(crate) fn stamp(&self) -> Result<RunStamp> {
         let journal = self.0.join(journal::FILE).metadata();
         let journal = journal.map_err(|_| Error::NotARun(self.0.clone()))?;
         Ok((journal.len(), journal.modified().ok()))
@@ -157,9 +153,9 @@ impl Folder {
 
     /// Sums the journal up in `state.json`, for other programs.
     pub(crate) fn save_state(&self, state: &RunState) -> Result<()> {
-        let mut json = serde_json::to_vec_pretty(state).expect("the journal held all of it");
-        json.push(b'\n');
-        Ok(fathom_evidence::write_atomic(&self.0.join(STATE), &json)?)
+        let state = serde_json::to_value(state).expect("the journal held all of it");
+        let json = format!("{:#}\n", notice::worded(state, Language::English));
+        Ok(fathom_evidence::write_atomic(&self.0.join(STATE), json.as_bytes())?)
     }
 
     fn post(&self, message: &Message) -> Result<()> {
@@ -173,15 +169,15 @@ impl Folder {
 
     /// Makes a folder named after `topic` that no other run has.
     pub(crate) fn create(report_dir: &Path, topic: &str) -> Result<Self> {
-        fs::create_dir_all(report_dir).map_err(Error::io(report_dir))?;
-        claim(report_dir, &slug(topic), "", |path| fs::create_dir(path)).map(Self)
+        disk::create_folders(report_dir).map_err(Error::io(report_dir))?;
+        claim(report_dir, &slug(topic), "", disk::create_folder).map(Self)
     }
 
     /// Takes the lock, which lasts as long as the file is open.
     pub(crate) fn hold(&self) -> Result<File> {
         let (path, inbox) = (self.0.join(LOCK), self.0.join(INBOX));
-        fs::create_dir_all(&inbox).map_err(Error::io(&inbox))?;
-        let file = File::options().write(true).create(true).truncate(false).open(&path);
+        disk::create_folders(&inbox).map_err(Error::io(&inbox))?;
+        let file = disk::open_or_create(&path);
         let file = file.map_err(Error::io(&path))?;
         // `is_held` takes the lock for an instant, so one refusal proves nothing.
         for _ in 0..20 {
@@ -195,7 +191,7 @@ impl Folder {
                 Err(TryLockError::Error(error)) => return Err(Error::io(&path)(error)),
             }
         }
-        Err(Error::Held(self.0.clone()))
+        Err(Notice::RunHeld { path: self.0.display().to_string() }.into())
     }
 
     pub(crate) fn abort_requested(&self) -> bool {

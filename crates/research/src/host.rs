@@ -7,6 +7,7 @@ use std::fmt;
 use std::ops::AddAssign;
 use std::path::PathBuf;
 
+use fathom_base::Notice;
 use fathom_documents::Extractor;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -160,7 +161,7 @@ pub struct Lead {
     pub resumed: bool,
     /// What could not be done as asked.
     #[serde(default)]
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Notice>,
 }
 
 /// Who carries out a task.
@@ -403,9 +404,22 @@ impl Failure {
     /// The code for an answer that was cut off at the model's limit.
     pub const MAX_TOKENS: &str = "MAX_TOKENS";
 
+    /// The code for a researcher all of whose searches failed.
+    pub const SEARCH: &str = "SEARCH";
+
     /// A failure with no HTTP status.
     pub fn new(code: &str, message: impl Into<String>) -> Self {
         Self { code: code.to_owned(), message: message.into(), status: None }
+    }
+
+    /// What the user is told.
+    pub fn notice(&self) -> Notice {
+        let Self { code, message, status } = self.clone();
+        match status {
+            _ if code == Self::SEARCH => Notice::EverySearchFailed { detail: message },
+            Some(status) => Notice::HostHttpFailure { message, code, status },
+            None => Notice::HostFailure { message, code },
+        }
     }
 
     /// Whether the same request may well succeed a moment later.
@@ -417,9 +431,6 @@ impl Failure {
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.status {
-            Some(status) => write!(f, "{} ({}, HTTP {status})", self.message, self.code),
-            None => write!(f, "{} ({})", self.message, self.code),
-        }
+        self.notice().fmt(f)
     }
 }

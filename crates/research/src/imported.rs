@@ -92,11 +92,15 @@ fn fill(folder: &Folder, brief: Brief, run: ForeignRun) -> Result<()> {
     let events = [
         (run.time, Event::Created { version: journal::VERSION, brief, origin }),
         (end, Event::Imported { keys: run.keys, session: run.session, reports }),
-        (end, Event::Ended { status: run.status, error: run.error }),
+        (
+            end,
+            Event::Ended { status: run.status, error: run.error.map(fathom_base::Notice::Quoted) },
+        ),
     ];
     let entries: Vec<_> =
         (0..).zip(events).map(|(index, (time, event))| Entry { index, time, event }).collect();
     folder.save_state(&RunState::fold(&entries).expect("they begin with the creation"))?;
-    let lines = entries.iter().map(Entry::line).collect::<Result<Vec<_>>>()?;
-    Ok(write_atomic(&dir.join(journal::FILE), &lines.concat())?)
+    let path = dir.join(journal::FILE);
+    let lines = fathom_base::jsonl::lines(&entries).map_err(crate::Error::io(&path))?;
+    Ok(write_atomic(&path, &lines)?)
 }

@@ -1,12 +1,12 @@
 //! The journal: everything that happens in a run, one JSON object a line, only ever appended to.
 //!
-//! The engine that holds the run writes it; anyone may follow it. A last line without its newline
-//! is being written or was torn by a crash: followers wait for it and the next writer drops it.
+//! The engine that holds the run writes it; anyone may follow it.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, ErrorKind, Seek, SeekFrom, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use fathom_base::Notice;
+use fathom_base::jsonl::{self, Flush};
 use fathom_evidence::{EvidenceId, Judgements};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -17,7 +17,6 @@ use crate::error::{Error, Result};
 use crate::host::{Question, Usage};
 use crate::memory::Known;
 use crate::models::Models;
-use crate::reading::Reason;
 use crate::state::{
     Activity, AuditSummary, Clarification, Conflict, Cut, Dropped, Gap, Published, Status, Stop,
     UnreadFile,
@@ -38,15 +37,6 @@ pub struct Entry {
     /// What happened.
     #[serde(flatten)]
     pub event: Event,
-}
-
-impl Entry {
-    pub(crate) fn line(&self) -> Result<Vec<u8>> {
-        let mut line = serde_json::to_vec(self)
-            .map_err(|error| Error::Invalid(format!("cannot record the run: {error}")))?;
-        line.push(b'\n');
-        Ok(line)
-    }
 }
 
 /// Something that happened in a run.
@@ -116,7 +106,7 @@ pub enum Event {
         /// The address that was asked for.
         url: String,
         /// Why it gave no source.
-        problem: Option<Reason>,
+        problem: Option<Notice>,
         /// Whether no site answered at all.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         unanswered: bool,
@@ -154,7 +144,7 @@ pub enum Event {
         /// Which.
         step: Step,
         /// Why.
-        error: String,
+        error: Notice,
     },
     /// The user steered the run.
     Note {
@@ -164,14 +154,14 @@ pub enum Event {
     /// Something went less well than it should have.
     Warning {
         /// What.
-        text: String,
+        text: Notice,
     },
     /// The engine let go of the run.
     Ended {
         /// How things stand.
         status: Status,
         /// Why, if it failed.
-        error: Option<String>,
+        error: Option<Notice>,
     },
 }
 
@@ -184,7 +174,7 @@ impl Event {
             Self::Started { step } => format!("{} started", name(step)),
             Self::Failed { step, error } => format!("{} failed: {error}", name(step)),
             Self::Fetched { url, problem: Some(reason), .. } => {
-                format!("{url}: {}", reason.english)
+                format!("{url}: {}", reason)
             }
             Self::Warning { text } => format!("warning: {text}"),
             Self::Ended { error: Some(error), .. } => format!("failed: {error}"),
@@ -344,60 +334,52 @@ pub enum Outcome {
 #[derive(Debug)]
 pub struct Follower {
     dir: PathBuf,
-    offset: u64,
-    line: usize,
+    reader: jsonl::Reader,
 }
 
 impl Follower {
     pub(crate) fn new(dir: &Path) -> Self {
-        Self { dir: dir.to_owned(), offset: 0, line: 0 }
+        Self { dir: dir.to_owned(), reader: jsonl::Reader::new(dir.join(FILE)) }
     }
 
     /// The entries written since the last call.
     pub fn poll(&mut self) -> Result<Vec<Entry>> {
-        let path = self.dir.join(FILE);
-        let mut file = File::open(&path).map_err(|error| match error.kind() {
+        let (path, mut entries) = (self.reader.path().to_owned(), Vec::new());
+        let read = self.reader.read(|line, json| {
+            entries.push(parse(line, json).map_err(|cause| {
+                let place =
+                    Notice::AtLine { path: path.display().to_string(), line, cause: cause.into() };
+                Notice::RunDamaged { cause: place.into() }.into()
+            }));
+        });
+        read.map_err(|error| match error.kind() {
             ErrorKind::NotFound | ErrorKind::NotADirectory => Error::NotARun(self.dir.clone()),
             _ => Error::io(&path)(error),
         })?;
-        file.seek(SeekFrom::Start(self.offset)).map_err(Error::io(&path))?;
-        let (mut reader, mut line, mut entries) = (BufReader::new(file), Vec::new(), Vec::new());
-        while reader.read_until(b'\n', &mut line).map_err(Error::io(&path))? > 0
-            && line.ends_with(b"\n")
-        {
-            self.offset += line.len() as u64;
-            self.line += 1;
-            let damaged = |reason| Error::Journal { path: path.clone(), line: self.line, reason };
-            if self.line == 1 {
-                check_version(&line).map_err(damaged)?;
-            }
-            if !line.trim_ascii().is_empty() {
-                let entry = serde_json::from_slice(&line);
-                entries.push(entry.map_err(|error| damaged(format!("damaged entry: {error}")))?);
-            }
-            line.clear();
-        }
-        Ok(entries)
+        entries.into_iter().collect()
     }
 }
 
-fn check_version(first_line: &[u8]) -> Result<(), String> {
+/// The first line gives the format, which is judged before the line's shape.
+fn parse(line: usize, json: &str) -> Result<Entry, Notice> {
     #[derive(Deserialize)]
     struct Versioned {
         version: u32,
     }
-    match serde_json::from_slice::<Versioned>(first_line) {
-        Ok(Versioned { version: ..=VERSION }) => Ok(()),
-        Ok(Versioned { version }) => Err(format!("format {version} needs a newer Fathom")),
-        Err(error) => Err(format!("this is not the start of a journal: {error}")),
+    if line == 1 {
+        match serde_json::from_str(json) {
+            Ok(Versioned { version: ..=VERSION }) => {}
+            Ok(Versioned { version }) => return Err(Notice::NewerFormat { version }),
+            Err(error) => return Err(Notice::NotAJournal { detail: error.to_string() }),
+        }
     }
+    serde_json::from_str(json)
+        .map_err(|error| Notice::JournalEntryDamaged { detail: error.to_string() })
 }
 
 /// The writing end, for the engine that holds the run.
 pub(crate) struct Journal {
     path: PathBuf,
-    file: File,
-    length: u64,
     next_index: u64,
 }
 
@@ -405,13 +387,10 @@ impl Journal {
     /// Opens or creates the journal in `dir`, and returns what it holds.
     pub fn open(dir: &Path) -> Result<(Self, Vec<Entry>)> {
         let path = dir.join(FILE);
-        let file = File::options().write(true).create(true).truncate(false).open(&path);
-        let file = file.map_err(Error::io(&path))?;
-        let mut follower = Follower::new(dir);
-        let entries = follower.poll()?;
-        file.set_len(follower.offset).map_err(Error::io(&path))?;
+        fathom_base::disk::open_or_create(&path).map_err(Error::io(&path))?;
+        let entries = Follower::new(dir).poll()?;
         let next_index = entries.last().map_or(0, |entry| entry.index + 1);
-        Ok((Self { path, file, length: follower.offset, next_index }, entries))
+        Ok((Self { path, next_index }, entries))
     }
 
     /// Appends `event`. What cannot be got back by running a step again is flushed to the disk.
@@ -426,18 +405,9 @@ impl Journal {
                 | Event::Ended { .. }
         );
         let entry = Entry { index: self.next_index, time: now(), event };
-        let line = entry.line()?;
-        let written = self.file.seek(SeekFrom::Start(self.length));
-        if let Err(error) = written.and_then(|_| self.file.write_all(&line)) {
-            // Should this fail too, the part has no newline and the next line overwrites it.
-            let _ = self.file.set_len(self.length);
-            return Err(Error::io(&self.path)(error));
-        }
-        self.length += line.len() as u64;
+        let flush = if durable { Flush::Now } else { Flush::Later };
+        jsonl::append(&self.path, &[&entry], flush).map_err(Error::io(&self.path))?;
         self.next_index += 1;
-        if durable {
-            self.file.sync_data().map_err(Error::io(&self.path))?;
-        }
         Ok(entry)
     }
 }

@@ -10,8 +10,8 @@
 //! Start with [`Run`]. Other processes watch and steer a run through its [`Folder`], find
 //! it in the [`Library`], and read or export it with a [`Reader`].
 
-#[macro_use]
-mod words;
+#[macro_use(say)]
+extern crate fathom_base;
 
 mod brief;
 mod budget;
@@ -46,6 +46,7 @@ pub mod tools;
 pub mod uploads;
 pub mod verifier;
 mod watcher;
+mod words;
 
 pub use brief::{Brief, Kind, Origin, Request, Via};
 pub use budget::Limits;
@@ -66,10 +67,3 @@ pub use state::{
     Progress, Published, Round, RunState, Status, StepRecord, Stop, UnreadFile,
 };
 pub use watcher::{Change, Watcher};
-
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-/// No invariant here spans a panic, so a poisoned lock is still good.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

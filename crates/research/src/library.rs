@@ -8,19 +8,21 @@ use std::collections::HashMap;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
+use fathom_base::Notice;
+use fathom_history_search::RunStamp;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::brief::{Brief, Kind, Origin};
 use crate::card::Card;
 use crate::error::{Error, Result};
-use crate::folder::{Folder, Stamp};
+use crate::folder::Folder;
+use crate::methods;
 use crate::run::Run;
 use crate::settings::{Paths, Settings};
 use crate::state::Status;
-use crate::{lock, methods};
 
 const VERSION: u32 = 1;
 
@@ -28,7 +30,7 @@ const VERSION: u32 = 1;
 pub struct Library {
     index: PathBuf,
     /// Its lock is also held while the index is rewritten.
-    cards: Mutex<HashMap<PathBuf, (Stamp, Card)>>,
+    cards: Mutex<HashMap<PathBuf, (RunStamp, Card)>>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -63,7 +65,7 @@ pub struct History {
     /// How many passed the filter, before the limit.
     pub total: usize,
     /// Why each run that could not be read was not.
-    pub unreadable: Vec<String>,
+    pub unreadable: Vec<Notice>,
 }
 
 impl Library {
@@ -81,7 +83,7 @@ impl Library {
 
     /// Remembers the folders of `paths`, and brings the method notes along from the last ones.
     pub fn adopt(&self, paths: &Paths) -> Result<()> {
-        let _writing = lock(&self.cards);
+        let _writing = self.cards.lock();
         let mut index = self.read_index()?;
         let is_known = index.report_dirs.contains(&paths.report_dir);
         if is_known && index.methods_file.as_ref() == Some(&paths.methods_file) {
@@ -92,7 +94,7 @@ impl Library {
         }
         index.report_dirs.extend((!is_known).then(|| paths.report_dir.clone()));
         let json = serde_json::to_vec_pretty(&Index { version: VERSION, ..index });
-        let json = json.map_err(|error| Error::Invalid(error.to_string()))?;
+        let json = json.map_err(|error| Error::io(&self.index)(error.into()))?;
         Ok(fathom_evidence::write_atomic(&self.index, &json)?)
     }
 
@@ -122,7 +124,7 @@ impl Library {
                 Ok(card) => runs.extend(filter.admits(&card).then_some(card)),
                 // It is being made or deleted.
                 Err(Error::NotARun(_)) => {}
-                Err(error) => unreadable.push(error.to_string()),
+                Err(error) => unreadable.push(error.notice()),
             }
         }
         runs.sort_by(|a, b| (b.created_at, &b.dir).cmp(&(a.created_at, &a.dir)));
@@ -169,27 +171,32 @@ impl Library {
     /// A journal is read again only when it has changed or its run is going on.
     pub(crate) fn card(&self, folder: &Folder) -> Result<Card> {
         let stamp = folder.stamp()?;
-        if let Some((known, card)) = lock(&self.cards).get(folder.path())
+        if let Some((known, card)) = self.cards.lock().get(folder.path())
             && *known == stamp
             && card.status != Status::Running
         {
             return Ok(card.clone());
         }
         let card = Card::new(folder, &folder.state()?);
-        lock(&self.cards).insert(folder.path().to_owned(), (stamp, card.clone()));
+        self.cards.lock().insert(folder.path().to_owned(), (stamp, card.clone()));
         Ok(card)
     }
 
     fn read_index(&self) -> Result<Index> {
-        let json = match fs::read_to_string(&self.index) {
+        let json = match fathom_base::disk::read_text(&self.index, 16) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Index::default()),
             json => json.map_err(Error::io(&self.index))?,
         };
-        let refuse = |reason| Err(Error::Invalid(format!("{}: {reason}", self.index.display())));
-        match serde_json::from_str(crate::text::trim(&json)) {
+        let refuse = |cause: Notice| {
+            Err(Notice::BadRunList { path: self.index.display().to_string(), cause: cause.into() }
+                .into())
+        };
+        match serde_json::from_str(&json) {
             Ok(index @ Index { version: ..=VERSION, .. }) => Ok(index),
-            Ok(Index { version, .. }) => refuse(format!("format {version} needs a newer Fathom")),
-            Err(error) => refuse(format!("{error}; mend or delete the file")),
+            Ok(Index { version, .. }) => {
+                Err(Notice::NewerFormat { version }.at(&self.index).into())
+            }
+            Err(error) => refuse(Notice::BadJson { detail: error.to_string() }),
         }
     }
 }

@@ -4,6 +4,7 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
+use fathom_base::Notice;
 use fathom_evidence::write_atomic;
 
 use crate::error::{Error, Result};
@@ -25,7 +26,7 @@ pub fn load(file: &Path) -> Result<String> {
         }
         metadata => {
             check_size(file, metadata.map_err(Error::io(file))?.len())?;
-            Ok(clean(&fs::read_to_string(file).map_err(Error::io(file))?))
+            Ok(clean(&fathom_base::disk::read_text(file, 1).map_err(Error::io(file))?))
         }
     }
 }
@@ -55,5 +56,5 @@ fn check_size(file: &Path, bytes: u64) -> Result<()> {
         return Ok(());
     }
     let file = file.display();
-    Err(Error::Invalid(format!("{file}: method notes may have at most {MAX_BYTES} bytes")))
+    Err(Notice::MethodNotesTooLong { path: file.to_string(), bytes: MAX_BYTES }.into())
 }

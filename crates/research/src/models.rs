@@ -4,10 +4,11 @@
 //! user's default provider, the first whose name marks it as large or as small. Failing that, the
 //! user's default does the job.
 
+use fathom_base::Notice;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::host::{Catalogue, Model, ModelInfo};
 use crate::settings::Settings;
 
@@ -31,7 +32,7 @@ pub struct Models {
 
 impl Models {
     /// Applies the settings to the catalogue. Also returns what could not be done as set.
-    pub fn choose(catalogue: &Catalogue, settings: &Settings) -> Result<(Self, Vec<String>)> {
+    pub fn choose(catalogue: &Catalogue, settings: &Settings) -> Result<(Self, Vec<Notice>)> {
         let strong = pick(catalogue, "strongModel", &settings.strong_model, STRONG)?;
         let fast = pick(catalogue, "fastModel", &settings.fast_model, FAST)?;
         let context = |info: &ModelInfo| info.context_window.unwrap_or(USUAL_CONTEXT);
@@ -55,9 +56,8 @@ fn pick(catalogue: &Catalogue, key: &str, set: &str, marks: &[&str]) -> Result<M
             info.model.eq_ignore_ascii_case(set) || full_name(info).eq_ignore_ascii_case(set)
         });
         return named.map(|info| (*info).clone()).ok_or_else(|| {
-            let known: Vec<String> = models.iter().take(20).map(|info| full_name(info)).collect();
-            let known = known.join(", ");
-            Error::Invalid(format!("the setting {key} is {set:?}, but the host has only: {known}"))
+            let known = models.iter().take(20).map(|info| full_name(info)).collect();
+            Notice::NoSuchModel { key: key.into(), model: set.into(), known }.into()
         });
     }
     models.retain(|info| info.provider == *provider);
@@ -74,13 +74,11 @@ fn pick(catalogue: &Catalogue, key: &str, set: &str, marks: &[&str]) -> Result<M
     }))
 }
 
-fn with_effort(info: ModelInfo, wanted: &str, warnings: &mut Vec<String>) -> Model {
+fn with_effort(info: ModelInfo, wanted: &str, warnings: &mut Vec<Notice>) -> Model {
     let effort = info.efforts.iter().find(|effort| effort.eq_ignore_ascii_case(wanted)).cloned();
     if effort.is_none() && !info.efforts.is_empty() {
-        let (model, known) = (&info.model, info.efforts.join(", "));
-        warnings.push(format!(
-            "{model} has no reasoning effort {wanted:?}, only {known}; its default is used."
-        ));
+        let (model, known) = (info.model.clone(), info.efforts);
+        warnings.push(Notice::NoSuchEffort { model, effort: wanted.into(), known });
     }
     Model { provider: info.provider, model: info.model, effort }
 }

@@ -1,10 +1,9 @@
 //! Work that mostly waits, on a few threads of its own.
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use crate::lock;
+use parking_lot::Mutex;
 
 /// Does `work` on each item, `width` at a time. The results are in the order of the items.
 pub(crate) fn in_parallel<T: Sync, R: Send>(
@@ -20,12 +19,12 @@ pub(crate) fn in_parallel<T: Sync, R: Send>(
                     && let Some(item) = items.get(place)
                 {
                     let result = work(item);
-                    lock(&results).push((place, result));
+                    results.lock().push((place, result));
                 }
             });
         }
     });
-    let mut results = std::mem::take(&mut *lock(&results));
+    let mut results = std::mem::take(&mut *results.lock());
     results.sort_by_key(|(place, _)| *place);
     results.into_iter().map(|(_, result)| result).collect()
 }

@@ -1,9 +1,10 @@
 //! Taking hold of a run, and carrying it to its end.
 
 use std::fs::{self, File};
-use std::sync::Mutex;
 
+use fathom_base::Notice;
 use fathom_evidence::Store;
+use parking_lot::Mutex;
 
 use crate::brief::{self, Brief, Origin};
 use crate::error::{Error, Result};
@@ -15,7 +16,7 @@ use crate::reader::{ClaimPlace, Reader};
 use crate::settings::Settings;
 use crate::sitting::{Signals, Sitting};
 use crate::state::{RunState, Status};
-use crate::{lock, uploads};
+use crate::uploads;
 
 /// Who can answer a run's questions.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -72,7 +73,7 @@ impl Run {
 
     /// Gives a finished run one more round, with a budget of its own, steered by `note`.
     pub fn extend(folder: Folder, note: Option<&str>) -> Result<Self> {
-        let note = brief::checked("note", note.unwrap_or_default())?;
+        let note = brief::checked(Notice::WordNote {}, note.unwrap_or_default())?;
         let run = Self::hold(folder, None)?;
         run.read(RunState::check_extensible)?;
         run.record(Event::Extended)?;
@@ -140,7 +141,7 @@ impl Run {
             Ok(()) => (Status::Finished, None),
             Err(Error::Aborted) => (Status::Aborted, None),
             Err(Error::Interrupted) => (Status::Interrupted, None),
-            Err(error) => (Status::Failed, Some(error.to_string())),
+            Err(error) => (Status::Failed, Some(error.notice())),
         };
         let recorded = self.record(Event::Ended { status, error: error.clone() });
         let mut state = self.read(RunState::clone);
@@ -149,7 +150,7 @@ impl Run {
         {
             // The disk is full, most likely. The folder will read as interrupted.
             state.leave(if status == Status::Finished { Status::Failed } else { status });
-            state.error = error.or(Some(failure.to_string()));
+            state.error = error.or(Some(failure.notice()));
         }
         state
     }
@@ -163,7 +164,7 @@ impl Run {
                 | Event::Ended { .. }
         );
         {
-            let (journal, state) = &mut *lock(&self.ledger);
+            let (journal, state) = &mut *self.ledger.lock();
             let entry = journal.append(event)?;
             state.apply(&entry);
             self.listener.iter().for_each(|listener| listener(&entry));
@@ -171,7 +172,7 @@ impl Run {
         if is_milestone { self.save_state() } else { Ok(()) }
     }
 
-    pub(crate) fn warn(&self, text: String) -> Result<()> {
+    pub(crate) fn warn(&self, text: Notice) -> Result<()> {
         if self.read(|state| state.warnings.contains(&text)) {
             return Ok(());
         }
@@ -179,7 +180,7 @@ impl Run {
     }
 
     pub(crate) fn read<T>(&self, look: impl FnOnce(&RunState) -> T) -> T {
-        look(&lock(&self.ledger).1)
+        look(&self.ledger.lock().1)
     }
 
     fn save_state(&self) -> Result<()> {

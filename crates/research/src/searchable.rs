@@ -4,12 +4,12 @@ use std::collections::HashSet;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
+use fathom_base::Notice;
 use fathom_evidence::{Report, SourceKind, Store};
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
+use fathom_history_search::{About, Contents, Part, Passage, RunSource, RunStamp};
 
 use crate::error::{Error, Result};
-use crate::folder::{Folder, Stamp};
+use crate::folder::Folder;
 use crate::journal::{Entry, Event};
 use crate::library::Library;
 use crate::reader::paragraphs;
@@ -19,85 +19,25 @@ use crate::state::RunState;
 /// A prompt reaches the lead's log a moment after its step reaches the journal.
 const PROMPT_DELAY_MS: i64 = 5000;
 
-/// All that can be found of a run.
-pub struct Contents {
-    /// What it is.
-    pub about: About,
-    /// Its texts, each once. The first is its title.
-    pub passages: Vec<(Passage, String)>,
+/// The runs that are known to Fathom's folder, which this holds.
+pub struct Runs(pub PathBuf);
+
+impl RunSource for Runs {
+    fn list(&self) -> Vec<Result<(PathBuf, RunStamp), Notice>> {
+        let folders = Library::new(&self.0).folders_from(&self.0.join(DEFAULT_REPORT_DIR));
+        let stamped = |folder: Result<Folder>| {
+            let folder = folder?;
+            Ok((folder.path().to_owned(), folder.stamp()?))
+        };
+        folders.into_iter().map(stamped).collect()
+    }
+
+    fn read(&self, dir: &Path) -> Result<(Contents, Vec<Notice>), Notice> {
+        Ok(contents(dir)?)
+    }
 }
 
-/// What a search needs to know of a run besides its texts.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct About {
-    /// What it is called.
-    pub title: String,
-    /// A sentence to show with it, such as that it is a demonstration.
-    pub notice: Option<String>,
-    /// When it began, in Unix milliseconds.
-    pub created_at: i64,
-    /// The report to read.
-    pub report: Option<String>,
-    /// Its lead conversations. A run whose lead was lost or archived goes on with another.
-    pub leads: Vec<String>,
-    /// When an engine was working on it. What the leads said then is its prompts and drafts.
-    pub sittings: Vec<RangeInclusive<i64>>,
-    /// The conversations that it drew on, each with the time of the last message that it saw.
-    pub origins: Vec<(String, i64)>,
-}
-
-/// The kinds of text in a run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-#[ts(rename = "RunPart")]
-pub enum Part {
-    /// Its title.
-    #[default]
-    Title,
-    /// What the user wrote: the topic, the purpose or a note.
-    Request,
-    /// A paragraph, heading, list item or table row of a report.
-    Report,
-    /// A recorded quote.
-    Quote,
-    /// The title of a source that was quoted.
-    Source,
-}
-
-/// Where a text stands in its run.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-#[ts(rename = "RunPassage")]
-pub struct Passage {
-    /// What kind of text it is.
-    pub part: Part,
-    /// Its report, by name in the run's folder.
-    pub file: Option<String>,
-    /// Its first claim, by place among that report's.
-    pub claim: Option<usize>,
-    /// The outline's id of the heading that it is, or is under.
-    pub heading: Option<String>,
-    /// Whether one of its claims is marked ⚠️ UNVERIFIED.
-    pub unverified: bool,
-    /// The id of the quote, or of the source's first.
-    pub evidence: Option<String>,
-    /// The source's title.
-    pub source: Option<String>,
-    /// The source's address, or a file's path.
-    pub url: Option<String>,
-}
-
-/// Every run that is known to the engine's folder, with a stamp that changes when the run does.
-pub fn list(data_dir: &Path) -> Vec<Result<(PathBuf, Stamp)>> {
-    let folders = Library::new(data_dir).folders_from(&data_dir.join(DEFAULT_REPORT_DIR));
-    let stamped = |folder: Result<Folder>| {
-        folder.and_then(|folder| Ok((folder.path().to_owned(), folder.stamp()?)))
-    };
-    folders.into_iter().map(stamped).collect()
-}
-
-/// Reads the run in `dir`. Damaged reports or evidence cost only themselves, and are the errors.
-pub fn contents(dir: &Path) -> Result<(Contents, Vec<Error>)> {
+fn contents(dir: &Path) -> Result<(Contents, Vec<Notice>)> {
     let entries = Folder::open(dir)?.follow().poll()?;
     let state = RunState::fold(&entries).ok_or_else(|| Error::NotARun(dir.to_owned()))?;
     let mut passages = vec![(Passage::default(), state.title.clone())];
@@ -109,12 +49,12 @@ pub fn contents(dir: &Path) -> Result<(Contents, Vec<Error>)> {
     for published in state.reports().collect::<Vec<_>>().into_iter().rev() {
         match Report::load(dir, &published.file) {
             Ok(report) => passages.extend(paragraphs(&report, &published.file)),
-            Err(error) => damage.push(error.into()),
+            Err(error) => damage.push(error.notice()),
         }
     }
     match Store::read(dir) {
         Ok(store) => passages.extend(quotes(&store, &state)),
-        Err(error) => damage.push(error.into()),
+        Err(error) => damage.push(error.notice()),
     }
     let mut seen = HashSet::new();
     passages.retain(|(passage, text)| seen.insert((passage.url.clone(), text.clone())));
@@ -145,13 +85,13 @@ fn quotes(store: &Store, state: &RunState) -> Vec<(Passage, String)> {
 }
 
 fn about(state: &RunState, entries: &[Entry]) -> About {
-    let (mut leads, mut sittings) = (Vec::new(), Vec::<RangeInclusive<i64>>::new());
+    let (mut leads, mut active_times) = (Vec::new(), Vec::<RangeInclusive<i64>>::new());
     for Entry { time, event, .. } in entries {
         let time = *time as i64;
         let begins = matches!(event, Event::Created { .. } | Event::Resumed | Event::Extended);
-        let start = sittings.pop_if(|_| !begins).map_or(time, |sitting| *sitting.start());
+        let start = active_times.pop_if(|_| !begins).map_or(time, |period| *period.start());
         let delay = if matches!(event, Event::Ended { .. }) { 0 } else { PROMPT_DELAY_MS };
-        sittings.push(start..=time + delay);
+        active_times.push(start..=time + delay);
         if let Event::Opened { lead, .. } = event {
             leads.push(lead.clone());
         }
@@ -165,7 +105,7 @@ fn about(state: &RunState, entries: &[Entry]) -> About {
         created_at,
         report: state.main_report().map(|report| report.file.clone()),
         leads,
-        sittings,
+        active_times,
         origins: origins.chain(state.origin.session_id.clone().zip(Some(created_at))).collect(),
     }
 }

@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use fathom_base::Notice;
 use serde::Serialize;
 use serde_json::{Map, Value};
 use ts_rs::TS;
@@ -314,8 +315,9 @@ impl Settings {
             .allowed_hosts
             .split(|ch: char| ch.is_whitespace() || ",;，；".contains(ch))
             .collect();
-        fathom_web::Guard::allowing(&hosts)
-            .map_err(|error| Error::Invalid(format!("the setting allowedHosts: {error}")))
+        fathom_web::Guard::allowing(&hosts).map_err(|error| {
+            Notice::InSetting { key: "allowedHosts".into(), cause: error.into() }.into()
+        })
     }
 
     /// The settings that a run of `kind` goes by.
@@ -347,20 +349,22 @@ impl Values<'_> {
     fn number(&self, key: &str) -> Result<u32> {
         let Shape::Number { default, min, max } = shape(key) else { unreachable!("{key}") };
         let Some(value) = self.get(key) else { return Ok(default) };
-        let number = text::number(value).ok_or_else(|| mistyped(key, "a number", value))?;
+        let number =
+            text::number(value).ok_or_else(|| mistyped(key, Notice::WantedNumber {}, value))?;
         Ok((number.round() as u32).clamp(min, max))
     }
 
     fn switch(&self, key: &str) -> Result<bool> {
         let Shape::Boolean { default } = shape(key) else { unreachable!("{key}") };
         let Some(value) = self.get(key) else { return Ok(default) };
-        value.as_bool().ok_or_else(|| mistyped(key, "true or false", value))
+        value.as_bool().ok_or_else(|| mistyped(key, Notice::WantedSwitch {}, value))
     }
 
     fn string(&self, key: &str) -> Result<String> {
         let Shape::String { default, .. } = shape(key) else { unreachable!("{key}") };
         let Some(value) = self.get(key) else { return Ok(default.to_owned()) };
-        Ok(text::trim(value.as_str().ok_or_else(|| mistyped(key, "text", value))?).to_owned())
+        Ok(text::trim(value.as_str().ok_or_else(|| mistyped(key, Notice::WantedText {}, value))?)
+            .to_owned())
     }
 
     fn given(&self, key: &str) -> Result<Option<String>> {
@@ -373,7 +377,7 @@ impl Values<'_> {
         if path.is_absolute() {
             Ok(Some(path))
         } else {
-            Err(mistyped(key, "an absolute path", &given.into()))
+            Err(mistyped(key, Notice::WantedAbsolutePath {}, &given.into()))
         }
     }
 }
@@ -382,6 +386,6 @@ fn shape(key: &str) -> Shape {
     TABLE.iter().find(|setting| setting.key == key).expect("the key is in the table").shape
 }
 
-fn mistyped(key: &str, wanted: &str, value: &Value) -> Error {
-    Error::Invalid(format!("the setting {key} must be {wanted}, not {value}"))
+fn mistyped(key: &str, wanted: Notice, value: &Value) -> Error {
+    Notice::BadSetting { key: key.into(), wanted: wanted.into(), value: value.to_string() }.into()
 }

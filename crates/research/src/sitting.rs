@@ -2,15 +2,16 @@
 //! step needs, and runs a step so that it is journalled and never repeated.
 
 use std::collections::HashMap;
-use std::fs;
+
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use fathom_evidence::Source;
 use fathom_web::Guard;
+use parking_lot::Mutex;
 
 use crate::brief::Kind;
 use crate::budget::Budget;
@@ -24,7 +25,7 @@ use crate::models::Models;
 use crate::references::References;
 use crate::run::{Audience, Run};
 use crate::settings::Settings;
-use crate::{lock, methods, text};
+use crate::{methods, text};
 
 /// How often the inbox is looked at, and a wait looks up.
 const POLL: Duration = Duration::from_millis(25);
@@ -57,12 +58,12 @@ impl Signals {
             });
             work()
         });
-        result.map_err(|error| lock(&self.reason).take().unwrap_or(error))
+        result.map_err(|error| self.reason.lock().take().unwrap_or(error))
     }
 
     /// Stops every step and agent of the run.
     pub fn halt(&self, reason: Error) {
-        lock(&self.reason).get_or_insert(reason);
+        self.reason.lock().get_or_insert(reason);
         self.halted.store(true, Ordering::SeqCst);
     }
 
@@ -76,14 +77,14 @@ impl Signals {
     }
 
     fn is_aborted(&self) -> bool {
-        matches!(*lock(&self.reason), Some(Error::Aborted))
+        matches!(*self.reason.lock(), Some(Error::Aborted))
     }
 
     fn collect(&self, run: &Run) {
         if run.folder().abort_requested() {
             self.halt(Error::Aborted);
         }
-        let mut answers = lock(&self.answers);
+        let mut answers = self.answers.lock();
         let drained = run.folder().drain(|message| match message {
             Message::Note(text) => run.record(Event::Note { text }),
             Message::Answers(given) => {
@@ -144,7 +145,8 @@ impl<'a> Sitting<'a> {
             models.strong = models.fast.clone();
         }
         let paths = &settings.paths;
-        fs::create_dir_all(&paths.workspace_dir).map_err(Error::io(&paths.workspace_dir))?;
+        fathom_base::disk::create_folders(&paths.workspace_dir)
+            .map_err(Error::io(&paths.workspace_dir))?;
         let methods = settings.methods.then(|| methods::load(&paths.methods_file)).transpose()?;
         let references =
             References::load(&run.brief.references, settings, host.extractor(), &halted);
@@ -161,7 +163,7 @@ impl<'a> Sitting<'a> {
             workspace: LeadWorkspace {
                 id: settings.workspace_id.clone(),
                 path: paths.workspace_dir.clone(),
-                title: "Research".into(),
+                title: say!(run.brief.language, "Research", "调研"),
             },
             model: models.strong.clone(),
             ptc: settings.ptc,
@@ -228,7 +230,7 @@ impl<'a> Sitting<'a> {
             Ok(outcome) => self.run.record(Event::Finished { step, outcome }),
             Err(Error::Host(failure)) => {
                 self.run.signals.check()?;
-                self.run.record(Event::Failed { step, error: failure.to_string() })?;
+                self.run.record(Event::Failed { step, error: failure.notice() })?;
                 Err(Error::Host(failure))
             }
             Err(error) => {
@@ -259,11 +261,11 @@ impl<'a> Sitting<'a> {
             return Ok(None);
         }
         let (signals, began) = (&self.run.signals, Instant::now());
-        *lock(&signals.answers) = None;
+        *signals.answers.lock() = None;
         self.run.record(Event::Asked { questions: questions.clone() })?;
         let over = || {
             signals.is_halted()
-                || lock(&signals.answers).is_some()
+                || signals.answers.lock().is_some()
                 || began.elapsed() >= self.settings.question_time
         };
         let mut answers = None;
@@ -282,7 +284,7 @@ impl<'a> Sitting<'a> {
         }
         self.budget.refund(began.elapsed());
         signals.check()?;
-        Ok(answers.or(lock(&signals.answers).take()))
+        Ok(answers.or(signals.answers.lock().take()))
     }
 
     /// Waits for `time`, or less if the run is halted or out of time.

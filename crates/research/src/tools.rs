@@ -202,7 +202,11 @@ impl ToolValue {
             error: match state.status {
                 Status::Finished => None,
                 Status::Aborted => Some(Error::Aborted.to_string()),
-                _ => state.error.clone().or(Some(Error::Interrupted.to_string())),
+                _ => state
+                    .error
+                    .as_ref()
+                    .map(ToString::to_string)
+                    .or(Some(Error::Interrupted.to_string())),
             },
             text: String::new(),
         };
@@ -253,7 +257,7 @@ impl ToolValue {
             let _ = writeln!(
                 text,
                 "Tell the user that {} could not be read: {}.",
-                file.path, file.reason.english
+                file.path, file.reason
             );
         }
         for warning in state.warnings.iter().take(8) {

@@ -7,6 +7,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use fathom_base::{Notice, disk};
 use fathom_documents::MAX_INPUT_BYTES;
 
 use crate::error::{Error, Result};
@@ -33,16 +34,16 @@ pub fn append(
         Some(id) if !id.is_empty() && id.chars().all(|ch| ch.is_ascii_alphanumeric()) => {
             id.to_owned()
         }
-        Some(id) => return Err(Error::Invalid(format!("{id:?} is not the id of an upload"))),
+        Some(id) => return Err(Notice::NoSuchUpload { id: id.into() }.into()),
         None => begin(root).map_err(Error::io(root))?,
     };
     let path = root.join(&id).join(file_name(name));
     let mut file =
-        File::options().append(true).create(true).open(&path).map_err(Error::io(&path))?;
+        disk::private().append(true).create(true).open(&path).map_err(Error::io(&path))?;
     if file.metadata().map_err(Error::io(&path))?.len() + piece.len() as u64 > MAX_INPUT_BYTES {
         drop(file);
         fs::remove_dir_all(root.join(&id)).map_err(Error::io(&path))?;
-        return Err(Error::Invalid(format!("{name} is larger than {} MiB", MAX_INPUT_BYTES >> 20)));
+        return Err(Notice::UploadTooLarge { name: name.into(), mib: MAX_INPUT_BYTES >> 20 }.into());
     }
     file.write_all(piece).map_err(Error::io(&path))?;
     Ok((id, path))
@@ -63,11 +64,16 @@ pub(crate) fn copy_into(
             continue;
         };
         spent.push(own.to_owned());
-        fs::create_dir_all(&files).map_err(Error::io(&files))?;
+        disk::create_folders(&files).map_err(Error::io(&files))?;
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let ending = path.extension().map(|ending| format!(".{}", ending.to_string_lossy()));
-        let copy =
-            |to: &Path| io::copy(&mut File::open(&path)?, &mut File::create_new(to)?).map(drop);
+        let copy = |to: &Path| {
+            io::copy(
+                &mut File::open(&path)?,
+                &mut disk::private().write(true).create_new(true).open(to)?,
+            )
+            .map(drop)
+        };
         *path = folder::claim(&files, &stem, &ending.unwrap_or_default(), copy)?;
     }
     Ok(spent)
@@ -78,7 +84,7 @@ fn root(paths: &Paths) -> PathBuf {
 }
 
 fn begin(root: &Path) -> io::Result<String> {
-    fs::create_dir_all(root)?;
+    disk::create_folders(root)?;
     for old in fs::read_dir(root)?.flatten() {
         let age =
             old.metadata().and_then(|old| old.modified()).ok().and_then(|time| time.elapsed().ok());
@@ -88,7 +94,11 @@ fn begin(root: &Path) -> io::Result<String> {
             let _ = fs::remove_dir_all(old.path());
         }
     }
-    let folder = tempfile::Builder::new().prefix(ID_PREFIX).rand_bytes(12).tempdir_in(root)?.keep();
+    let folder = tempfile::Builder::new()
+        .prefix(ID_PREFIX)
+        .rand_bytes(12)
+        .make_in(root, disk::create_folder)?;
+    let ((), folder) = folder.keep()?;
     Ok(folder.file_name().unwrap_or_default().to_string_lossy().into_owned())
 }
 

@@ -5,16 +5,17 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use crate::card::RunView;
-use crate::folder::Stamp;
+
 use crate::library::Library;
 use crate::settings::Paths;
+use fathom_history_search::RunStamp;
 
 /// What was last seen of each run.
 pub struct Watcher<'a> {
     library: &'a Library,
     paths: &'a Paths,
     /// Each journal's stamp, and whether an engine held the run.
-    seen: HashMap<PathBuf, (Stamp, bool)>,
+    seen: HashMap<PathBuf, (RunStamp, bool)>,
 }
 
 /// Something that happened to a run.

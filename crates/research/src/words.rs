@@ -4,16 +4,6 @@ use fathom_evidence::Language;
 
 use crate::state::{Cut, Stop};
 
-/// Formats the English or the Chinese of a sentence.
-macro_rules! say {
-    ($language:expr, $english:literal, $chinese:literal) => {
-        match $language {
-            fathom_evidence::Language::English => std::fmt::format(format_args!($english)),
-            fathom_evidence::Language::Chinese => std::fmt::format(format_args!($chinese)),
-        }
-    };
-}
-
 impl Stop {
     /// Why the run stopped after `round`, as a sentence.
     pub fn explain(self, round: usize, language: Language) -> String {

@@ -5,12 +5,13 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use fathom_web::{Key, Request};
+use parking_lot::Mutex;
 use url::Url;
 
 use crate::shared::Permit;
@@ -128,7 +129,7 @@ impl Call<'_> {
             if (self.cancelled)() {
                 return Err(Error::Cancelled);
             }
-            let mut gates = gates();
+            let mut gates = GATES.lock();
             let gate = gates.entry(self.gate_name()).or_default();
             gate.cache.retain(|(_, stored, _)| stored.elapsed() < CACHE_LIFETIME);
             if let Some((.., body)) = gate.cache.iter().find(|(cached, ..)| cached == url) {
@@ -177,7 +178,7 @@ impl Call<'_> {
                 _ => interval * 2_u32.pow(attempt),
             };
             permit.release(pause);
-            let mut gates = gates();
+            let mut gates = GATES.lock();
             let gate = gates.entry(name).or_default();
             (gate.busy, gate.opens) = (false, Some(Instant::now() + pause));
             // Nobody listens if the caller was cancelled or ran out of time.
@@ -196,7 +197,7 @@ impl Call<'_> {
     }
 
     fn remember(&self, url: String, body: String) {
-        let mut gates = gates();
+        let mut gates = GATES.lock();
         let cache = &mut gates.entry(self.gate_name()).or_default().cache;
         cache.push((url, Instant::now(), body));
         while cache.iter().map(|(.., body)| body.len()).sum::<usize>() > CACHE_BYTES_PER_SERVICE {
@@ -207,10 +208,6 @@ impl Call<'_> {
     fn gate_name(&self) -> (Service, String) {
         (self.service, self.base.trim().trim_end_matches('/').to_owned())
     }
-}
-
-fn gates() -> MutexGuard<'static, HashMap<(Service, String), Gate>> {
-    GATES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn fetch(url: &Url, key: Option<Key>) -> Result<Reply, fathom_web::Error> {

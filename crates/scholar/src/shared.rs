@@ -3,9 +3,11 @@
 //! The turn is an OS lock on an empty file, so it ends with a process that is killed. The file's modification time is
 //! when the pause ends, which leaves no content to tear or to find room for.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{File, TryLockError};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
+
+use fathom_base::disk;
 
 /// The right to make one request.
 pub(crate) struct Permit(Option<File>);
@@ -36,6 +38,6 @@ impl Permit {
 }
 
 fn open(file: &Path) -> Option<File> {
-    fs::create_dir_all(file.parent()?).ok()?;
-    File::options().create(true).truncate(false).write(true).open(file).ok()
+    disk::create_folders(file.parent()?).ok()?;
+    disk::open_or_create(file).ok()
 }

@@ -2,9 +2,10 @@
 
 use std::env;
 use std::net::SocketAddr;
-use std::sync::{Arc, LazyLock, Mutex, PoisonError, Weak};
+use std::sync::{Arc, LazyLock, Weak};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use ureq::config::Config;
 use ureq::http::{self, HeaderMap, HeaderValue, Method, Uri, header};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
@@ -56,7 +57,7 @@ impl Closer {
 
 impl Drop for Closer {
     fn drop(&mut self) {
-        let socket = self.0.0.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let socket = self.0.0.lock().take();
         if let Some(socket) = socket.and_then(|socket| socket.upgrade()) {
             socket.shutdown();
         }
@@ -153,7 +154,7 @@ impl Connector for Link {
             current_time: details.current_time.clone(),
             run_connector: details.run_connector.clone(),
             register_shutdown: Arc::new(move |handle| {
-                *socket.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(handle);
+                *socket.0.lock() = Some(handle);
                 Ok(())
             }),
             ..*details

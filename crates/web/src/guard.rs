@@ -2,6 +2,7 @@
 
 use std::net::{IpAddr, Ipv6Addr};
 
+use fathom_base::Notice;
 use url::{Host, Url};
 
 use crate::address::{self, parse_url};
@@ -14,16 +15,12 @@ pub struct Guard {
     allowed: Vec<(Host, Option<u16>)>,
 }
 
-/// An entry among the allowed hosts that names no host.
-#[derive(Debug, Clone, PartialEq, thiserror::Error)]
-#[error("{0:?} is not a host; name each one, as in wiki.corp or 192.168.1.20:8080")]
-pub struct BadHost(pub String);
-
 impl Guard {
     /// A guard that lets these through: each is `host`, `host:port` or a URL. Blank entries are skipped.
-    pub fn allowing(hosts: &[impl AsRef<str>]) -> Result<Guard, BadHost> {
+    pub fn allowing(hosts: &[impl AsRef<str>]) -> Result<Guard, Notice> {
         let entries = hosts.iter().map(|host| host.as_ref().trim()).filter(|host| !host.is_empty());
-        let allowed = entries.map(|entry| host_and_port(entry).ok_or(BadHost(entry.to_owned())));
+        let allowed = entries
+            .map(|entry| host_and_port(entry).ok_or(Notice::BadHost { entry: entry.to_owned() }));
         Ok(Guard { allowed: allowed.collect::<Result<_, _>>()? })
     }
 
@@ -117,7 +114,10 @@ mod tests {
         assert!(passes("https://wiki.corp./a") && passes("http://10.0.0.1:8080/"));
         assert!(!passes("https://a.wiki.corp/") && !passes("http://10.0.0.1:8081/"));
         for entry in ["*.corp", "10.0.0.0/8", "ftp://a.corp"] {
-            assert_eq!(Guard::allowing(&[entry]).unwrap_err(), BadHost(entry.into()));
+            assert_eq!(
+                Guard::allowing(&[entry]).unwrap_err(),
+                Notice::BadHost { entry: entry.into() }
+            );
         }
     }
 }

@@ -18,7 +18,7 @@ use std::time::Instant;
 
 pub use address::{parse_url, without_credentials};
 pub use error::Error;
-pub use guard::{BadHost, Guard};
+pub use guard::Guard;
 pub use request::{Key, Request, Response};
 pub use url::Url;
 

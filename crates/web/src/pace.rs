@@ -1,10 +1,11 @@
 //! Politeness: all researchers and runs in the process share a few turns at each site.
 
 use std::collections::HashMap;
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::LazyLock;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use url::Url;
 
 use crate::wait::{POLL, Wait};
@@ -33,7 +34,7 @@ impl Turn {
         let key = format!("{}:{}", address::host(url), address::port(url));
         loop {
             wait.check()?;
-            let (mut sites, now) = (sites(), Instant::now());
+            let (mut sites, now) = (SITES.lock(), Instant::now());
             sites.retain(|_, site| site.running > 0 || site.opens > now);
             let idle = Site { running: 0, opens: now, refusal: None };
             let site = sites.entry(key.clone()).or_insert(idle);
@@ -51,7 +52,7 @@ impl Turn {
 
     /// Gives nobody a turn at this site for `pause`, as it asked in a reply with `status`.
     pub fn pause(&self, pause: Duration, status: u16) {
-        if let Some(site) = sites().get_mut(&self.0) {
+        if let Some(site) = SITES.lock().get_mut(&self.0) {
             site.opens = site.opens.max(Instant::now() + pause.min(LONGEST_PAUSE));
             site.refusal = Some(status);
         }
@@ -60,12 +61,8 @@ impl Turn {
 
 impl Drop for Turn {
     fn drop(&mut self) {
-        if let Some(site) = sites().get_mut(&self.0) {
+        if let Some(site) = SITES.lock().get_mut(&self.0) {
             site.running -= 1;
         }
     }
-}
-
-fn sites() -> MutexGuard<'static, HashMap<String, Site>> {
-    SITES.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use fathom_branches::*;
 use fathom_history::Header;
+use fathom_history_search::Visible;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
@@ -12,15 +13,15 @@ use serde_json::json;
 use crate::Home;
 
 fn check(home: &Home) {
-    let (tree, forest) = (home.tree(), home.journal().forest());
+    let (tree, trees) = (home.tree(), home.journal().trees());
     for viewer in &tree.lines {
         let events = home.events(&viewer.session);
         let logged = events.iter().filter_map(|event| event["data"]["content"][0]["text"].as_str());
         let logged: Vec<_> = logged.collect();
 
-        let sight = forest.sight(Some(&viewer.session));
+        let visibility = trees.visibility(Some(&viewer.session));
         let seen = tree.lines.iter().flat_map(|line| {
-            let visible = sight.of(&line.session, None);
+            let visible = visibility.of(&line.session, None);
             line.turns.iter().filter(move |it| visible.is_some_and(|v| v.admits(it.turn, false)))
         });
         let seen: BTreeSet<_> = seen.map(|turn| &*turn.question).collect();
@@ -76,19 +77,19 @@ proptest! {
 fn the_hosts_forks_and_subagents_do_not_pass_on_what_is_hidden() {
     let home = Home::new(&["one", "two"]);
     let branch = home.follow_up("main", 1, "side");
-    let forest = home.journal().forest();
+    let trees = home.journal().trees();
     let child =
         |subagent| Header { parent: Some("main".to_owned()), subagent, ..Header::default() };
 
-    let sight = forest.sight(Some(&branch));
-    let fork = sight.of("fork", Some(&child(false))).unwrap();
+    let visibility = trees.visibility(Some(&branch));
+    let fork = visibility.of("fork", Some(&child(false))).unwrap();
     assert_eq!(
         [fork.admits(1, true), fork.admits(2, true), fork.admits(3, false)],
         [true, false, true]
     );
-    assert_eq!(sight.of("helper", Some(&child(true))), None);
-    assert_eq!(forest.sight(Some("main")).of("helper", Some(&child(true))), Some(Visible::ALL));
+    assert_eq!(visibility.of("helper", Some(&child(true))), None);
+    assert_eq!(trees.visibility(Some("main")).of("helper", Some(&child(true))), Some(Visible::ALL));
     for viewer in [None, Some("stranger")] {
-        assert_eq!(forest.sight(viewer).of(&branch, None), Some(Visible::ALL));
+        assert_eq!(trees.visibility(viewer).of(&branch, None), Some(Visible::ALL));
     }
 }

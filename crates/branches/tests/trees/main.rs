@@ -11,6 +11,7 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
+use fathom_base::Notice;
 use fathom_branches::*;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -97,7 +98,7 @@ impl Home {
         turn: u32,
         action: Action,
         question: &str,
-    ) -> Result<Place, Error> {
+    ) -> Result<Place, Notice> {
         let (at, question) = (Place { session: session.to_owned(), turn }, question.to_owned());
         self.branches.ask(self, &AskRequest { at, action, question, quote: None, web: false })
     }
@@ -116,7 +117,7 @@ impl Home {
         self.branches.delete(self, &DeleteRequest { session: session.to_owned(), size }).unwrap();
     }
 
-    fn rename(&self, session: &str, name: &str) -> Result<(), Error> {
+    fn rename(&self, session: &str, name: &str) -> Result<(), Notice> {
         self.branches.rename(&RenameRequest { session: session.to_owned(), name: name.to_owned() })
     }
 
@@ -126,11 +127,11 @@ impl Home {
 }
 
 impl Host for Home {
-    fn running(&self, _: &[&str]) -> Result<Vec<String>, Error> {
+    fn running(&self, _: &[&str]) -> Result<Vec<String>, Notice> {
         Ok(self.running.lock().unwrap().clone())
     }
 
-    fn fork(&self, Fork { source, .. }: &Fork) -> Result<String, Error> {
+    fn fork(&self, Fork { source, .. }: &Fork) -> Result<String, Notice> {
         let id = format!("b{}", self.forks.fetch_add(1, Ordering::Relaxed) + 1);
         let is_inherited = |event: &Value| event["data"]["turn"] != source.turn + 1;
         let events = self.events(&source.session).into_iter().take_while(is_inherited);
@@ -138,24 +139,24 @@ impl Host for Home {
         Ok(id)
     }
 
-    fn send(&self, question: &Question) -> Result<(), Error> {
+    fn send(&self, question: &Question) -> Result<(), Notice> {
         if !self.is_deaf.load(Ordering::Relaxed) {
             self.turn(question.session, question.text, &question.text.to_uppercase());
         }
         Ok(())
     }
 
-    fn stop(&self, sessions: &[&str]) -> Result<(), Error> {
+    fn stop(&self, sessions: &[&str]) -> Result<(), Notice> {
         self.running.lock().unwrap().retain(|id| !sessions.contains(&id.as_str()));
         Ok(())
     }
 
-    fn archive(&self, sessions: &[&str]) -> Result<(), Error> {
+    fn archive(&self, sessions: &[&str]) -> Result<(), Notice> {
         self.archived.lock().unwrap().extend(sessions.iter().map(|id| id.to_string()));
         Ok(())
     }
 
-    fn complete(&self, completion: &Completion) -> Result<String, Error> {
+    fn complete(&self, completion: &Completion) -> Result<String, Notice> {
         Ok(completion.prompt.clone())
     }
 }

@@ -21,7 +21,7 @@ fn a_journal_cut_at_any_byte_keeps_its_whole_changes_and_takes_more() {
         home.follow_up("main", 1, "third");
         let whole = journal[..length].matches('}').count();
         assert_eq!(home.labels(), [&["first", "second"][..whole], &["third"]].concat());
-        assert_eq!(home.tree().warnings, [""; 0]);
+        assert_eq!(home.tree().warnings, []);
     }
 }
 
@@ -39,7 +39,9 @@ fn a_damaged_line_is_reported_and_costs_no_other_branch() {
     let (home, journal) = two_branches();
     fs::write(home.journal().path(), journal.replacen('{', "?", 1)).unwrap();
     let tree = home.tree();
-    assert!(tree.warnings[0].ends_with("line 1 is damaged, so a change to a tree is lost"));
+    assert!(
+        tree.warnings[0].to_string().ends_with("line 1 is damaged, so a change to a tree is lost")
+    );
     assert_eq!(tree.lines[1].turns.last().unwrap().question, "second");
 }
 

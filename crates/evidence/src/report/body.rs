@@ -103,7 +103,8 @@ impl Body {
             .iter()
             .filter_map(|&id| store.cited(id))
             .any(|(_, source)| source.work.retracted);
-        let marks = marks(claim, status, &conflicting, retracted, options.language.words());
+        let marks =
+            marks(claim, status, &conflicting, retracted, super::words::of(options.language));
         if kind != Kind::Code {
             self.markdown += &marks;
         } else {

@@ -7,6 +7,7 @@ pub(crate) mod words;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use fathom_base::{Language, Notice};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -16,36 +17,9 @@ use crate::disk::{self, Error, FORMAT};
 use crate::draft::{Draft, inert_line};
 use crate::evidence::EvidenceId;
 use crate::store::Store;
-use crate::text::{clip, is_cjk, one_line};
+use crate::text::{clip, one_line};
 
 pub(crate) const CLAIMS_DIR: &str = "claims";
-
-/// The language of the words that the engine adds to a report.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub enum Language {
-    /// Also used for any language that Fathom does not speak.
-    English,
-    /// Simplified Chinese.
-    Chinese,
-}
-
-impl Language {
-    /// The language of a topic. Chinese topics are often mostly Latin letters: "Kubernetes Gateway API 现状".
-    pub fn of(text: &str) -> Language {
-        let japanese = text.contains(|ch| matches!(ch, '\u{3041}'..='\u{30FA}'));
-        let chinese = text.chars().filter(|&ch| is_cjk(ch) && ch.is_alphabetic()).count();
-        let words = text
-            .split(|ch: char| !ch.is_ascii_alphabetic())
-            .filter(|word| !word.is_empty())
-            .count();
-        if !japanese && chinese > 0 && chinese * 2 >= words {
-            Language::Chinese
-        } else {
-            Language::English
-        }
-    }
-}
 
 /// How a claim stands to the passages it cites.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -222,7 +196,7 @@ pub struct Report {
 impl Report {
     /// Renders a draft that was parsed against `store`. The result passes the audit, whatever the draft held.
     pub fn render(draft: &Draft, store: &Store, options: &RenderOptions) -> Report {
-        let words = options.language.words();
+        let words = words::of(options.language);
         let title = one_line(draft.title.as_deref().unwrap_or(options.fallback_title));
         let Body { mut markdown, claims, cited, truncated } =
             Body::write(&title, draft, store, options);
@@ -233,7 +207,7 @@ impl Report {
         let verified = options.judgements.is_some();
 
         markdown += &format!("\n## {}\n\n", words.about);
-        let mut notes = options.language.account(&tally, verified);
+        let mut notes = words::account(options.language, &tally, verified);
         notes.extend(truncated.then(|| words.truncated.to_owned()));
         notes.extend(
             options.notes.iter().map(|note| inert_line(note)).filter(|note| !note.is_empty()),
@@ -265,7 +239,7 @@ impl Report {
         language: Language,
         warning: &str,
     ) -> Report {
-        let (about, warning) = (language.words().about, inert_line(warning));
+        let (about, warning) = (words::of(language).about, inert_line(warning));
         Report {
             version: FORMAT,
             title: one_line(title),
@@ -302,9 +276,8 @@ impl Report {
     /// Reads the record of the report `file_name`.
     pub fn load(run_dir: &Path, file_name: &str) -> Result<Report, Error> {
         let path = record_path(run_dir, file_name)?;
-        let json = disk::read_text(&path)?.ok_or_else(|| {
-            Error::damaged(&path, "the record of this report's claims is missing")
-        })?;
+        let json = disk::read_text(&path)?
+            .ok_or_else(|| Error::damaged(&path, Notice::ClaimsMissing {}))?;
         disk::parse_versioned(&path, &json)
     }
 
@@ -313,7 +286,7 @@ impl Report {
         if self.markdown.chars().count() <= max_chars {
             return self.markdown.trim_end().to_owned();
         }
-        let account = self.language.account(&self.tally, self.verified).swap_remove(0);
+        let account = words::account(self.language, &self.tally, self.verified).swap_remove(0);
         let Some(room) =
             max_chars.checked_sub(account.chars().count() + "\n\n…\n\n".chars().count())
         else {
@@ -355,10 +328,7 @@ fn record_path(run_dir: &Path, file_name: &str) -> Result<PathBuf, Error> {
     if file_name.contains(['/', '\\'])
         || Path::new(file_name).file_name() != Some(file_name.as_ref())
     {
-        return Err(Error::damaged(
-            Path::new(file_name),
-            "a report's name must be a plain file name",
-        ));
+        return Err(Error::damaged(Path::new(file_name), Notice::NotAPlainName {}));
     }
     Ok(run_dir.join(CLAIMS_DIR).join(format!("{file_name}.json")))
 }

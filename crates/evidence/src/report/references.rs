@@ -26,7 +26,7 @@ pub(super) struct References {
 impl References {
     /// Numbers `cited` from 1 and writes their section.
     pub fn write(cited: &[EvidenceId], store: &Store, language: Language) -> Self {
-        let words = language.words();
+        let words = super::words::of(language);
         let entries: Vec<_> = cited
             .iter()
             .zip(1..)
@@ -108,7 +108,8 @@ pub(crate) fn first_quotation(number: usize, evidence: &Evidence, source: &Sourc
 pub(crate) fn place(evidence: &Evidence, source: &Source, language: Language) -> String {
     let path = |path: &str| format!("`{}`", one_line(path).replace('`', "'"));
     let place = source.place(evidence.start);
-    let (title, within) = (inert_line(&source.title), inert_line(&language.place(&place)));
+    let (title, within) =
+        (inert_line(&source.title), inert_line(&super::words::name_place(language, &place)));
     match (source.kind, place) {
         (SourceKind::File, Place::Line(_)) => path(&evidence.anchor),
         (SourceKind::File, _) => format!("{} {within}", path(&source.url)),

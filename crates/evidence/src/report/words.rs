@@ -85,89 +85,85 @@ const CHINESE: Words = Words {
     snippet: "仅搜索摘要 (snippet only)",
 };
 
-impl Language {
-    pub(crate) fn words(self) -> &'static Words {
-        match self {
-            Language::English => &ENGLISH,
-            Language::Chinese => &CHINESE,
-        }
+pub(crate) fn of(language: Language) -> &'static Words {
+    match language {
+        Language::English => &ENGLISH,
+        Language::Chinese => &CHINESE,
     }
+}
 
-    /// Names a place in a source, such as "p. 4".
-    pub fn place(self, place: &Place) -> String {
-        match (self, place) {
-            (Language::English, _) | (_, Place::Paragraph(_)) => place.to_string(),
-            (_, Place::Line(number) | Place::Row { sheet: None, number }) => {
-                format!("第 {number} 行")
-            }
-            (_, Place::Page(number)) => format!("第 {number} 页"),
-            (_, Place::Slide(number)) => format!("第 {number} 张幻灯片"),
-            (_, Place::Row { sheet: Some(sheet), number }) => {
-                format!("工作表 {sheet} 第 {number} 行")
-            }
+/// Names a place in a source, such as "p. 4".
+pub fn name_place(language: Language, place: &Place) -> String {
+    match (language, place) {
+        (Language::English, _) | (_, Place::Paragraph(_)) => place.to_string(),
+        (_, Place::Line(number) | Place::Row { sheet: None, number }) => {
+            format!("第 {number} 行")
+        }
+        (_, Place::Page(number)) => format!("第 {number} 页"),
+        (_, Place::Slide(number)) => format!("第 {number} 张幻灯片"),
+        (_, Place::Row { sheet: Some(sheet), number }) => {
+            format!("工作表 {sheet} 第 {number} 行")
         }
     }
+}
 
-    /// How the claims fared, in one sentence, then what the marks that occur mean.
-    pub(super) fn account(self, tally: &Tally, verified: bool) -> Vec<String> {
-        let Tally { cited, checked, entailed, sources, unverified, model_knowledge, .. } = *tally;
-        let pick = |english: String, chinese: String| {
-            if self == Language::English { english } else { chinese }
-        };
-        let failures = [
-            (tally.contradicted, "contradicted", "与证据矛盾"),
-            (tally.baseless, "baseless", "缺乏依据"),
-            (tally.number_failures, "with a number the evidence lacks", "含证据中没有的数字"),
-            (tally.bad_citations, "citing no recorded evidence", "引用了不存在的证据"),
-            (if verified { tally.unchecked } else { 0 }, "could not be checked", "未能核验"),
-        ];
-        let failures: String = (failures.iter().filter(|(count, ..)| *count > 0))
-            .map(|(count, english, chinese)| {
-                pick(format!(", {count} {english}"), format!("，{count} 条{chinese}"))
-            })
-            .collect();
-        let mut lines = vec![match (cited, verified) {
-            (0, _) => pick(
-                "No claim here rests on recorded evidence.".into(),
-                "本报告没有基于已记录证据的论断。".into(),
+/// How the claims fared, in one sentence, then what the marks that occur mean.
+pub(super) fn account(language: Language, tally: &Tally, verified: bool) -> Vec<String> {
+    let Tally { cited, checked, entailed, sources, unverified, model_knowledge, .. } = *tally;
+    let pick = |english: String, chinese: String| {
+        if language == Language::English { english } else { chinese }
+    };
+    let failures = [
+        (tally.contradicted, "contradicted", "与证据矛盾"),
+        (tally.baseless, "baseless", "缺乏依据"),
+        (tally.number_failures, "with a number the evidence lacks", "含证据中没有的数字"),
+        (tally.bad_citations, "citing no recorded evidence", "引用了不存在的证据"),
+        (if verified { tally.unchecked } else { 0 }, "could not be checked", "未能核验"),
+    ];
+    let failures: String = (failures.iter().filter(|(count, ..)| *count > 0))
+        .map(|(count, english, chinese)| {
+            pick(format!(", {count} {english}"), format!("，{count} 条{chinese}"))
+        })
+        .collect();
+    let mut lines = vec![match (cited, verified) {
+        (0, _) => pick(
+            "No claim here rests on recorded evidence.".into(),
+            "本报告没有基于已记录证据的论断。".into(),
+        ),
+        (_, true) => pick(
+            format!(
+                "Checked {checked} of {cited} cited claims against their evidence: {entailed} entailed{failures}."
             ),
-            (_, true) => pick(
-                format!(
-                    "Checked {checked} of {cited} cited claims against their evidence: {entailed} entailed{failures}."
-                ),
-                format!(
-                    "带引用的论断共 {cited} 条，已对照证据核验 {checked} 条：{entailed} 条有证据支持{failures}。"
-                ),
+            format!(
+                "带引用的论断共 {cited} 条，已对照证据核验 {checked} 条：{entailed} 条有证据支持{failures}。"
             ),
-            (_, false) => pick(
-                format!(
-                    "Claim verification was not run; only quotes and numbers were checked. Cited claims: {cited}{failures}."
-                ),
-                format!(
-                    "未运行论断核验，只核对了引文和数字。带引用的论断共 {cited} 条{failures}。"
-                ),
+        ),
+        (_, false) => pick(
+            format!(
+                "Claim verification was not run; only quotes and numbers were checked. Cited claims: {cited}{failures}."
             ),
-        }];
-        let counts = [
-            (
-                sources,
-                "Independent sources cited, a publisher counting once, and your own files not at all: ",
-                "引用的独立来源（同一发布方只计一次，你自己的文件不计）：",
-            ),
-            (
-                unverified,
-                "Claims marked ⚠️ UNVERIFIED, not to be relied on: ",
-                "标为 ⚠️ UNVERIFIED、不应采信的论断：",
-            ),
-            (
-                model_knowledge,
-                "Statements marked model_knowledge, which cite no source: ",
-                "标为 model_knowledge、没有引用来源的陈述：",
-            ),
-        ];
-        for (count, english, chinese) in counts.into_iter().filter(|(count, ..)| *count > 0) {
-            lines.push(pick(format!("{english}{count}."), format!("{chinese}{count}。")));
-        }
-        lines
+            format!("未运行论断核验，只核对了引文和数字。带引用的论断共 {cited} 条{failures}。"),
+        ),
+    }];
+    let counts = [
+        (
+            sources,
+            "Independent sources cited, a publisher counting once, and your own files not at all: ",
+            "引用的独立来源（同一发布方只计一次，你自己的文件不计）：",
+        ),
+        (
+            unverified,
+            "Claims marked ⚠️ UNVERIFIED, not to be relied on: ",
+            "标为 ⚠️ UNVERIFIED、不应采信的论断：",
+        ),
+        (
+            model_knowledge,
+            "Statements marked model_knowledge, which cite no source: ",
+            "标为 model_knowledge、没有引用来源的陈述：",
+        ),
+    ];
+    for (count, english, chinese) in counts.into_iter().filter(|(count, ..)| *count > 0) {
+        lines.push(pick(format!("{english}{count}."), format!("{chinese}{count}。")));
     }
+    lines
 }

@@ -5,12 +5,12 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use fathom_recall::{Health, IndexHealth, NEWEST_FORMAT, Paths, health};
+use fathom_history_search::{Health, IndexHealth, NEWEST_FORMAT, Paths, health};
 use serde_json::json;
 
-use super::Global;
-use super::terminal::{self, FAINT, STRONG};
-use crate::serve::{PROTOCOL, VERSION};
+use crate::options::Global;
+use crate::terminal::{self, FAINT, STRONG};
+use fathom_engine::{PROTOCOL, VERSION};
 
 pub fn run(global: &Global) -> Result<ExitCode> {
     let paths = global.history()?;

@@ -1,17 +1,18 @@
 //! `fathom export`: a run's report in a form that can be passed on.
 
-use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
+use fathom_base::disk::{self, Purpose};
 use fathom_research::export::Format;
 use fathom_research::{Folder, Reader};
 
-use super::audit::folder_and_report;
-use super::{Global, terminal};
+use crate::options::Global;
+use crate::terminal;
+use fathom_engine::audit::folder_and_report;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -59,8 +60,9 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
     }
     match args.output.as_deref().filter(|&path| path != "-") {
         Some(path) => {
-            let file = if args.force { File::create(path) } else { File::create_new(path) };
-            let written = file.and_then(|mut file| file.write_all(export.text.as_bytes()));
+            let purpose = if args.force { Purpose::Export } else { Purpose::NewExport };
+            let written =
+                disk::write_atomic(path, purpose, |file| file.write_all(export.text.as_bytes()));
             let advice = if path.is_file() && !args.force { " without --force" } else { "" };
             written.with_context(|| format!("cannot write {}{advice}", path.display()))?;
         }

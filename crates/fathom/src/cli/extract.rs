@@ -12,7 +12,8 @@ use fathom_scholar::{Endpoints, Scholar};
 use fathom_web::Guard;
 use serde::Serialize;
 
-use super::{Global, terminal};
+use crate::options::Global;
+use crate::terminal;
 
 /// As long as a researcher's fetch may take by default.
 const FETCH_TIME: Duration = Duration::from_secs(90);
@@ -37,7 +38,7 @@ struct Extracted {
 
 pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
     let guard = Guard::allowing(&args.allow_host).context("--allow-host")?;
-    let (source, extractor) = (text::trim(&args.source), crate::extractor::in_child());
+    let (source, extractor) = (text::trim(&args.source), fathom_engine::extractor::in_child());
     let is_web = source
         .split_once("://")
         .is_some_and(|(scheme, _)| !scheme.to_lowercase().ends_with("file"));

@@ -5,11 +5,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use fathom_import::{Import, Installed, Places, Request};
-use fathom_recall::Paths;
+use fathom_replaced::import::{Import, Installed, Request, import};
 
-use super::Global;
-use super::terminal::{self, STRONG, count};
+use crate::options::Global;
+use crate::terminal::{self, STRONG, count};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,12 +18,6 @@ pub struct Args {
     /// Only say what would be copied
     #[arg(long)]
     dry_run: bool,
-}
-
-/// Imports into the home at `paths`.
-pub fn import(paths: &Paths, request: &Request) -> fathom_research::Result<Import> {
-    let Paths { home, sessions, data } = paths;
-    fathom_import::import(Places { home, sessions, data }, request)
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {

@@ -5,11 +5,13 @@ use std::sync::mpsc;
 use std::time::Instant;
 
 use anyhow::{Result, bail};
-use fathom_recall::{Kind, Mode, Paths, Progress, SearchRequest};
-use fathom_semantic::{Choice, Semantic};
+use fathom_history_search::{Kind, Mode, Paths, Progress, SearchRequest};
+use fathom_semantic_search::{Choice, Semantic};
 use serde_json::{Value, json};
 
-use super::{Global, semantic, terminal};
+use super::semantic;
+use crate::options::Global;
+use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,7 +19,7 @@ pub struct Args {
     #[arg(long)]
     rebuild: bool,
     #[command(flatten)]
-    meaning: semantic::Options,
+    meaning: crate::options::SemanticOptions,
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
@@ -67,7 +69,7 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
 fn embed(global: &Global, paths: Paths, choice: Choice) -> Result<Value> {
     let (began, vectors) = (Instant::now(), Semantic::new(&paths, choice));
     let history = terminal::open_history(paths, Mode::Watch, terminal::warn);
-    let Progress { done, total } = semantic::cover(&vectors, &history)?;
+    let Progress { done, total } = semantic::embed_all(&vectors, &history)?;
     let (model, bytes) = (vectors.model(), vectors.bytes());
     if !global.json {
         let (size, seconds) = (terminal::size(bytes), began.elapsed().as_secs_f32());

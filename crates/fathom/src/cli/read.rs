@@ -5,10 +5,11 @@ use std::num::ParseIntError;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use fathom_recall::{Mode, ReadReply, ReadRequest, Recall};
+use fathom_history_search::{Mode, ReadReply, ReadRequest};
 
-use super::terminal::{self, FAINT, STRONG};
-use super::{Global, IncludeArg, results};
+use super::{IncludeArg, results};
+use crate::options::Global;
+use crate::terminal::{self, FAINT, STRONG};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -50,7 +51,8 @@ pub fn run(global: &Global, args: Args) -> Result<ExitCode> {
         max_chars,
         viewer: None,
     };
-    let reply = Recall::open(global.history()?, Mode::NoIndex, drop).read(&request, &|| false)?;
+    let reply = fathom_engine::history::open(global.history()?, Mode::NoIndex, drop)
+        .read(&request, &|| false)?;
     if global.json {
         terminal::print_json(&reply)?;
     } else {

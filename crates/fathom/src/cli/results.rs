@@ -2,13 +2,13 @@
 
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
-use fathom_recall::{
+use fathom_history_search::{
     Found, Kind, Role, RunHit, RunResult, SearchReply, SearchRequest, SessionInfo, SessionResult,
     Utf16Range,
 };
 
-use super::terminal::{self, FAINT, MATCH, STRONG};
-use crate::serve::prose;
+use crate::terminal::{self, FAINT, MATCH, STRONG};
+use fathom_engine::prose;
 
 /// The columns before a snippet: an indent, the role, the `seq`.
 const GUTTER: usize = 2 + 9 + 7;

@@ -7,11 +7,13 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use clap::builder::RangedU64ValueParser;
-use fathom_recall::{Include, Kind, Mode, Recall, Role, SearchRequest};
-use fathom_semantic::Semantic;
+use fathom_history_search::{HistorySearch, Include, Kind, Mode, Role, SearchRequest};
+use fathom_semantic_search::Semantic;
 use serde_json::json;
 
-use super::{Global, IncludeArg, results, semantic, terminal};
+use super::{IncludeArg, results, semantic};
+use crate::options::Global;
+use crate::terminal;
 
 /// The most that is held of one line of a batch. No query is nearly as long.
 const MAX_LINE_BYTES: u64 = 1 << 20;
@@ -35,7 +37,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "semantic")]
     no_index: bool,
     #[command(flatten)]
-    meaning: semantic::Options,
+    meaning: crate::options::SemanticOptions,
     /// Only conversations, or only the reports or the evidence of research; may be repeated
     #[arg(long, value_delimiter = ',', ignore_case = true)]
     kind: Vec<KindArg>,
@@ -148,7 +150,7 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
                 && request.roles.iter().all(|role| role.is_conversation()),
             "--semantic covers only questions, answers, titles and summaries"
         );
-        history = semantic::equip(history, Semantic::new(&paths, choice))?;
+        history = semantic::attach(history, Semantic::new(&paths, choice))?;
     }
     if args.batch {
         return batch(&history, request);
@@ -173,7 +175,7 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
 }
 
 /// Blank lines are skipped. A query that fails gives a line with `error`, and the rest go on.
-fn batch(history: &Recall, mut request: SearchRequest) -> Result<ExitCode> {
+fn batch(history: &HistorySearch, mut request: SearchRequest) -> Result<ExitCode> {
     let (mut found, mut failed, mut coverage) = (false, false, None);
     let mut input = io::stdin().lock();
     loop {
@@ -181,23 +183,25 @@ fn batch(history: &Recall, mut request: SearchRequest) -> Result<ExitCode> {
         if input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? == 0 {
             break;
         }
-        let outcome = match str::from_utf8(&line)
-            .map(|text| text.trim_start_matches('\u{feff}').trim())
-        {
+        let outcome = match str::from_utf8(&line).map(fathom_research::text::trim) {
             _ if line.len() as u64 == MAX_LINE_BYTES && line.last() != Some(&b'\n') => {
                 input.skip_until(b'\n')?;
-                Err(("QUERY_TOO_LONG", "a line has over 1 MiB; give one query a line".to_owned()))
+                Err((
+                    "QUERY_TOO_LONG".to_owned(),
+                    "a line has over 1 MiB; give one query a line".to_owned(),
+                ))
             }
             Ok("") => continue,
             Ok(query) => {
                 request.query = query.to_owned();
                 history
                     .search(&request, &|| false)
-                    .map_err(|error| (error.code(), error.to_string()))
+                    .map_err(|error| (error.notice().code().to_owned(), error.to_string()))
             }
-            Err(_) => {
-                Err(("NOT_UTF8", "a query is not UTF-8; save the file in that encoding".to_owned()))
-            }
+            Err(_) => Err((
+                "NOT_UTF8".to_owned(),
+                "a query is not UTF-8; save the file in that encoding".to_owned(),
+            )),
         };
         match outcome {
             Ok(reply) => {

@@ -1,45 +1,24 @@
-//! `--semantic`: its options, and how `fathom index` and `fathom search` get ready for it.
+//! `--semantic`: how `fathom index` and `fathom search` get ready for it.
 
 use std::io::{self, IsTerminal};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
-use fathom_recall::{Coverage, CoverageState, Progress, Recall};
-use fathom_semantic::{Choice, Error, Semantic, Task};
+use fathom_base::Notice;
+use fathom_history_search::{Coverage, CoverageState, HistorySearch, Progress};
+use fathom_semantic_search::{Semantic, Task};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::terminal;
+use crate::terminal;
 
 /// A search embeds what is new first, if it is no more messages than this: a few seconds at worst.
 const CATCH_UP: usize = 32;
 /// Smaller files of a model arrive before a bar could be read.
 const SHOWN_BYTES: usize = 1 << 20;
 
-#[derive(clap::Args)]
-#[group(id = "meaning")]
-pub struct Options {
-    /// Go by meaning as well as by words, across languages, with a local model
-    #[arg(long)]
-    semantic: bool,
-    /// That model: a name on the hub, or a folder [default: the last one used, else a multilingual MiniLM]
-    #[arg(long, value_name = "NAME|DIR", requires = "semantic")]
-    semantic_model: Option<String>,
-    /// A mirror to download it from [default: $HF_ENDPOINT, else Hugging Face]
-    #[arg(long, value_name = "URL", requires = "semantic")]
-    semantic_hub: Option<String>,
-}
-
-impl Options {
-    /// `None` when search by meaning is off.
-    pub fn choice(&self) -> Option<Choice> {
-        let (model, hub) = (self.semantic_model.clone(), self.semantic_hub.clone());
-        self.semantic.then_some(Choice { model, hub })
-    }
-}
-
 /// Fetches the model and embeds everything, on all cores. Returns how many messages have vectors.
-pub fn cover(semantic: &Semantic, history: &Recall) -> Result<Progress> {
+pub fn embed_all(semantic: &Semantic, history: &HistorySearch) -> Result<Progress> {
     let meter = Meter::new("Downloading the model", "{decimal_bytes}/{decimal_total_bytes}");
     semantic.adopt(&|task| meter.show(task))?;
     drop(meter);
@@ -49,7 +28,7 @@ pub fn cover(semantic: &Semantic, history: &Recall) -> Result<Progress> {
 }
 
 /// Makes a search go by meaning as far as it can with no download and no long wait.
-pub fn equip(history: Recall, semantic: Semantic) -> Result<Recall> {
+pub fn attach(history: HistorySearch, semantic: Semantic) -> Result<HistorySearch> {
     let catch_up = || {
         semantic.load()?;
         let progress = semantic.prune(&history)?;
@@ -59,7 +38,7 @@ pub fn equip(history: Recall, semantic: Semantic) -> Result<Recall> {
         Ok(())
     };
     match catch_up() {
-        Err(error @ (Error::NotFetched(_) | Error::Store { .. })) => {
+        Err(error @ (Notice::ModelNotFetched { .. } | Notice::VectorsNotSaved { .. })) => {
             semantic.note_failure(Some(&error));
         }
         outcome => outcome?,

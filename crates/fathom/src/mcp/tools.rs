@@ -6,15 +6,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use fathom_recall::{Include, Kind, ReadRequest, Recall, SearchRequest};
+use fathom_base::Language;
+use fathom_engine::{audit, prose, time};
+use fathom_history_search::{HistorySearch, Include, Kind, ReadRequest, SearchRequest};
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-
-use crate::cli::{audit, terminal};
-use crate::serve::prose;
 
 const MAX_SESSIONS: usize = 50;
 const MAX_HITS: usize = 20;
@@ -152,7 +151,7 @@ fn define<A: JsonSchema + 'static>(name: &'static str, title: &str, purpose: &'s
 }
 
 pub struct Tools {
-    pub recall: Arc<Recall>,
+    pub history: Arc<HistorySearch>,
     /// Fathom's own folder.
     pub data: PathBuf,
 }
@@ -161,7 +160,7 @@ impl Tools {
     /// `None` when there is no such tool.
     pub fn call(&self, name: &str, arguments: Value, cancelled: Cancelled) -> Option<Reply> {
         // A model's call can afford this, and the watcher may not have heard of the latest turn.
-        self.recall.relist();
+        self.history.relist();
         Some(match name {
             "search" => parse(arguments).and_then(|arguments| self.search(arguments, cancelled)),
             "read" => parse(arguments).and_then(|arguments| self.read(arguments, cancelled)),
@@ -185,7 +184,7 @@ impl Tools {
             per_session: within(arguments.per_session, "per_session", MAX_HITS)?,
             ..SearchRequest::default()
         };
-        let reply = self.recall.search(&request, cancelled)?;
+        let reply = self.history.search(&request, cancelled)?;
         let text = prose::results(&request, &reply, "read", "no workspace");
         Ok((text, serde_json::to_value(reply)?))
     }
@@ -202,9 +201,9 @@ impl Tools {
             max_chars: within(arguments.max_chars, "max_chars", MAX_CHARS)?.or(Some(DEFAULT_CHARS)),
             ..ReadRequest::default()
         };
-        let reply = self.recall.read(&request, cancelled)?;
+        let reply = self.history.read(&request, cancelled)?;
         let turns = reply.messages.iter().map(|message| {
-            let time = terminal::local_time(message.time, "%Y-%m-%d %H:%M");
+            let time = time::local_time(message.time, "%Y-%m-%d %H:%M");
             format!("[{} {time} seq {}]\n{}", message.role.name(), message.seq, message.text)
         });
         let transcript = turns.collect::<Vec<_>>().join("\n\n");
@@ -216,7 +215,8 @@ impl Tools {
         // An absolute path replaces what it is joined to.
         let given = self.data.join("research").join(filled(&arguments.run_dir, "run_dir")?);
         let outcome = audit::Outcome::of(&given)?;
-        let text = anstream::adapter::strip_str(&outcome.describe()?).to_string();
+        let lines = outcome.lines(Language::English).into_iter();
+        let text = lines.map(|(label, sentence)| format!("{label}: {sentence}\n")).collect();
         Ok((text, serde_json::to_value(outcome)?))
     }
 }

@@ -25,7 +25,7 @@ fn a_run_starts_from_a_branch_as_it_stood_at_a_turn() {
     assert!(plan.contains("In the north.") && plan.contains("Nine metres."), "{plan}");
     assert!(!plan.contains("soup"), "{plan}");
 
-    let refusal = |request| plugin.try_call("start", request).unwrap_err().message;
+    let refusal = |request| plugin.try_call("start", request).unwrap_err().to_string();
     assert!(refusal(from(9)).ends_with("it has no turn 9"));
     assert!(refusal(json!({"context": {"sessionId": "nonesuch"}})).contains("nonesuch"));
     assert_eq!(plugin.call("history", json!({}))["total"], 1);

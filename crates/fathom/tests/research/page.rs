@@ -24,7 +24,9 @@ fn a_run_is_asked_about_approved_read_saved_extended_and_deleted() {
     let run = start(&plugin, json!({"topic": "Tides", "planReview": true}));
     assert_eq!(plugin.until(&run, "step", "ask")["card"]["origin"]["via"], "page");
     plugin.until(&run, "asking", true);
-    assert!(plugin.try_call("approve", run.clone()).unwrap_err().message.contains("not waiting"));
+    assert!(
+        plugin.try_call("approve", run.clone()).unwrap_err().to_string().contains("not waiting")
+    );
     plugin.call(
         "answer",
         with(&run, json!({"answers": [{"id": "q1", "selected": [], "custom": "South"}]})),
@@ -32,7 +34,7 @@ fn a_run_is_asked_about_approved_read_saved_extended_and_deleted() {
     plugin.until(&run, "step", "approve");
     assert_eq!(plugin.until(&run, "asking", true)["state"]["plan"], json!(["How high?"]));
     let emptied = plugin.try_call("approve", with(&run, json!({"questions": [" "]})));
-    assert_eq!(emptied.unwrap_err().message, "a plan needs at least one question");
+    assert_eq!(emptied.unwrap_err().to_string(), "a plan needs at least one question");
     plugin.call("approve", with(&run, json!({"questions": ["How\nlow?"]})));
     plugin.until(&run, "status", "finished");
     let prompt = &plugin.prompts("investigate")[0];
@@ -59,7 +61,7 @@ fn a_run_is_asked_about_approved_read_saved_extended_and_deleted() {
     assert_eq!(plugin.until(&run, "status", "finished")["card"]["round"], 2);
     assert!(plugin.prompts("split")[0].contains("Now storms"));
     wait_for(|| plugin.try_call("delete", run.clone()).ok());
-    assert_eq!(plugin.try_call("state", run).unwrap_err().code, "RUN_NOT_FOUND");
+    assert_eq!(plugin.try_call("state", run).unwrap_err().code(), "RUN_NOT_FOUND");
 }
 
 #[test]
@@ -87,8 +89,8 @@ fn a_run_of_another_engine_is_watched_steered_aborted_and_resumed() {
         page.call("steer", with(&run, json!({"note": "Storms"})));
         holder.call("leadNote", json!({"sessionId": "lead", "text": "Floods"}));
         told(&|view| view["state"]["notes"].as_array().unwrap().len() == 2);
-        assert_eq!(page.try_call("resume", run.clone()).unwrap_err().code, "RUN_HELD");
-        assert_eq!(page.try_call("delete", run.clone()).unwrap_err().code, "RUN_HELD");
+        assert_eq!(page.try_call("resume", run.clone()).unwrap_err().code(), "RUN_HELD");
+        assert_eq!(page.try_call("delete", run.clone()).unwrap_err().code(), "RUN_HELD");
 
         page.call("abort", run.clone());
         let card = &told(&|view| view["card"]["status"] == "aborted")["card"];
@@ -108,7 +110,7 @@ fn method_notes_are_saved_and_restored_and_follow_the_data_folder() {
     assert_eq!(usual["edited"], false);
     plugin.call("saveMethods", json!({"text": "Trust only almanacs.\r\n"}));
     let long = plugin.try_call("saveMethods", json!({"text": "x".repeat(300_000)}));
-    assert!(long.unwrap_err().message.contains("at most 200000 bytes"));
+    assert!(long.unwrap_err().to_string().contains("at most 200000 bytes"));
 
     plugin.settings["dataRoot"] = json!(home.path().join("moved"));
     let path = home.path().join("moved").join("methods.md");

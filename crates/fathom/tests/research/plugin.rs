@@ -8,7 +8,8 @@ use std::sync::{Arc, Mutex, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use fathom::rpc::{Call, Error, Peer};
+use fathom::rpc::peer::{Call, Peer};
+use fathom_base::Notice;
 use serde_json::{Value, json};
 
 const QUOTE: &str = "The spring tide reached nine metres.";
@@ -69,13 +70,13 @@ impl Plugin {
         method: &str,
         mut params: Value,
         cancelled: &dyn Fn() -> bool,
-    ) -> Result<Value, Error> {
+    ) -> Result<Value, Notice> {
         params["settings"] = self.settings.clone();
         self.peer.request(method, params, cancelled)
     }
 
     /// Calls one of the page's methods.
-    pub fn try_call(&self, name: &str, params: Value) -> Result<Value, Error> {
+    pub fn try_call(&self, name: &str, params: Value) -> Result<Value, Notice> {
         self.request(&format!("research/{name}"), params, &|| false)
     }
 
@@ -117,7 +118,7 @@ impl Drop for Plugin {
 }
 
 impl Script {
-    fn play(&self, call: &Call, params: Value) -> Result<Value, Error> {
+    fn play(&self, call: &Call, params: Value) -> Result<Value, Notice> {
         self.heard.lock().unwrap().push((call.method.clone(), params.clone()));
         Ok(match call.method.as_str() {
             "host/models" => {
@@ -137,7 +138,7 @@ impl Script {
         })
     }
 
-    fn reply(&self, call: &Call, task: &Value) -> Result<String, Error> {
+    fn reply(&self, call: &Call, task: &Value) -> Result<String, Notice> {
         let prompt = task["prompt"].as_str().unwrap();
         let json = match prompt.lines().next().unwrap().trim_start_matches("Fathom step: ") {
             "clarify" => {
@@ -151,14 +152,14 @@ impl Script {
         Ok(json.to_string())
     }
 
-    fn research(&self, call: &Call, task: &str) -> Result<String, Error> {
+    fn research(&self, call: &Call, task: &str) -> Result<String, Notice> {
         let (peer, url) = (self.peer.upgrade().unwrap(), "https://gauge.example/log");
         let fetch = json!({"task": task, "name": "web_fetch", "arguments": {"url": url}});
         let _: Value = peer.request("task/tool", fetch, &|| false)?;
         while self.stalled.load(Ordering::SeqCst) {
             if call.cancelled.load(Ordering::SeqCst) {
                 self.heard.lock().unwrap().push(("withdrawn".into(), task.into()));
-                return Err(Error::new("CANCELLED", "withdrawn"));
+                return Err(Notice::Cancelled {});
             }
             thread::sleep(Duration::from_millis(5));
         }

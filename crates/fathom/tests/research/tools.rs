@@ -85,7 +85,7 @@ fn the_seventeenth_run_at_once_is_refused() {
     for _ in 0..16 {
         plugin.call("start", json!({"kind": "agent_search", "topic": "Tides"}));
     }
-    assert_eq!(plugin.try_call("start", json!({"topic": "Tides"})).unwrap_err().code, "BUSY");
+    assert_eq!(plugin.try_call("start", json!({"topic": "Tides"})).unwrap_err().code(), "BUSY");
     plugin.script.stalled.store(false, Ordering::SeqCst);
     wait_for(|| plugin.try_call("start", json!({"topic": "Tides"})).ok());
 }

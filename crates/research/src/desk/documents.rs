@@ -16,7 +16,7 @@ use crate::host::{Desk, ToolSpec};
 use crate::journal::Event;
 use crate::reading::{Fetched, Fetcher, Parts, Problem, best_parts};
 use crate::state::Activity;
-use crate::{lock, prompt, text};
+use crate::{prompt, text};
 
 /// The tokens of parts in one reply.
 pub(super) const PARTS_ROOM: u64 = 3000;
@@ -88,7 +88,7 @@ impl TaskDesk<'_> {
         if fetched.is_err() && self.withdrawn() {
             return Ok(Err("The work is being stopped.".into()));
         }
-        let problem = fetched.as_ref().err().map(Problem::reason);
+        let problem = fetched.as_ref().err().map(Problem::notice);
         let unanswered = fetched.as_ref().is_err_and(Problem::is_unanswered);
         let shown = fathom_web::parse_url(url).map_or_else(
             |_| text::one_line(url),
@@ -137,11 +137,13 @@ impl TaskDesk<'_> {
     /// share one request.
     fn fetch_once(&self, url: &str) -> Result<Result<(Arc<Source>, String), Problem>> {
         let sitting = self.sitting;
-        let slot = lock(&sitting.fetched)
+        let slot = sitting
+            .fetched
+            .lock()
             .entry(url.split('#').next().unwrap_or(url).into())
             .or_default()
             .clone();
-        let mut slot = lock(&slot);
+        let mut slot = slot.lock();
         if let Some(read) = &*slot {
             return Ok(Ok(read.clone()));
         }
@@ -159,7 +161,7 @@ impl TaskDesk<'_> {
             Err(problem) => return Ok(Err(problem)),
         };
         let metadata = &mut capture.document.metadata;
-        metadata.title = metadata.title.take().or_else(|| lock(&self.log).titles.get(url).cloned());
+        metadata.title = metadata.title.take().or_else(|| self.log.lock().titles.get(url).cloned());
         let scanned = Some(metadata.scanned_pages.clone()).filter(|pages| !pages.is_empty());
         let notes = [
             capture.work.retracted.then(|| {

@@ -5,10 +5,10 @@ mod documents;
 mod tools;
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use fathom_evidence::{Capture, SourceKind};
+use parking_lot::Mutex;
 use serde_json::Value;
 
 pub(crate) use self::documents::read_document;
@@ -18,7 +18,7 @@ use crate::host::{Agent, Desk, SearchHit, Task, TaskEvent, Usage};
 use crate::journal::{Event, Step};
 use crate::sitting::Sitting;
 use crate::state::{Activity, Cut};
-use crate::{lock, text};
+use crate::text;
 
 /// The replies that a model may spend beyond two for each call: on recording, and on its brief.
 const SPARE_REPLIES: u32 = 16;
@@ -77,7 +77,7 @@ impl<'a> TaskDesk<'a> {
     }
 
     pub fn finish(self) -> Log {
-        std::mem::take(&mut lock(&self.log))
+        std::mem::take(&mut self.log.lock())
     }
 
     fn take_in(&self, event: TaskEvent) -> Result<()> {
@@ -87,18 +87,18 @@ impl<'a> TaskDesk<'a> {
             TaskEvent::Call { tool, .. } if tool != "web_search" => Ok(()),
             TaskEvent::Call { call, tool, arguments } => {
                 let activity = Activity { tool, target: target(&arguments) };
-                lock(&self.log).open.insert(call, (Instant::now(), activity.clone()));
+                self.log.lock().open.insert(call, (Instant::now(), activity.clone()));
                 self.begin_call(activity).map(drop)
             }
             TaskEvent::Search { call, hits } => {
-                let mut log = lock(&self.log);
+                let mut log = self.log.lock();
                 log.open.remove(&call);
                 (log.searched, log.search_error) = (true, None);
                 drop(log);
                 hits.into_iter().try_for_each(|hit| self.keep_hit(hit))
             }
             TaskEvent::Failed { call, message } => {
-                let mut log = lock(&self.log);
+                let mut log = self.log.lock();
                 if log.open.remove(&call).is_some() && !log.searched {
                     log.search_error = Some(text::clip(&text::one_line(&message), 300));
                 }
@@ -110,10 +110,10 @@ impl<'a> TaskDesk<'a> {
     fn spend(&self, usage: Usage) -> Result<()> {
         self.sitting.budget.spend(usage.counted());
         if self.task.agent == Agent::Lead {
-            lock(&self.sitting.lead_memory).tokens =
+            self.sitting.lead_memory.lock().tokens =
                 usage.counted().saturating_add(usage.cache_read);
         }
-        let mut log = lock(&self.log);
+        let mut log = self.log.lock();
         (log.replies, log.last_reply) = (log.replies + 1, usage.counted());
         drop(log);
         self.sitting.run.record(Event::Spent { step: self.step, usage })
@@ -121,7 +121,7 @@ impl<'a> TaskDesk<'a> {
 
     /// Counts a search or fetch, and says whether it is within the budgets.
     fn begin_call(&self, activity: Activity) -> Result<bool> {
-        let mut log = lock(&self.log);
+        let mut log = self.log.lock();
         log.calls += 1;
         if log.calls > self.task.budget.calls {
             log.cut.get_or_insert(Cut::Looping);
@@ -147,7 +147,7 @@ impl<'a> TaskDesk<'a> {
             let snippet = Capture::new(SourceKind::Snippet, &hit.url, &title, snippet);
             let _ = self.sitting.run.store.capture(snippet)?;
         }
-        lock(&self.log).titles.insert(hit.url, title);
+        self.log.lock().titles.insert(hit.url, title);
         Ok(())
     }
 
@@ -177,7 +177,7 @@ impl Desk for TaskDesk<'_> {
     }
 
     fn call(&self, tool: &str, arguments: &Value) -> Result<String, String> {
-        lock(&self.log).engine_calls += 1;
+        self.log.lock().engine_calls += 1;
         if !self.task.engine_tools.iter().any(|spec| spec.name == tool) {
             return Err(format!("{tool} is not available in this step."));
         }
@@ -188,7 +188,7 @@ impl Desk for TaskDesk<'_> {
     }
 
     fn withdrawn(&self) -> bool {
-        let mut log = lock(&self.log);
+        let mut log = self.log.lock();
         if log.cut.is_none() {
             log.cut = self.reason_to_stop(&mut log);
         }

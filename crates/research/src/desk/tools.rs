@@ -13,7 +13,7 @@ use crate::journal::Event;
 use crate::parallel::in_parallel;
 use crate::settings::Settings;
 use crate::state::Activity;
-use crate::{lock, prompt, text};
+use crate::{prompt, text};
 
 /// The tools whose calls count against a researcher's limit.
 pub(crate) const COUNTED: [&str; 3] = ["web_search", "web_fetch", "scholar_search"];
@@ -107,7 +107,7 @@ impl TaskDesk<'_> {
 
     fn record(&self, url: &str, quote: &str) -> Result<Reply> {
         let run = self.sitting.run;
-        if lock(&self.log).recorded.len() >= MAX_QUOTES {
+        if self.log.lock().recorded.len() >= MAX_QUOTES {
             return Ok(Err("That is as many quotes as can be used. Write your brief now.".into()));
         }
         // A refusal shows the nearest passage, so a page must not get an agent to name a file.
@@ -132,7 +132,7 @@ impl TaskDesk<'_> {
             Ok(evidence) => evidence,
             Err(refusal) => return Ok(Err(refusal.to_string())),
         };
-        lock(&self.log).recorded.insert(evidence.id);
+        self.log.lock().recorded.insert(evidence.id);
         let is_known = |state: &crate::RunState| {
             state.assignment(self.step).is_some_and(|own| own.evidence.contains(&evidence.id))
         };

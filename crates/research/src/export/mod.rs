@@ -5,10 +5,12 @@ mod bibtex;
 mod html;
 mod privacy;
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use fathom_base::Notice;
+use fathom_base::disk::{self, Purpose};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -111,7 +113,10 @@ impl Reader {
         // The name comes from the journal, and a run's folder may come from anyone.
         let path = self.folder.path().join(file);
         if Path::new(file).file_name() != Some(file.as_ref()) || path.is_symlink() {
-            return Err(Error::Damaged(format!("{file} is not a file in the run's folder")));
+            return Err(Notice::RunDamaged {
+                cause: Notice::NotInRunFolder { file: file.into() }.into(),
+            }
+            .into());
         }
         Ok(privacy.hide_in_report(&fs::read_to_string(&path).map_err(Error::io(&path))?))
     }
@@ -119,7 +124,5 @@ impl Reader {
 
 /// Writes a file that did not exist, whole or not at all.
 fn write_new(path: &Path, text: &str) -> std::io::Result<()> {
-    File::create_new(path)?.write_all(text.as_bytes()).inspect_err(|_| {
-        let _ = fs::remove_file(path);
-    })
+    disk::write_atomic(path, Purpose::NewExport, |file| file.write_all(text.as_bytes()))
 }

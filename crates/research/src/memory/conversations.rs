@@ -4,7 +4,8 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use fathom_search::{Passage, best_passages};
+use fathom_base::Notice;
+use fathom_text_index::{Passage, best_passages};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -33,9 +34,9 @@ pub trait Conversations: Send + Sync {
         words: &str,
         asking: Option<&str>,
         withdrawn: Withdrawn,
-    ) -> Result<Vec<Found>, String>;
+    ) -> Result<Vec<Found>, Notice>;
     /// The messages that lead up to `place`, in order, with those that a branch inherited.
-    fn read(&self, place: &Place) -> Result<Vec<Excerpt>, String>;
+    fn read(&self, place: &Place) -> Result<Vec<Excerpt>, Notice>;
 }
 
 /// A point in a conversation or branch.
@@ -89,7 +90,7 @@ impl Excerpt {
 
 /// The end of the conversation at `place`.
 pub(crate) fn context(conversations: &dyn Conversations, place: &Place) -> Result<Vec<Excerpt>> {
-    let refuse = |why| Error::Invalid(format!("cannot research from that conversation: {why}"));
+    let refuse = |cause: Notice| Error::from(Notice::ConversationUnusable { cause: cause.into() });
     let (mut kept, mut room) = (Vec::new(), MAX_CONTEXT_CHARS);
     for message in conversations.read(place).map_err(refuse)?.into_iter().rev() {
         let text = text::clip(text::trim(&message.text), room.min(MAX_MESSAGE_CHARS));
@@ -100,7 +101,7 @@ pub(crate) fn context(conversations: &dyn Conversations, place: &Place) -> Resul
         }
     }
     kept.reverse();
-    if kept.is_empty() { Err(refuse("nothing has been said in it".into())) } else { Ok(kept) }
+    if kept.is_empty() { Err(refuse(Notice::ConversationEmpty {})) } else { Ok(kept) }
 }
 
 /// The passages on `topic`, one from each of the best messages that `admits` lets through.
@@ -110,7 +111,7 @@ pub(crate) fn passages(
     asking: Option<&str>,
     admits: impl Fn(&Found) -> bool,
     withdrawn: Withdrawn,
-) -> Result<Vec<Excerpt>, String> {
+) -> Result<Vec<Excerpt>, Notice> {
     let topic = text::clip(topic, MAX_QUERY_CHARS);
     let terms = text::terms(&topic);
     // A search gives its best matches however poor they are, and these go to a model.

@@ -9,7 +9,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use fathom_evidence::{Evidence, Report, Source, SourceKind, Store};
-use fathom_search::{Passage, best_passages};
+use fathom_text_index::{Passage, best_passages};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

@@ -1,16 +1,8 @@
 //! Which addresses a reader is given as links.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use linkify::{LinkFinder, LinkKind};
 
 use super::Node;
-
-/// An address in prose ends at a space, a bracket that it did not open, or Chinese punctuation.
-static BARE: LazyLock<Regex> = LazyLock::new(|| {
-    let part = r#"[^\s<>"()\[\]\u{3000}-\u{303F}\u{FF00}-\u{FFEF}“”]"#;
-    Regex::new(&format!(r"https?://(?:{part}|\({part}*\))+")).expect("a valid pattern")
-});
 
 /// `url`, if it is an address on the web.
 pub(super) fn web_address(url: &str) -> Option<String> {
@@ -27,13 +19,26 @@ pub(super) fn linked(nodes: Vec<Node>) -> Vec<Node> {
         };
         let words = |text: &str| (!text.is_empty()).then(|| Node::Text { text: text.to_owned() });
         let mut done = 0;
-        for found in BARE.find_iter(&text) {
-            let href = found.as_str().trim_end_matches(['.', ',', ';', ':', '!', '?', '\'']);
-            linked.extend(words(&text[done..found.start()]));
+        for (start, href) in addresses(&text) {
+            linked.extend(words(&text[done..start]));
             linked.push(Node::Link { text: href.to_owned(), href: href.to_owned() });
-            done = found.start() + href.len();
+            done = start + href.len();
         }
         linked.extend(words(&text[done..]));
     }
     linked
+}
+
+/// Each web address in `text`, after its offset. Chinese punctuation ends one, as a space does.
+fn addresses(text: &str) -> Vec<(usize, &str)> {
+    let is_stop = |ch| matches!(ch, '\u{3000}'..='\u{303F}' | '\u{FF00}'..='\u{FFEF}' | '“' | '”');
+    let (mut finder, mut found, mut offset) = (LinkFinder::new(), Vec::new(), 0);
+    finder.kinds(&[LinkKind::Url]);
+    for clause in text.split_inclusive(is_stop) {
+        let links = finder.links(clause.trim_end_matches(is_stop));
+        let on_the_web = links.filter(|link| web_address(link.as_str()).is_some());
+        found.extend(on_the_web.map(|link| (offset + link.start(), link.as_str())));
+        offset += clause.len();
+    }
+    found
 }

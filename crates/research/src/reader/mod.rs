@@ -9,6 +9,8 @@ use std::cell::OnceCell;
 use std::fs;
 use std::ops::Range;
 
+use fathom_base::Notice;
+use fathom_evidence::name_place;
 use fathom_evidence::{
     Audit, Evidence, EvidenceId, Language, Quality, Report, ReportClaim, Source, SourceKind, Store,
     Tally, Work,
@@ -31,7 +33,7 @@ pub struct Reader {
     pub(crate) folder: Folder,
     pub(crate) state: RunState,
     /// A run that was tampered with has none, and its reports are still shown, with the audit.
-    store: Result<Store, String>,
+    store: Result<Store, Notice>,
     audit: OnceCell<Audit>,
 }
 
@@ -161,7 +163,7 @@ impl Reader {
     pub fn open(folder: Folder) -> Result<Self> {
         // The state comes first, so the store has all that its reports cite.
         let state = folder.state()?;
-        let store = Store::read(folder.path()).map_err(|error| error.to_string());
+        let store = Store::read(folder.path()).map_err(|error| error.notice());
         Ok(Self { folder, state, store, audit: OnceCell::new() })
     }
 
@@ -186,7 +188,7 @@ impl Reader {
         let Range { start: from, end: to } = around(text, start..end, SURROUNDING_BYTES);
         let [before, passage, after] =
             [from..start, start..end, end..to].map(|part| readable(&source, &text[part]));
-        let anchor = self.state.brief.language.place(&source.place(start));
+        let anchor = name_place(self.state.brief.language, &source.place(start));
         let start = before.encode_utf16().count();
         Ok(PageView {
             source: SourceView::new(&source),
@@ -204,25 +206,23 @@ impl Reader {
         self.store()?;
         let report = self.view(self.published(file.as_deref())?, Audit::default())?;
         let Some(ClaimView { claim, .. }) = report.claims.get(*index) else {
-            return Err(Error::Invalid(format!("{} has no claim {index}", report.file)));
+            return Err(Notice::NoSuchClaim { file: report.file.clone(), index: *index }.into());
         };
         let cites =
             |source: &SourceView| source.citations.iter().any(|n| claim.citations.contains(n));
         if report.sources.iter().any(|source| source.kind.is_private() && cites(source)) {
-            let advice = "the claim rests on your own files or conversations, whose words are not \
-                          sent to a search engine; ask for one more round with a note instead";
-            return Err(Error::Invalid(advice.into()));
+            return Err(Notice::ClaimIsPrivate {}.into());
         }
         Ok(crate::text::clip(&crate::text::one_line(&claim.text), 600))
     }
 
     pub(crate) fn published(&self, file: Option<&str>) -> Result<&Published> {
         let found = self.state.reports().filter(|r| file.is_none_or(|file| r.file == file)).last();
-        let files: Vec<_> = self.state.reports().map(|report| report.file.as_str()).collect();
+        let files: Vec<_> = self.state.reports().map(|report| report.file.clone()).collect();
         found.ok_or_else(|| {
-            Error::Invalid(match file.filter(|_| !files.is_empty()) {
-                Some(file) => format!("the run has no report {file}, only {}", files.join(", ")),
-                None => "the run has no report yet".into(),
+            Error::from(match file.filter(|_| !files.is_empty()) {
+                Some(file) => Notice::NoSuchReport { file: file.into(), known: files },
+                None => Notice::NoReportYet {},
             })
         })
     }
@@ -253,7 +253,7 @@ impl Reader {
                 } else {
                     evidence.quote
                 },
-                anchor: report.language.place(&source.place(evidence.start)),
+                anchor: name_place(report.language, &source.place(evidence.start)),
                 source: place,
             });
         }
@@ -280,13 +280,15 @@ impl Reader {
     }
 
     pub(crate) fn store(&self) -> Result<&Store> {
-        self.store.as_ref().map_err(|reason| Error::Damaged(reason.clone()))
+        self.store
+            .as_ref()
+            .map_err(|reason| Notice::RunDamaged { cause: reason.clone().into() }.into())
     }
 
     pub(crate) fn cited(&self, id: EvidenceId) -> Result<(Evidence, std::sync::Arc<Source>)> {
         let store = self.store()?;
         let cited = store.get(id).and_then(|found| Some((store.source(&found.source)?, found)));
-        let cited = cited.ok_or_else(|| Error::Invalid(format!("the run has no evidence {id}")))?;
+        let cited = cited.ok_or_else(|| Notice::NoSuchEvidence { id: id.to_string() })?;
         Ok((cited.1, cited.0))
     }
 }

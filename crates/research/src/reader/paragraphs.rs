@@ -3,8 +3,8 @@
 use fathom_evidence::Report;
 
 use super::body::{self, Node, Tag};
-use crate::searchable::{Part, Passage};
 use crate::text;
+use fathom_history_search::{Part, Passage};
 
 /// The title, headings, paragraphs, list items and table rows, without citations and marks.
 pub(crate) fn paragraphs(report: &Report, file: &str) -> Vec<(Passage, String)> {

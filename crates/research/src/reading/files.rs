@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
+use fathom_base::Notice;
 use fathom_documents::{Document, Error as Unreadable, Extractor, Hints, MAX_INPUT_BYTES};
 use serde::Serialize;
 use ts_rs::TS;
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Problem, Reason};
+use super::Problem;
 use crate::host::Withdrawn;
 use crate::parallel::in_parallel;
 use crate::state::UnreadFile;
@@ -43,7 +44,7 @@ pub struct FileCheck {
     pub characters: usize,
     /// Why some or all of it cannot be read.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub problem: Option<Reason>,
+    pub problem: Option<Notice>,
 }
 
 impl ReadFile {
@@ -56,9 +57,9 @@ impl ReadFile {
         let reason = match &self.document {
             Ok(document) if document.metadata.scanned_pages.is_empty() => return None,
             Ok(document) => {
-                Problem::PartlyScanned(document.metadata.scanned_pages.clone()).reason()
+                Problem::PartlyScanned(document.metadata.scanned_pages.clone()).notice()
             }
-            Err(problem) => problem.reason(),
+            Err(problem) => problem.notice(),
         };
         Some(UnreadFile { name: self.name(), path: self.path.display().to_string(), reason })
     }

@@ -9,4 +9,4 @@ pub use self::fetch::{Fetched, Fetcher};
 pub use self::files::{FileCheck, check_files, read_file};
 pub(crate) use self::files::{ReadFile, read_all};
 pub(crate) use self::parts::{Part, Parts, best_parts, split};
-pub use self::problem::{Problem, Reason};
+pub use self::problem::Problem;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use fathom_documents::{Section, Structure};
-use fathom_search::{Passage, best_passages};
+use fathom_text_index::{Passage, best_passages};
 use serde::Serialize;
 
 use crate::prompt;

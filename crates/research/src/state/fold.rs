@@ -5,6 +5,7 @@ use crate::desk::COUNTED;
 use crate::host::Usage;
 use crate::journal::{Entry, Event, Outcome, Step, StepName};
 use crate::memory::Known;
+use fathom_base::Notice;
 
 impl RunState {
     /// The state after `entries`, or `None` if they do not begin with a run's creation.
@@ -180,7 +181,7 @@ impl RunState {
             Outcome::Researched { brief, cut, search_error } => {
                 if let Some(assignment) = self.assignment_mut(step) {
                     (assignment.brief, assignment.cut) = (brief, cut);
-                    assignment.error = search_error;
+                    assignment.error = search_error.map(Notice::Quoted);
                 }
             }
             Outcome::Curated(dropped) => self.last_round().dropped = dropped,

@@ -5,20 +5,18 @@ mod fold;
 
 use std::collections::HashSet;
 
+use fathom_base::Notice;
 use fathom_evidence::{EvidenceId, Judgements, Tally};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::brief::{Brief, Kind, Origin, Via};
 use crate::budget::Limits;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::host::{Question, Usage};
 use crate::journal::{self, Step, StepName};
 use crate::memory::Known;
 use crate::models::Models;
-use crate::reading::Reason;
-
-const IMPORTED: &str = "an imported run has no evidence to build on; start a new one on its topic";
 
 /// All that is known about a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -37,7 +35,7 @@ pub struct RunState {
     /// Whether it is going on.
     pub status: Status,
     /// Why it failed.
-    pub error: Option<String>,
+    pub error: Option<Notice>,
     /// When it was created, in milliseconds since 1970.
     pub created_at: u64,
     /// When something last happened.
@@ -72,7 +70,7 @@ pub struct RunState {
     /// The user's notes, oldest first.
     pub notes: Vec<String>,
     /// What went less well than it should have.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Notice>,
     /// The user's files that could not be read, or not wholly.
     #[serde(default)]
     pub unread_files: Vec<UnreadFile>,
@@ -113,7 +111,7 @@ pub(crate) struct Work {
     /// The tokens spent before the last added round, which has a budget of its own.
     pub tokens_before: u64,
     /// The fetches that failed in steps that stand, each with whether it went unanswered.
-    pub failed_fetches: Vec<(Step, Reason, bool)>,
+    pub failed_fetches: Vec<(Step, Notice, bool)>,
     /// The fingerprints of an imported run.
     pub imported: Vec<String>,
 }
@@ -162,7 +160,7 @@ pub struct UnreadFile {
     /// Its path.
     pub path: String,
     /// Why.
-    pub reason: Reason,
+    pub reason: Notice,
 }
 
 /// A page that could not be read.
@@ -173,7 +171,7 @@ pub struct FailedPage {
     /// The round in which it was tried.
     pub round: usize,
     /// Why.
-    pub reason: Reason,
+    pub reason: Notice,
 }
 
 /// A clarifying question.
@@ -232,7 +230,7 @@ pub struct Assignment {
     /// Why it was stopped early.
     pub cut: Option<Cut>,
     /// Why it failed, or why all its searches did.
-    pub error: Option<String>,
+    pub error: Option<Notice>,
 }
 
 /// How far a step is.
@@ -322,7 +320,7 @@ pub struct AuditSummary {
     /// The citations that it proved.
     pub citations: usize,
     /// What is wrong; empty if it passed.
-    pub findings: Vec<String>,
+    pub findings: Vec<Notice>,
 }
 
 /// What a step cost, over all its attempts.
@@ -362,24 +360,22 @@ impl RunState {
     /// Fails with the reason if there is nothing to resume.
     pub fn check_resumable(&self) -> Result<()> {
         let reason = match self.status {
-            _ if self.origin.via == Via::Import => IMPORTED,
-            Status::Finished => "the run has finished; it can take one more round",
+            _ if self.origin.via == Via::Import => Notice::RunImported {},
+            Status::Finished => Notice::NothingToResume {},
             _ => return Ok(()),
         };
-        Err(Error::Invalid(reason.into()))
+        Err(reason.into())
     }
 
     /// Fails with the reason if the run cannot take one more round.
     pub fn check_extensible(&self) -> Result<()> {
         let reason = match self.status {
-            _ if self.origin.via == Via::Import => IMPORTED,
-            _ if self.brief.kind == Kind::AgentSearch => {
-                "an agent search has no rounds; ask on in its conversation"
-            }
+            _ if self.origin.via == Via::Import => Notice::RunImported {},
+            _ if self.brief.kind == Kind::AgentSearch => Notice::AgentSearchHasNoRounds {},
             Status::Finished => return Ok(()),
-            _ => "the run has not finished; resume it first",
+            _ => Notice::RunUnfinished {},
         };
-        Err(Error::Invalid(reason.into()))
+        Err(reason.into())
     }
 
     /// The rounds' reports, in order.

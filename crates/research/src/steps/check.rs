@@ -6,6 +6,7 @@
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use fathom_base::Notice;
 use fathom_evidence::{Claim, Draft, Evidence, EvidenceId, Judgements, Verdict};
 use serde_json::json;
 
@@ -41,12 +42,12 @@ impl Sitting<'_> {
         if !self.has(StepName::Revise, round) {
             if self.run.read(|s| s.assignments(round..=round).any(is_backfill)) {
                 self.tolerate(
-                    "The backfill failed",
+                    |cause| Notice::BackfillFailed { cause },
                     self.investigate(round, &[StepName::Backfill]),
                 )?;
             }
             let revised = self.step(StepName::Revise.of(round), |step| self.revise(step));
-            self.tolerate("The draft was not revised", revised)?;
+            self.tolerate(|cause| Notice::RevisionFailed { cause }, revised)?;
         }
         self.verify(StepName::Recheck, round)
     }
@@ -95,7 +96,7 @@ impl Sitting<'_> {
                 Ok(Outcome::Judged { claims: keys.clone(), judgements })
             });
             is_down.fetch_or(judged.is_err(), Ordering::Relaxed);
-            self.tolerate("Some claims could not be verified", judged)
+            self.tolerate(|cause| Notice::VerificationFailed { cause }, judged)
         });
         results.into_iter().collect()
     }

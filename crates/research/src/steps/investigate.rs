@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Instant;
 
+use fathom_base::Notice;
 use serde_json::json;
 
 use crate::brief::Kind;
@@ -14,7 +15,7 @@ use crate::parallel::in_parallel;
 use crate::prompt::{self, Prompt, instructions};
 use crate::sitting::Sitting;
 use crate::state::{Assignment, Cut, Progress};
-use crate::{lock, text};
+use crate::text;
 
 /// The searches and fetches of a backfill, for each claim.
 const CALLS_PER_CLAIM: u32 = 3;
@@ -59,7 +60,7 @@ impl Sitting<'_> {
         if unfinished().count() == assignments().len() {
             return retried;
         }
-        self.tolerate("A researcher failed", retried)?;
+        self.tolerate(|cause| Notice::ResearcherFailed { cause }, retried)?;
         if kinds.contains(&StepName::Investigate) {
             self.fail_if_nothing_read(round)
         } else {
@@ -108,9 +109,9 @@ impl Sitting<'_> {
             let cut = log.cut.filter(|_| reply.error.is_some() || reply.text.is_empty());
             match reply.error {
                 Some(failure) if failure.code == Failure::CONTEXT_EXCEEDED => {
-                    lock(&self.lead_memory).full |= task.agent == Agent::Lead;
+                    self.lead_memory.lock().full |= task.agent == Agent::Lead;
                     self.run
-                        .warn(format!("A researcher read more than it could hold: {failure}."))?;
+                        .warn(Notice::ResearcherOverflowed { cause: failure.notice().into() })?;
                 }
                 Some(failure) if cut.is_none() && failure.code != Failure::MAX_TOKENS => {
                     return Err(failure.into());
@@ -118,7 +119,7 @@ impl Sitting<'_> {
                 _ => {}
             }
             if let Some(error) = log.search_error.as_ref().filter(|_| self.needs_search(step)) {
-                return Err(Failure::new("SEARCH", format!("every search failed: {error}")).into());
+                return Err(Failure::new(Failure::SEARCH, error).into());
             }
             let brief = text::clip(reply.text.trim(), MAX_BRIEF_CHARS);
             let brief = text::clip_words(&brief, self.settings.brief_words);
@@ -169,7 +170,7 @@ impl Sitting<'_> {
         let mut task = if self.run.brief.kind == Kind::AgentSearch {
             self.task(step, Agent::Lead, &self.models.strong, None, message.finish(None))
         } else if self.lead_has_web() {
-            let briefed = std::mem::replace(&mut lock(&self.lead_memory).briefed, true);
+            let briefed = std::mem::replace(&mut self.lead_memory.lock().briefed, true);
             let briefing =
                 if briefed { String::new() } else { self.with_methods(instructions!("lead")) };
             let preface =

@@ -13,7 +13,7 @@ use crate::journal::StepName;
 use crate::sitting::Sitting;
 use crate::state::{Assignment, RunState};
 use crate::text::within;
-use crate::{lock, prompt, text};
+use crate::{prompt, text};
 
 impl RunState {
     /// Every sub-question so far.
@@ -154,7 +154,7 @@ impl Sitting<'_> {
 
     /// The rounds' drafts, if the lead cannot be counted on to remember writing them.
     pub(super) fn forgotten_drafts(&self, state: &RunState, room: u64) -> Vec<String> {
-        let memory = lock(&self.lead_memory);
+        let memory = self.lead_memory.lock();
         if memory.briefed && !memory.full { Vec::new() } else { self.drafts(state, room) }
     }
 }

@@ -16,6 +16,7 @@ use crate::brief::Kind;
 use crate::error::{Error, Result};
 use crate::journal::StepName;
 use crate::sitting::Sitting;
+use fathom_base::Notice;
 
 impl Sitting<'_> {
     pub fn course(&self) -> Result<()> {
@@ -55,7 +56,7 @@ impl Sitting<'_> {
         self.split(round)?;
         if !self.has(StepName::Gaps, round) {
             self.investigate(round, &[StepName::Investigate, StepName::Read])?;
-            self.tolerate("No sources were curated out", self.curate(round))?;
+            self.tolerate(|cause| Notice::CurationFailed { cause }, self.curate(round))?;
             self.find_gaps(round)?;
         }
         self.write(round)?;
@@ -67,9 +68,9 @@ impl Sitting<'_> {
     }
 
     /// Lets the run go on, with a warning, when the model fails in a step that it can do without.
-    fn tolerate(&self, consequence: &str, result: Result<()>) -> Result<()> {
+    fn tolerate(&self, consequence: fn(Box<Notice>) -> Notice, result: Result<()>) -> Result<()> {
         match result {
-            Err(Error::Host(failure)) => self.run.warn(format!("{consequence}: {failure}.")),
+            Err(Error::Host(failure)) => self.run.warn(consequence(failure.notice().into())),
             result => result,
         }
     }

@@ -132,7 +132,7 @@ impl Sitting<'_> {
     pub(super) fn audit(&self, round: usize) -> Result<()> {
         self.step(StepName::Audit.of(round), |_| {
             let audit = fathom_evidence::audit(self.run.folder().path())?;
-            let findings = audit.findings.iter().take(MAX_FINDINGS).map(ToString::to_string);
+            let findings = audit.findings.iter().take(MAX_FINDINGS).map(|finding| finding.notice());
             Ok(Outcome::Audited(AuditSummary {
                 citations: audit.citations,
                 findings: findings.collect(),

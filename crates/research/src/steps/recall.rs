@@ -1,5 +1,6 @@
 //! Looking up what is already known, and putting it before the lead and the researchers.
 
+use fathom_base::Notice;
 use fathom_evidence::{Language, inert_line};
 use serde_json::json;
 
@@ -58,18 +59,16 @@ impl Sitting<'_> {
                 Ok(passages) => known.conversations = passages,
                 Err(why) => {
                     self.run.signals.check()?;
-                    self.run.warn(format!("Past conversations were not used: {why}."))?;
+                    self.run.warn(Notice::ConversationsNotUsed { cause: why.into() })?;
                 }
             }
         }
         Ok(known)
     }
 
-    fn past_conversations(&self, memory: &Memory, runs: &[Card]) -> Result<Vec<Excerpt>, String> {
+    fn past_conversations(&self, memory: &Memory, runs: &[Card]) -> Result<Vec<Excerpt>, Notice> {
         if self.lead_has_web() {
-            return Err(
-                "with deepsearchSubagents at 0, the lead would have them and the web".into()
-            );
+            return Err(Notice::LeadHasWeb {});
         }
         // A lead's conversation is prompts and unchecked drafts.
         let is_users = |found: &Found| {

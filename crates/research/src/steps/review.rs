@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::fmt::Write;
 
+use fathom_base::Notice;
 use fathom_evidence::{Claim, inert_line, write_atomic};
 use serde_json::{Value, json};
 
@@ -59,7 +60,7 @@ impl Sitting<'_> {
                     "未能审查：报告没有论断、预算已用尽，或审查模型的回答无法使用。\n"
                 ),
                 Err(Error::Host(failure)) => {
-                    self.run.warn(format!("The review failed: {failure}."))?;
+                    self.run.warn(Notice::ReviewFailed { cause: failure.notice().into() })?;
                     let failure = inert_line(&failure.to_string());
                     say!(language, "No review was made: {failure}\n", "未能审查：{failure}\n")
                 }

@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
+use fathom_base::Notice;
 use fathom_evidence::SourceKind;
 
 use crate::brief::Kind;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::journal::Event;
 use crate::sitting::Sitting;
 use crate::state::{RunState, UnreadFile};
@@ -24,7 +25,7 @@ impl Sitting<'_> {
     pub(super) fn unread_file_warnings(&self, state: &RunState) -> Vec<String> {
         let language = self.run.brief.language;
         let warning = |UnreadFile { name, reason, .. }: &UnreadFile| {
-            let why = reason.said_in(language);
+            let why = reason.text(language);
             say!(
                 language,
                 "The reference file {name} could not be read: {why}.",
@@ -55,10 +56,8 @@ impl Sitting<'_> {
         let notes = failed.map(|page| {
             // A report links only to its sources, so this is given as a name.
             let address = page.url.split_once("://").map_or(&*page.url, |(_, rest)| rest);
-            let (name, why) = (
-                text::clip(address.trim_start_matches("www."), 120),
-                page.reason.said_in(language),
-            );
+            let (name, why) =
+                (text::clip(address.trim_start_matches("www."), 120), page.reason.text(language));
             say!(
                 language,
                 "The page {name} could not be read: {why}.",
@@ -79,7 +78,7 @@ impl Sitting<'_> {
 
     /// Fails the round's researchers, so that resuming sends them out again, if they read no page.
     pub(super) fn fail_if_nothing_read(&self, round: usize) -> Result<()> {
-        let (state, language) = (self.run.read(Clone::clone), self.run.brief.language);
+        let state = self.run.read(Clone::clone);
         let has_read = |rounds: RangeInclusive<usize>| {
             let mut evidence = state.questions(rounds.clone()).flat_map(|own| &own.evidence);
             let kind = |&id| Some(self.run.store.source(&self.run.store.get(id)?.source)?.kind);
@@ -96,19 +95,14 @@ impl Sitting<'_> {
         }
         let mut seen = HashSet::new();
         let causes: Vec<_> = failed()
-            .map(|failed| failed.1.said_in(language))
-            .filter(|cause| seen.insert(*cause))
+            .map(|failed| failed.1.clone())
+            .filter(|cause| seen.insert(cause.clone()))
             .take(MAX_CAUSES)
             .collect();
-        let causes = causes.join(&say!(language, "; ", "；"));
-        let error = say!(
-            language,
-            "every fetch failed ({count}): {causes}",
-            "{count} 次抓取全部失败：{causes}"
-        );
+        let error = Notice::EveryFetchFailed { count, causes };
         for step in state.questions(round..=round).map(|own| own.step) {
             self.run.record(Event::Failed { step, error: error.clone() })?;
         }
-        Err(Error::NothingRead(error))
+        Err(error.into())
     }
 }

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread;
 
+use fathom_base::Notice;
 use fathom_research::host::Failure;
 use fathom_research::{Error, Event};
 
@@ -137,7 +138,7 @@ fn an_abort_from_outside_stops_every_agent_and_keeps_finished_rounds() {
         let running = scope.spawn(|| lab.execute(run, &script));
         wait_until(|| script.tasks_of("investigate").len() == 6);
         assert_eq!(folder.state().unwrap().status, Status::Running);
-        assert!(matches!(Run::resume(folder.clone()), Err(Error::Held(_))));
+        assert!(matches!(Run::resume(folder.clone()), Err(Error::Other(Notice::RunHeld { .. }))));
         folder.abort().unwrap();
         running.join().unwrap()
     });
@@ -146,7 +147,7 @@ fn an_abort_from_outside_stops_every_agent_and_keeps_finished_rounds() {
     assert_eq!(aborted.files(), ["01-findings.md"]);
     assert!(!folder.path().join("drafts").exists());
     aborted.assert_audited();
-    assert!(matches!(folder.abort(), Err(Error::NotRunning(_))));
+    assert!(matches!(folder.abort(), Err(Error::Other(Notice::RunNotRunning { .. }))));
     assert_eq!(lab.resume(&aborted, &Script::default()).files().len(), 3);
 }
 

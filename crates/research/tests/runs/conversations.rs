@@ -40,12 +40,17 @@ impl Chats {
 }
 
 impl Conversations for Chats {
-    fn search(&self, _: &str, _: Option<&str>, _: Withdrawn) -> Result<Vec<Found>, String> {
+    fn search(
+        &self,
+        _: &str,
+        _: Option<&str>,
+        _: Withdrawn,
+    ) -> Result<Vec<Found>, fathom_base::Notice> {
         self.searches.fetch_add(1, Ordering::SeqCst);
         Ok(self.messages.iter().map(|said| Found { message: said.clone(), cwd: None }).collect())
     }
 
-    fn read(&self, place: &Place) -> Result<Vec<Excerpt>, String> {
+    fn read(&self, place: &Place) -> Result<Vec<Excerpt>, fathom_base::Notice> {
         Ok(self.messages.iter().filter(|m| m.session_id == place.session_id).cloned().collect())
     }
 }

@@ -177,7 +177,7 @@ fn one_researcher_failing_is_reported_and_all_failing_fails_the_round() {
     let script = Script::default().on("investigate", |_| Err(Failure::new("AUTH", "Bad key")));
     let run = lab.execute(lab.create(deepsearch(1)), &script);
     assert_eq!(
-        (run.state.status, run.state.error.as_deref()),
+        (run.state.status, run.state.error.as_ref().map(ToString::to_string).as_deref()),
         (Status::Failed, Some("Bad key (AUTH)"))
     );
 }

@@ -1,5 +1,6 @@
 //! The history of runs, and watching it.
 
+use fathom_base::Notice;
 use fathom_research::{Change, Error, Filter, Library, Watcher, methods};
 
 use crate::*;
@@ -52,7 +53,10 @@ fn only_an_idle_run_of_the_library_can_be_deleted() {
     {
         assert!(matches!(library.find(paths, path), Err(Error::NotARun(_))), "{path:?}");
     }
-    assert!(matches!(library.find(paths, &dir).unwrap().delete(), Err(Error::Held(_))));
+    assert!(matches!(
+        library.find(paths, &dir).unwrap().delete(),
+        Err(Error::Other(Notice::RunHeld { .. }))
+    ));
     drop(run);
     library.find(paths, &dir).unwrap().delete().unwrap();
     assert!(!dir.exists());

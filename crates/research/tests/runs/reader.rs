@@ -106,7 +106,7 @@ fn a_run_that_was_tampered_with_is_shown_with_its_failed_audit() {
     let view = reader.report(None).unwrap();
     assert_eq!((view.claims.len(), view.citations.len()), (1, 0));
     assert_has!(view.audit.findings[0], "evidence.jsonl:1");
-    assert_eq!(reader.page(EvidenceId(1)).unwrap_err().code(), "RUN_DAMAGED");
+    assert_eq!(reader.page(EvidenceId(1)).unwrap_err().notice().code(), "RUN_DAMAGED");
 }
 
 #[test]

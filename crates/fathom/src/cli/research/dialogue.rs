@@ -7,7 +7,7 @@ use std::thread;
 use fathom_research::host::{Answer, Question};
 use fathom_research::{Folder, RunState};
 
-use crate::cli::terminal;
+use crate::terminal;
 
 pub struct Dialogue {
     typed: Receiver<String>,

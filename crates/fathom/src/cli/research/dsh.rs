@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
 use super::POLL;
-use crate::research::job::{self, Started, Ticket};
+use fathom_engine::job::{self, JobHandle, Started};
 
 const PLUGIN: &str = "dsh-fathom";
 const WEB: &str = "@deepseek-ai/dsh-web-app";
@@ -42,14 +42,14 @@ pub struct Options {
 /// A host at work on a job.
 pub struct Dsh {
     /// Taken away to tell the engine to stop.
-    ticket: Option<Ticket>,
+    handle: Option<JobHandle>,
     child: Child,
     output: fs::File,
     profile: String,
 }
 
 impl Dsh {
-    pub fn start(options: &Options, home: &Path, ticket: Ticket) -> Result<Self> {
+    pub fn start(options: &Options, home: &Path, handle: JobHandle) -> Result<Self> {
         let (profile, bundles) = choose_profile(home, options.profile.as_deref())?;
         // On Windows, npm installs `dsh.cmd`, which only a search with PATHEXT finds.
         let program = which::which(&options.dsh).with_context(|| {
@@ -58,7 +58,7 @@ impl Dsh {
         let mut command = Command::new(&program);
         command.args(["--profile", &profile]);
         if bundles.iter().any(|bundle| bundle == HEADLESS) {
-            let patch = ticket.path().with_file_name("patch.yml");
+            let patch = handle.path().with_file_name("patch.yml");
             fs::write(&patch, NO_PROMPT)?;
             command.arg("--patch").arg(patch);
         } else if bundles.iter().any(|bundle| bundle == WEB) {
@@ -67,9 +67,9 @@ impl Dsh {
         let output = tempfile::tempfile()?;
         // A host that serves its standard input leaves when that ends, so it is kept open.
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(output.try_clone()?);
-        let child = command.env("DSH_HOME", home).env(job::VARIABLE, ticket.path()).spawn();
+        let child = command.env("DSH_HOME", home).env(job::VARIABLE, handle.path()).spawn();
         let child = child.with_context(|| format!("cannot start {}", program.display()))?;
-        Ok(Self { ticket: Some(ticket), child, output, profile })
+        Ok(Self { handle: Some(handle), child, output, profile })
     }
 
     pub fn profile(&self) -> &str {
@@ -81,7 +81,7 @@ impl Dsh {
         let began = Instant::now();
         loop {
             let ended = self.ended();
-            if let Some(started) = self.ticket.as_ref().and_then(Ticket::started) {
+            if let Some(started) = self.handle.as_ref().and_then(JobHandle::started) {
                 return Ok(started);
             }
             ended?;
@@ -97,7 +97,7 @@ impl Dsh {
     /// The job's result, once there is one. It fails if the job did, or the host has gone.
     pub fn ended(&mut self) -> Result<Option<Value>> {
         let exit = self.child.try_wait()?;
-        match (self.ticket.as_ref().and_then(Ticket::ended), exit) {
+        match (self.handle.as_ref().and_then(JobHandle::ended), exit) {
             (Some(ended), _) => ended.map(Some).map_err(anyhow::Error::msg),
             (None, Some(status)) => bail!("dsh stopped ({status}){}", self.last_words()?),
             (None, None) => Ok(None),
@@ -117,7 +117,7 @@ impl Dsh {
 
 impl Drop for Dsh {
     fn drop(&mut self) {
-        self.ticket = None;
+        self.handle = None;
         let began = Instant::now();
         while matches!(self.child.try_wait(), Ok(None)) && began.elapsed() < EXIT_TIME {
             thread::sleep(POLL);
@@ -129,7 +129,7 @@ impl Drop for Dsh {
 
 /// The profile to start, and its bundles.
 fn choose_profile(home: &Path, wanted: Option<&str>) -> Result<(String, Vec<String>)> {
-    let profiles = fathom_import::profiles(home).into_iter();
+    let profiles = fathom_replaced::import::profiles(home).into_iter();
     let mut profiles: Vec<_> = profiles.map(|profile| (profile.name, profile.bundles)).collect();
     profiles.retain(|(_, bundles)| bundles.iter().any(|bundle| bundle == PLUGIN));
     profiles.sort_by_key(|(name, _)| {

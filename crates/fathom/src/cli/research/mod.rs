@@ -14,14 +14,15 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use fathom_research::tools::ToolValue;
-use fathom_research::{Error, Filter, Folder, Kind, Library, Request, Settings, Status};
+use fathom_research::{Filter, Folder, Kind, Library, Request, Settings, Status};
 use serde_json::{Map, json};
 
 use self::dialogue::Dialogue;
 use self::dsh::Dsh;
 use self::progress::Progress;
-use super::{Global, terminal};
-use crate::research::job::{Ticket, Work};
+use crate::options::Global;
+use crate::terminal;
+use fathom_engine::job::{JobHandle, JobKind};
 
 const POLL: Duration = Duration::from_millis(50);
 /// How long an engine gets to abort a run. It takes under two seconds unless it hangs.
@@ -126,13 +127,13 @@ pub fn run(global: &Global, args: Args) -> Result<ExitCode> {
     let (paths, action) = (global.paths()?, args.action);
     let attended = args.interactive.unwrap_or_else(|| io::stdin().is_terminal());
     let work = if let Some(dir) = &action.resume {
-        Work::Resume(idle(dir, false)?)
+        JobKind::Resume(idle(dir, false)?)
     } else if let Some(dir) = &action.extend {
-        Work::Extend(idle(dir, true)?, args.note)
+        JobKind::Extend(idle(dir, true)?, args.note)
     } else if let Some(file) = &action.judge {
         let json = read(file, MAX_CLAIMS_MIB).with_context(|| file.display().to_string())?;
         let cases = serde_json::from_str(json.trim_start_matches('\u{feff}'));
-        Work::Judge(cases.with_context(|| file.display().to_string())?)
+        JobKind::Judge(cases.with_context(|| file.display().to_string())?)
     } else if let Some(dir) = &action.follow {
         return follow(global, &Folder::open(dir)?, attended);
     } else if let Some(dir) = &action.steer {
@@ -143,10 +144,11 @@ pub fn run(global: &Global, args: Args) -> Result<ExitCode> {
     } else if action.list {
         return list(global, &paths.data);
     } else {
-        Work::Start(args.brief.request(action.topic.join(" "))?.into())
+        JobKind::Start(args.brief.request(action.topic.join(" "))?.into())
     };
 
-    let mut dsh = Dsh::start(&args.host, &paths.home, Ticket::new(work, &paths.data, attended)?)?;
+    let mut dsh =
+        Dsh::start(&args.host, &paths.home, JobHandle::new(work, &paths.data, attended)?)?;
     terminal::note(format_args!("Starting dsh with the profile {}", dsh.profile()));
     let Some(dir) = dsh.started()?.dir else {
         terminal::print_json(&poll(|| dsh.ended())?)?;
@@ -204,7 +206,9 @@ impl BriefArgs {
 fn idle(dir: &Path, to_extend: bool) -> Result<PathBuf> {
     let folder = Folder::open(dir)?;
     if folder.is_held() {
-        return Err(Error::Held(folder.path().into()).into());
+        return Err(
+            fathom_base::Notice::RunHeld { path: folder.path().display().to_string() }.into()
+        );
     }
     let state = folder.state()?;
     if to_extend { state.check_extensible() } else { state.check_resumable() }?;

@@ -10,7 +10,7 @@ use fathom_research::{
 };
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
-use crate::cli::terminal::{self, count};
+use crate::terminal::{self, count};
 
 /// Lines that stay for what is done and, in a terminal, lines that change for what is going on.
 pub struct Progress {
@@ -20,7 +20,7 @@ pub struct Progress {
 }
 
 impl Progress {
-    /// Starts at the beginning of the run's latest sitting.
+    /// Starts at the beginning of the run's latest period.
     pub fn new(folder: &Folder) -> Result<Self> {
         let mut follower = folder.follow();
         let entries = follower.poll()?;
@@ -61,10 +61,7 @@ impl Progress {
             Event::Warning { text } => self.aside(|| terminal::warn(text)),
             Event::Unread { files } => self.aside(|| {
                 for file in files {
-                    terminal::warn(format_args!(
-                        "{} cannot be read: {}",
-                        file.path, file.reason.english
-                    ));
+                    terminal::warn(format_args!("{} cannot be read: {}", file.path, file.reason));
                 }
             }),
             event => {
@@ -87,7 +84,7 @@ impl Progress {
             Event::Finished { step, outcome } => self.results(*step, outcome),
             Event::Failed { step, error } => vec![format!("{} failed: {error}", step.name)],
             Event::Fetched { url, problem: Some(reason), .. } => {
-                vec![format!("Could not read {url}: {}", reason.english)]
+                vec![format!("Could not read {url}: {}", reason)]
             }
             Event::Note { text } => vec![format!("Noted: {text}")],
             Event::Ended { .. } => {

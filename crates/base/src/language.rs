@@ -1,0 +1,44 @@
+//! The two languages that Fathom speaks.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+/// The language of Fathom's own words.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Language {
+    /// Also used for any language that Fathom does not speak.
+    English,
+    /// Simplified Chinese.
+    Chinese,
+}
+
+impl Language {
+    /// The language of a topic. Chinese topics are often mostly Latin letters: "Kubernetes Gateway API 现状".
+    pub fn of(text: &str) -> Language {
+        let japanese = text.contains(|ch| matches!(ch, '\u{3041}'..='\u{30FA}'));
+        let chinese =
+            text.chars().filter(|&ch| crate::text::is_cjk(ch) && ch.is_alphabetic()).count();
+        let words = text
+            .split(|ch: char| !ch.is_ascii_alphabetic())
+            .filter(|word| !word.is_empty())
+            .count();
+        if !japanese && chinese > 0 && chinese * 2 >= words {
+            Language::Chinese
+        } else {
+            Language::English
+        }
+    }
+}
+
+/// Formats the English or the Chinese of some prose whose reader is known: a line of a report, or of
+/// a terminal's output. What is stored or passed on is a [`Notice`](crate::Notice) instead.
+#[macro_export]
+macro_rules! say {
+    ($language:expr, $english:literal, $chinese:literal) => {
+        match $language {
+            $crate::Language::English => std::fmt::format(format_args!($english)),
+            $crate::Language::Chinese => std::fmt::format(format_args!($chinese)),
+        }
+    };
+}

@@ -1,0 +1,42 @@
+//! Bytes as text, and other people's text as one harmless line.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+
+/// `bytes` as UTF-8, or as UTF-16 if a byte order mark says so. The mark is dropped.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// `text` on one line, with everything that could steer a terminal replaced.
+pub fn line(text: impl Display) -> String {
+    text.to_string()
+        .chars()
+        .map(|c| if c.is_whitespace() && c != '\u{3000}' { ' ' } else { harmless(c) })
+        .collect()
+}
+
+/// Like [`line`], but keeps line ends and tabs.
+pub fn block(text: &str) -> String {
+    let text = text.replace("\r\n", "\n");
+    text.chars().map(|c| if matches!(c, '\n' | '\t') { c } else { harmless(c) }).collect()
+}
+
+/// Whether `c` is a control character, or reorders the rest of a line.
+pub fn steers(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+fn harmless(c: char) -> char {
+    if steers(c) { char::REPLACEMENT_CHARACTER } else { c }
+}
+
+/// A count and its English noun, such as `2 sessions`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Whether `ch` belongs to a script written without spaces, or is its punctuation.
+pub fn is_cjk(ch: char) -> bool {
+    matches!(ch, '\u{2E80}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}' | '\u{20000}'..='\u{3FFFF}')
+}

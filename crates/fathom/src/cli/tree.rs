@@ -1,0 +1,54 @@
+//! `fathom tree`.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use fathom_base::Notice;
+use fathom_branches::{Branches, ExportRequest, TreeRequest};
+use fathom_history_search::{Mode, Paths, ReadRequest};
+
+use crate::options::Global;
+use crate::terminal;
+
+/// The options of `fathom tree`.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The id of a conversation or of one of its branches, or a unique prefix of one
+    id: String,
+    /// Only the path from the start of the conversation to the end of that branch
+    #[arg(long, conflicts_with = "json")]
+    path: bool,
+}
+
+/// Prints a tree as Markdown or JSON.
+pub fn run(global: &Global, args: Args) -> Result<ExitCode> {
+    let paths = global.history()?;
+    let branches = Branches::new(&paths.sessions, &paths.data);
+    let read = |session: &str| {
+        branches.tree(None, &TreeRequest { session: session.to_owned(), ..Default::default() })
+    };
+    // A conversation whose log is gone still has its tree, so the whole id is tried first.
+    let (tree, session) = match read(&args.id) {
+        Err(Notice::NoSuchBranch { .. }) => {
+            let session = resolve(paths, args.id)?;
+            (read(&session)?, session)
+        }
+        tree => (tree?, args.id),
+    };
+    if global.json {
+        terminal::print_json(&tree)?;
+    } else {
+        let request = ExportRequest { session, path: args.path, ..Default::default() };
+        terminal::print(&terminal::block(&tree.markdown(&request)?))?;
+    }
+    tree.warnings.iter().for_each(terminal::warn);
+    Ok(ExitCode::SUCCESS)
+}
+
+fn resolve(paths: Paths, session: String) -> Result<String> {
+    let request = ReadRequest { session, max_chars: Some(0), ..Default::default() };
+    Ok(fathom_engine::history::open(paths, Mode::NoIndex, drop)
+        .read(&request, &|| false)?
+        .session
+        .session_id)
+}

@@ -1,0 +1,117 @@
+//! The options that commands of several edges share.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use fathom_base::Progress;
+use fathom_engine::history::{IndexEvent, OpenHistory};
+use fathom_history_search::{Mode, Paths};
+use fathom_semantic_search::Choice;
+
+use crate::terminal;
+
+/// The options that every command takes.
+#[derive(Args)]
+#[command(next_help_heading = "Global options")]
+pub struct Global {
+    /// The DSH home [default: $DSH_HOME, else ~/.dsh]
+    #[arg(long, global = true, value_name = "DIR")]
+    home: Option<PathBuf>,
+    /// Fathom's own folder [default: <home>/fathom]
+    #[arg(long, global = true, value_name = "DIR")]
+    data_dir: Option<PathBuf>,
+    /// The session logs, if the host keeps them elsewhere [default: <home>/sessions]
+    #[arg(long, global = true, value_name = "DIR")]
+    sessions_dir: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+impl Global {
+    /// The places that the options and the environment name.
+    pub fn paths(&self) -> Result<Paths> {
+        let from_env =
+            || std::env::var_os("DSH_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+        let home = self
+            .home
+            .clone()
+            .or_else(from_env)
+            .or_else(|| Some(std::env::home_dir()?.join(".dsh")));
+        let defaults =
+            Paths::new(std::path::absolute(home.context("you have no home folder; give --home")?)?);
+        let or = |given: &Option<PathBuf>, default| {
+            given.as_ref().map_or(Ok(default), std::path::absolute)
+        };
+        Ok(Paths {
+            sessions: or(&self.sessions_dir, defaults.sessions)?,
+            data: or(&self.data_dir, defaults.data)?,
+            home: defaults.home,
+        })
+    }
+
+    /// Like [`Self::paths`], but a mistyped folder is an error instead of an empty history.
+    pub(crate) fn history(&self) -> Result<Paths> {
+        let paths = self.paths()?;
+        if self.sessions_dir.is_some() {
+            ensure!(
+                paths.sessions.is_dir(),
+                "--sessions-dir {} is not a folder",
+                paths.sessions.display()
+            );
+        } else {
+            ensure!(
+                paths.home.is_dir(),
+                "there is no DSH home at {}; give --home or set DSH_HOME",
+                paths.home.display()
+            );
+        }
+        Ok(paths)
+    }
+}
+
+#[derive(clap::Args)]
+#[group(id = "meaning")]
+pub struct SemanticOptions {
+    /// Go by meaning as well as by words, across languages, with a local model
+    #[arg(long)]
+    semantic: bool,
+    /// That model: a name on the hub, or a folder [default: the last one used, else a multilingual MiniLM]
+    #[arg(long, value_name = "NAME|DIR", requires = "semantic")]
+    semantic_model: Option<String>,
+    /// A mirror to download it from [default: $HF_ENDPOINT, else Hugging Face]
+    #[arg(long, value_name = "URL", requires = "semantic")]
+    semantic_hub: Option<String>,
+}
+
+impl SemanticOptions {
+    /// `None` when search by meaning is off.
+    pub fn choice(&self) -> Option<Choice> {
+        let (model, hub) = (self.semantic_model.clone(), self.semantic_hub.clone());
+        self.semantic.then_some(Choice { model, hub })
+    }
+}
+
+/// The options of a server's history.
+#[derive(Args)]
+#[group(id = "history")]
+pub struct HistoryOptions {
+    /// Keep no index: every search is exact and reads the logs
+    #[arg(long, conflicts_with = "semantic")]
+    no_index: bool,
+    #[command(flatten)]
+    semantic: SemanticOptions,
+}
+
+impl HistoryOptions {
+    /// Returns at once. `indexing` hears how far a long update of the index is.
+    pub fn open(&self, paths: Paths, indexing: impl Fn(Progress) + Send + 'static) -> OpenHistory {
+        let mode = if self.no_index { Mode::NoIndex } else { Mode::Watch };
+        OpenHistory::new(paths, mode, self.semantic.choice(), move |event| match event {
+            IndexEvent::Progress(progress) => indexing(progress),
+            IndexEvent::Updated => {}
+            IndexEvent::NotSaved(notice) => terminal::warn(notice),
+        })
+    }
+}

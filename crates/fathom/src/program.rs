@@ -1,0 +1,110 @@
+//! Reads the command line, and hands it to one of the three edges.
+
+use std::ffi::OsString;
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::cli::{audit, doctor, export, extract, import, index, read, research, search, tree};
+use crate::options::{Global, HistoryOptions};
+use crate::{mcp, rpc, terminal};
+
+/// Search, research and branches for DeepSeek Harness.
+#[derive(Parser)]
+#[command(name = "fathom", version, max_term_width = 100)]
+#[command(after_help = "Exit status: 0 found or passed, 1 nothing found or failed, 2 error.")]
+struct Cli {
+    #[command(flatten)]
+    global: Global,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Find what was said in past conversations
+    Search(search::Args),
+    /// Print one conversation
+    Read(read::Args),
+    /// Print a conversation and its branches as Markdown
+    Tree(tree::Args),
+    /// Bring the index up to date (search does this by itself)
+    Index(index::Args),
+    /// Research a topic through dsh, or follow, steer, abort or resume a run
+    Research(Box<research::Args>),
+    /// Prove a research run's citations again, offline and without a model
+    Audit(audit::Args),
+    /// Export a research run's report as Markdown, BibTeX or one HTML file
+    Export(export::Args),
+    /// Print the text that research would store of a file or a web page
+    Extract(extract::Args),
+    #[command(name = fathom_engine::extractor::COMMAND, hide = true)]
+    ExtractChild,
+    /// Copy over what dsh-deepsearch and dsh-nested-followups have stored
+    Import(import::Args),
+    /// Show versions, paths, the index's state and unreadable logs
+    Doctor,
+    /// Speak the plugin's protocol on standard input and output
+    Serve(HistoryOptions),
+    /// Offer search, read and audit to an MCP client, on standard input and output
+    Mcp(HistoryOptions),
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    let Cli { global, command } = Cli::parse_from(shield_exclusions(std::env::args_os()));
+    let outcome = match command {
+        Command::Search(args) => search::run(&global, &args),
+        Command::Read(args) => read::run(&global, args),
+        Command::Tree(args) => tree::run(&global, args),
+        Command::Index(args) => index::run(&global, &args),
+        Command::Audit(args) => audit::run(&global, &args),
+        Command::Research(args) => research::run(&global, *args),
+        Command::Export(args) => export::run(&global, &args),
+        Command::Extract(args) => extract::run(&global, &args),
+        Command::ExtractChild => {
+            fathom_documents::serve_child().map(|()| ExitCode::SUCCESS).map_err(Into::into)
+        }
+        Command::Import(args) => import::run(&global, &args),
+        Command::Doctor => doctor::run(&global),
+        Command::Serve(args) => rpc::run(&global, &args),
+        Command::Mcp(args) => mcp::run(&global, &args),
+        Command::Completions { shell } => completions(shell),
+    };
+    outcome.unwrap_or_else(|error| {
+        if error
+            .downcast_ref::<io::Error>()
+            .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+        {
+            return ExitCode::SUCCESS;
+        }
+        terminal::error(format_args!("{error:#}"));
+        ExitCode::from(2)
+    })
+}
+
+/// After `search`, `-word` belongs to the query. A leading space keeps clap from seeing options.
+fn shield_exclusions(args: impl Iterator<Item = OsString>) -> impl Iterator<Item = OsString> {
+    args.scan(false, |is_search, arg| {
+        let shielded = arg.to_str().filter(|arg| {
+            *is_search && arg.starts_with('-') && !arg.starts_with("--") && *arg != "-h"
+        });
+        *is_search |= arg == "search";
+        Some(shielded.map(|arg| format!(" {arg}").into()).unwrap_or(arg))
+    })
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<ExitCode> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "fathom", &mut script);
+    io::stdout().write_all(&script)?;
+    Ok(ExitCode::SUCCESS)
+}

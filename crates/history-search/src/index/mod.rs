@@ -1,0 +1,151 @@
+//! The index: segments of text, and a catalogue of which log each run of documents came from.
+//!
+//! A process brings its own copy up to date in private, with no lock, and then offers it to the
+//! others by [saving](Index::save). So a read-only folder, a stopped process that holds the lock or
+//! a kill in mid-write can cost repeated work, but never an answer. Deleting is dropping a log from
+//! the catalogue; its text leaves the disk when [`Index::compact`] rewrites the segment.
+
+mod compact;
+mod snapshot;
+mod store;
+mod update;
+mod writer;
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use fathom_history::{Folders, Listing, LogFile};
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+pub use self::snapshot::Snapshot;
+pub use self::store::Store;
+pub use self::update::Step;
+use crate::entry::{Entry, Tag};
+use crate::{Paths, Warning};
+
+type Segment = fathom_text_index::Segment<Tag>;
+
+pub struct Index {
+    root: PathBuf,
+    store: Store,
+    /// By session folder.
+    entries: HashMap<String, Arc<Entry>>,
+    segments: HashMap<u64, Arc<Segment>>,
+    /// Folders that could not be listed.
+    failures: Vec<Warning>,
+    unsaved: bool,
+    /// Made while the logs were being listed, in the hope that none has changed.
+    as_loaded: Option<Arc<Snapshot>>,
+}
+
+impl Index {
+    /// An index that holds nothing yet, whatever is saved.
+    pub fn empty(paths: &Paths) -> Self {
+        let (root, store) = (paths.sessions.clone(), Store::new(paths.index()));
+        Self {
+            root,
+            store,
+            entries: HashMap::default(),
+            segments: HashMap::default(),
+            failures: Vec::new(),
+            unsaved: true,
+            as_loaded: None,
+        }
+    }
+
+    /// As much of the saved index as opens, the first thing that was wrong with it, and the logs.
+    pub fn load(paths: &Paths) -> (Self, Option<io::Error>, Listing) {
+        let mut index = Self::empty(paths);
+        let (fault, folders) = rayon::join(|| index.open(), || Folders::list(&paths.sessions));
+        let list = || index.list_in(folders);
+        let (as_loaded, listing) = rayon::join(|| index.snapshot(), list);
+        index.as_loaded = Some(as_loaded);
+        (index, fault, listing)
+    }
+
+    /// Takes in the saved index, and returns the first thing that was wrong with it.
+    fn open(&mut self) -> Option<io::Error> {
+        let entries = match self.store.read_catalogue() {
+            Ok(entries) => entries,
+            Err(error) => return Some(error),
+        };
+        let ids: HashSet<u64> =
+            entries.iter().flat_map(Entry::all_spans).map(|span| span.segment).collect();
+        self.entries =
+            entries.into_iter().map(|entry| (entry.log.folder.clone(), Arc::new(entry))).collect();
+        self.unsaved = false;
+        let opened: Vec<_> = ids.par_iter().map(|&id| (id, self.store.open_segment(id))).collect();
+        let mut fault = None;
+        for (id, segment) in opened {
+            match segment {
+                Ok(segment) => drop(self.segments.insert(id, Arc::new(segment))),
+                Err(error) => {
+                    self.discard(id);
+                    fault.get_or_insert(io::Error::other(format!(
+                        "a segment does not open: {error}"
+                    )));
+                }
+            }
+        }
+        fault
+    }
+
+    /// The logs as they are now.
+    pub fn list(&self) -> Listing {
+        self.list_in(Folders::list(&self.root))
+    }
+
+    fn list_in(&self, folders: Folders) -> Listing {
+        folders.logs(&|folder| Some(&self.entries.get(folder)?.log))
+    }
+
+    /// Forgets a bad segment and every log in it, so that the next update reads those again.
+    pub fn discard(&mut self, segment: u64) {
+        self.segments.remove(&segment);
+        self.entries.retain(|_, entry| entry.all_spans().all(|span| span.segment != segment));
+        self.unsaved = true;
+    }
+
+    /// Checks every byte and discards what is bad. Returns the first fault.
+    pub fn verify(&mut self) -> Option<io::Error> {
+        let checked =
+            self.segments.iter().filter_map(|(&id, segment)| Some((id, segment.verify().err()?)));
+        let faults: Vec<_> = checked.collect();
+        faults.iter().for_each(|&(id, _)| self.discard(id));
+        faults.into_iter().next().map(|(_, error)| error)
+    }
+
+    /// The entry for `log`, if it is up to date.
+    pub fn current(&self, log: &LogFile) -> Option<&Arc<Entry>> {
+        self.entries.get(&log.folder).filter(|entry| entry.is_current(log))
+    }
+
+    /// How many logs are indexed that `listing` lacks.
+    pub fn departed(&self, listing: &Listing) -> usize {
+        self.entries.len()
+            - listing.logs.iter().filter(|log| self.entries.contains_key(&log.folder)).count()
+    }
+
+    pub fn is_saved(&self) -> bool {
+        !self.unsaved
+    }
+
+    /// Makes this the saved index. Fails with `WouldBlock` while another process is saving.
+    pub fn save(&mut self) -> io::Result<()> {
+        if self.unsaved {
+            self.as_loaded = None;
+            let entries: Vec<&Entry> = self.entries.values().map(Arc::as_ref).collect();
+            self.store.save(&entries, &mut self.segments)?;
+            self.unsaved = false;
+        }
+        Ok(())
+    }
+
+    fn drop_unused_segments(&mut self) {
+        let spans = self.entries.values().flat_map(|entry| entry.all_spans());
+        let used: HashSet<u64> = spans.map(|span| span.segment).collect();
+        self.segments.retain(|id, _| used.contains(id));
+    }
+}

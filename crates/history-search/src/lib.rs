@@ -1,0 +1,41 @@
+//! Searching and reading a DSH history.
+//!
+//! This crate joins `fathom-history`, which knows logs, to `fathom-text-index`, which knows text. It
+//! owns what lies between: keeping the index in step with the logs, and the rules of scope. Every
+//! request is answered from a *view*, a table of sessions and messages that comes either from the
+//! index or from a scan of the logs, so both ways share all the code that decides a result.
+
+mod api;
+mod branches;
+mod corpus;
+mod dates;
+mod entry;
+mod error;
+mod health;
+mod history_search;
+mod index;
+mod live;
+mod names;
+mod options;
+mod present;
+mod read;
+mod runs;
+mod scan;
+mod scope;
+mod search;
+mod semantic;
+mod view;
+mod watch;
+mod workers;
+
+pub use api::*;
+pub use branches::{BranchLookup, BranchSource, Visibility, Visible};
+pub use error::Error;
+pub use fathom_base::Progress;
+pub use fathom_history::{Include, NEWEST_FORMAT, Role};
+pub use health::{Health, IndexHealth, health};
+pub use history_search::HistorySearch;
+pub use live::Event;
+pub use options::{Mode, Paths};
+pub use runs::{About, Contents, RunSource, RunStamp};
+pub use semantic::{Comparison, MessageKey, SemanticScorer, Similarity};

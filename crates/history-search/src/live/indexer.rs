@@ -1,0 +1,215 @@
+//! The thread that owns the index. With nothing to do it sleeps, with no timer.
+
+use std::io::ErrorKind;
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use fathom_history::{Listing, list_logs};
+use notify::RecommendedWatcher;
+
+use super::{Event, Observer, PendingChanges, Shared};
+use crate::index::{Index, Step};
+use crate::watch::{Change, watch};
+use crate::{Error, Mode, Paths, Progress};
+
+/// A running agent appends several times a second; this gathers those into one update.
+const GATHER: Duration = Duration::from_millis(400);
+/// Saving rewrites the whole catalogue, and others can read a few new turns for themselves.
+const SAVE_EVERY: Duration = Duration::from_secs(20);
+/// In a long update, this much work is lost to a kill at most.
+const CHECKPOINT_EVERY: Duration = Duration::from_secs(2);
+/// How long `fathom index` waits for another process to finish saving, and how often it looks.
+const LOCK_PATIENCE: Duration = Duration::from_secs(5);
+const LOCK_POLL: Duration = Duration::from_millis(20);
+
+pub fn run(shared: &Arc<Shared>, paths: &Paths, mode: Mode, observer: Observer) {
+    let _ended = Ended(shared);
+    let mut indexer =
+        Indexer { shared, paths, mode, observer, watcher: None, saved: None, has_failed: false };
+    let (mut work, mut ticket) = indexer.take_work();
+    indexer.ensure_watching();
+    let (mut index, _, listing) = match mode {
+        Mode::Rebuild => (Index::empty(paths), None, list_logs(&paths.sessions)),
+        _ => Index::load(paths),
+    };
+    if mode == Mode::Verify {
+        index.verify();
+    }
+    let mut listing = Some(listing);
+    loop {
+        indexer.update(&mut index, work, listing.take(), ticket);
+        if !indexer.rest(&mut index) {
+            break;
+        }
+        (work, ticket) = indexer.take_work();
+    }
+    let had_changes = !index.is_saved() || indexer.saved.is_some() || mode == Mode::Verify;
+    if indexer.save(&mut index) && had_changes && mode != Mode::Watch {
+        while indexer.compact(&mut index) {}
+        indexer.save(&mut index);
+    }
+}
+
+/// Releases waiting requests however the thread ends.
+struct Ended<'a>(&'a Shared);
+
+impl Drop for Ended<'_> {
+    fn drop(&mut self) {
+        self.0.state.lock().ended = true;
+        self.0.changed.notify_all();
+    }
+}
+
+struct Indexer<'a> {
+    shared: &'a Arc<Shared>,
+    paths: &'a Paths,
+    mode: Mode,
+    observer: Observer,
+    watcher: Option<RecommendedWatcher>,
+    /// When saving was last tried.
+    saved: Option<Instant>,
+    has_failed: bool,
+}
+
+impl Indexer<'_> {
+    fn take_work(&self) -> (PendingChanges, u64) {
+        let mut state = self.shared.state.lock();
+        self.shared.changed.wait_while_for(
+            &mut state,
+            |state| !state.urgent && !state.closing,
+            GATHER,
+        );
+        (std::mem::take(&mut state.work), state.taken)
+    }
+
+    /// The root may not exist yet, or the system may be out of watches; then each listing tries again.
+    fn ensure_watching(&mut self) {
+        if self.mode == Mode::Watch && !self.shared.state.lock().watching {
+            let shared = self.shared.clone();
+            self.watcher = None;
+            self.watcher = watch(&self.paths.sessions, move |change| shared.note(change)).ok();
+            self.shared.state.lock().watching = self.watcher.is_some();
+        }
+    }
+
+    fn update(
+        &mut self,
+        index: &mut Index,
+        work: PendingChanges,
+        mut listing: Option<Listing>,
+        ticket: u64,
+    ) {
+        let began = Instant::now();
+        work.bad_segments.iter().for_each(|&segment| index.discard(segment));
+        if work.list_all && listing.is_none() {
+            self.ensure_watching();
+            listing = Some(index.list());
+        }
+        let shared = self.shared;
+        let is_closing = || shared.state.lock().closing;
+        let mut checkpoint = began;
+        let mut report = |step: Step| match step {
+            Step::Read(progress) => (self.observer)(Event::Progress(progress)),
+            Step::Covered(progress, index) => {
+                if self.mode == Mode::Watch {
+                    self.publish(index, Some(progress));
+                }
+                if checkpoint.elapsed() >= CHECKPOINT_EVERY {
+                    self.save(index);
+                    checkpoint = Instant::now();
+                }
+            }
+        };
+        match listing {
+            Some(listing) => index.update_all(listing, &is_closing, &mut report),
+            None => index.update_folders(work.folders, &is_closing, &mut report),
+        }
+        if is_closing() {
+            return;
+        }
+        self.publish(index, None);
+        if !index.is_saved() || checkpoint > began {
+            (self.observer)(Event::Updated);
+        }
+        let mut state = shared.state.lock();
+        (state.served, state.urgent) = (ticket, false);
+        if work.list_all {
+            state.listed = Some(began);
+        }
+        shared.changed.notify_all();
+    }
+
+    fn publish(&self, index: &Index, coverage: Option<Progress>) {
+        let snapshot = index.snapshot();
+        let mut state = self.shared.state.lock();
+        let _freed_after_the_lock = state.snapshot.replace(snapshot);
+        state.coverage = coverage;
+        drop(state);
+        self.shared.changed.notify_all();
+    }
+
+    /// Does chores and sleeps until there is work. Returns false when it is time to close.
+    fn rest(&mut self, index: &mut Index) -> bool {
+        let mut may_compact = self.mode == Mode::Watch;
+        let mut may_save = self.mode == Mode::Watch;
+        loop {
+            let mut state = self.shared.state.lock();
+            if state.closing || state.urgent && state.served < state.taken {
+                return !state.closing;
+            }
+            let save_at = (may_save && !index.is_saved())
+                .then(|| self.saved.map_or_else(Instant::now, |saved| saved + SAVE_EVERY));
+            if may_compact {
+                drop(state);
+                may_compact = self.compact(index);
+                if may_compact {
+                    self.publish(index, None);
+                }
+            } else if save_at.is_some_and(|time| time <= Instant::now()) {
+                drop(state);
+                // After a failure the next change tries again, so that an idle engine stays idle.
+                may_save = self.save(index);
+                self.publish(index, None);
+            } else if state.served < state.taken || state.work.list_all {
+                return true;
+            } else if let Some(time) = save_at {
+                self.shared.changed.wait_until(&mut state, time);
+            } else {
+                self.shared.changed.wait(&mut state);
+            }
+        }
+    }
+
+    fn compact(&self, index: &mut Index) -> bool {
+        index.compact().unwrap_or_else(|error| {
+            if let Error::Segment(segment, _) = error {
+                self.shared.state.lock().work.bad_segments.push(segment);
+                self.shared.note(Change::Unknown);
+            }
+            false
+        })
+    }
+
+    fn save(&mut self, index: &mut Index) -> bool {
+        if index.is_saved() {
+            return true;
+        }
+        let began = *self.saved.insert(Instant::now());
+        // Whoever holds the lock is saving an index as good as this one, unless that is in doubt.
+        let may_yield = matches!(self.mode, Mode::Once | Mode::Watch);
+        let error = loop {
+            let Err(error) = index.save() else { return true };
+            let is_patient = !may_yield && !self.has_failed && began.elapsed() < LOCK_PATIENCE;
+            if error.kind() != ErrorKind::WouldBlock || !is_patient {
+                break error;
+            }
+            thread::sleep(LOCK_POLL);
+        };
+        let is_expected = error.kind() == ErrorKind::WouldBlock && may_yield;
+        if !is_expected && !std::mem::replace(&mut self.has_failed, true) {
+            (self.observer)(Event::NotSaved(error));
+        }
+        false
+    }
+}

@@ -1,0 +1,31 @@
+//! Documents and a query in; ranked hits with snippets out.
+//!
+//! A [`Query`] is a list of [`Probe`]s, and each probe can be counted in two ways that agree: in a
+//! text, or in a [`Segment`] of the index. [`rank`] sees only the counts. That is why a search with
+//! no index finds what a search with one does.
+//!
+//! The index is this crate's own rather than tantivy's because exact search needs every substring,
+//! down to one letter, with exact totals. A term index can give that only through positional
+//! n-grams of all text. Here a substring of a word is found by scanning the vocabulary, which is a
+//! hundredth the size of the text. The price is a file format to maintain; see [`segment`].
+
+mod fold;
+mod fuse;
+mod irregular;
+mod passages;
+mod probe;
+mod query;
+mod rank;
+mod score;
+pub mod segment;
+mod snippet;
+mod stop_words;
+
+pub use fold::{Folded, fold_char};
+pub use fuse::fuse;
+pub use passages::{Passage, best_passages};
+pub use probe::{Count, Probe};
+pub use query::{MAX_QUERY_CHARS, Query};
+pub use rank::{Candidate, Group, Postings, Ranked, Ranking, Wanted, rank};
+pub use segment::{Segment, SegmentBuilder};
+pub use snippet::{Snippet, matches, snippet};
