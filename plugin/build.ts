@@ -44,7 +44,7 @@ async function pack(engine: string, file: string): Promise<void> {
 /** Writes `bin` and `lib` in `stage`. */
 async function bundle(engine: string, stage: string): Promise<void> {
   await build({
-    entryPoints: ['index.ts', 'agents/interpreter-thread.ts'].map((file) =>
+    entryPoints: ['index.ts', 'dsh/run-code/interpreter-thread.ts'].map((file) =>
       join(source, 'src/host', file),
     ),
     entryNames: '[name]',

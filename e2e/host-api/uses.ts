@@ -1,7 +1,7 @@
 /**
  * What one half of the plugin uses of the host, read from its type files by the compiler.
  *
- * The host ships no types, so code cannot use a member before a `dsh.ts` or `modules.d.ts` has it.
+ * The host ships no types, so code cannot use a member before a type file in `dsh/` has it.
  */
 
 import { readFileSync } from 'node:fs'
@@ -28,7 +28,7 @@ export interface Uses {
 const ROOTS = ['Services', 'Scope', 'Agent']
 /** The catalogue declares this whole, and most of its fields are optional. */
 const LEAF = 'header'
-const TYPE_FILE = /\/plugin\/src\/.*\/(dsh|modules\.d)\.ts$/
+const TYPE_FILE = /\/plugin\/src\/.*\/dsh\/([\w-]*types|modules\.d)\.ts$/
 
 export function usesOf(half: 'host' | 'ui'): Uses {
   const folder = join(ROOT, 'plugin/src', half)
@@ -36,7 +36,7 @@ export function usesOf(half: 'host' | 'ui'): Uses {
   try {
     const snapshot = api.createSnapshot({ openProjects: [join(folder, 'tsconfig.json')] })
     const { checker, program } = required(snapshot.getProjects()[0], folder)
-    const file = required(checker.getSymbolOfSourceFile(join(folder, 'dsh.ts')), 'dsh.ts')
+    const file = required(checker.getSymbolOfSourceFile(join(folder, 'dsh/types.ts')), 'types.ts')
     const isHosts = ({ declarations }: TsSymbol) =>
       declarations.some(({ path }) => TYPE_FILE.test(path))
     const propertiesOf = (name: string): TsSymbol[] => {

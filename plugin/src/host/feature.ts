@@ -1,8 +1,8 @@
 /** What each feature is given. */
 
-import type { Context } from './dsh.ts'
+import type { Context } from './dsh/types.ts'
 import type { Engine } from './engine/supervisor.ts'
-import type { EventStream } from './events.ts'
+import type { EventStream } from './http/events.ts'
 import type { Notices } from './notices.ts'
 import type { Settings } from './settings.ts'
 

@@ -1,10 +1,10 @@
 /** All settings, gathered from the features. They are flat, and each can change while we run. */
 
 import z from '@deepseek-ai/schemastery'
-import { branchSettings } from './branches/settings.ts'
 import { engineSettings } from './engine/settings.ts'
-import { researchSettings } from './research/settings.ts'
-import { searchSettings } from './search/settings.ts'
+import { branchSettings } from './features/branches/settings.ts'
+import { researchSettings } from './features/research/settings.ts'
+import { searchSettings } from './features/search/settings.ts'
 
 export const Config = z.object({
   ...engineSettings,

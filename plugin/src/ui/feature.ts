@@ -1,6 +1,6 @@
 /** Starts one feature of the page so that it cannot harm the page or the other features. */
 
-import type { Context, Scope, Services } from './dsh.ts'
+import type { Context, Scope, Services } from './dsh/types.ts'
 
 /**
  * Runs `register` once the services exist. The host shows nothing but an error if a plugin throws

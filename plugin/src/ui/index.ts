@@ -1,10 +1,11 @@
 /** The plugin's browser half. */
 
-import { branches } from './branches/index.tsx'
-import type { Scope } from './dsh.ts'
-import { research } from './research/index.tsx'
-import { search } from './search/index.tsx'
-import { settings } from './settings/index.tsx'
+import type { Scope } from './dsh/types.ts'
+import { branches } from './features/branches/index.tsx'
+import { research } from './features/research/index.tsx'
+import { search } from './features/search/index.tsx'
+import { settings } from './features/settings/index.tsx'
+import './styles.css'
 
 export function apply(ctx: Scope): void {
   for (const start of [search, research, settings, branches]) start(ctx)

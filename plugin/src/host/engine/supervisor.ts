@@ -8,7 +8,7 @@
 import { existsSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type Notice, noticeText } from '../../shared/notices.ts'
-import type { Dispose } from '../dsh.ts'
+import type { Dispose } from '../dsh/types.ts'
 import type { Notices } from '../notices.ts'
 import { whyMissing } from './launch.ts'
 import { EngineProcess, type Launch } from './process.ts'

@@ -1,0 +1,279 @@
+/** The parts of the host's server API that run and confine agents, beyond those in `types.ts`. */
+
+import type { Agent, Scope, Services, ToolRun } from './types.ts'
+
+export interface Block {
+  type: string
+  text?: string
+}
+
+export interface Message {
+  id: string
+  content: Block[]
+  source: { kind: string }
+}
+
+export interface Route {
+  provider: string
+  model: string
+  reasoningEffort?: string
+}
+
+export interface TokenUsage {
+  inputTokens: number
+  outputTokens: number
+  cacheReadTokens?: number
+  cacheWriteTokens?: number
+}
+
+export interface ModelFailure {
+  code: string
+  message: string
+  status?: number
+}
+
+/** Why a turn, or a single model call, ended. */
+export interface Ending {
+  kind: string
+  error?: ModelFailure
+  failure?: ModelFailure
+}
+
+export type SessionEvent =
+  | { type: 'assistant/message'; data: { turn: number; message: Message; usage?: TokenUsage } }
+  /** A request that failed or was cancelled, and left no message. */
+  | { type: 'assistant/attempt'; data: { stream: { chunk?: Chunk }[] } }
+  | { type: 'turn/end'; data: { turn: number; reason: Ending } }
+
+export type Chunk =
+  | { type: 'text-delta'; text: string }
+  | { type: 'usage'; usage: TokenUsage }
+  | { type: 'finish'; reason: Ending }
+
+/** A tool call on its way through the host. */
+export interface Call extends ToolRun {
+  arguments: unknown
+  rootCallId: string
+  token: unknown
+  /** Set for a call made from `run_code`. */
+  parent?: unknown
+}
+
+export type CallResult =
+  | { isError: false; content: Block[]; value: unknown }
+  | { isError: true; content: Block[]; error: { message: string } }
+
+export interface ToolSchema {
+  name: string
+  description: string
+  parameters: Record<string, unknown>
+}
+
+export interface ToolDefinition extends ToolSchema {
+  output: { schema: object; render(args: unknown, value: string): Block[] }
+  isConcurrencySafe?(): boolean
+  execute(args: unknown, call: Call): Promise<unknown>
+}
+
+export interface PromptAssembly {
+  sections: { name: string }[]
+  tools: ToolSchema[]
+}
+
+export interface Compaction {
+  compactIfNeeded(agent: Agent, ...rest: unknown[]): Promise<unknown>
+}
+
+export interface Workspace {
+  id: string
+  path: string
+  attachSession(sessionId: string): Promise<void>
+}
+
+export interface AskUserQuestionItem {
+  id: string
+  question: string
+  detail?: string
+  options: { label: string }[]
+  intent?: { kind: 'plan-review'; approve?: string }
+}
+
+export interface AskUserQuestionAnswerItem {
+  id: string
+  selected: string[]
+  custom?: string
+}
+
+/** The value of `web_search`, as far as it is the provider's. */
+export interface WebSearchResult {
+  sources: { url: string; title?: string; snippet?: string }[]
+}
+
+/** What the host's fetch provider returns. */
+export interface WebFetchResult {
+  url: string
+  statusCode: number
+  body: { kind: 'html' | 'text'; content: string }
+  truncated: boolean
+}
+
+export interface AgentSetup {
+  agentOptions: Route
+  setup(ctx: Agent['ctx'], agent: Agent): Promise<void>
+}
+
+export interface OwnedAgent {
+  agent: Agent
+  dispose(): Promise<void>
+}
+
+type Next<T> = () => Promise<T>
+type StepDecision = { kind: 'reject' } | { kind: 'enter'; messages: Message[] }
+
+declare module './types.ts' {
+  interface Agent {
+    /** What is registered here applies to this agent alone, and outlives the plugin. */
+    ctx: Context<'tools' | 'systemPrompt'>
+    inbox: { remove(messageId: string): boolean; clear(): void }
+    /** Behind a turn that fails or is stopped, the message waits until another one comes. */
+    followup(message: Message): void
+    /** Also discards all that is queued, unless told to keep it. */
+    cancel(cause: { kind: 'user' }, options?: { keepInbox: true }): void
+    whenIdle(): Promise<void>
+  }
+
+  interface Tools {
+    get(name: string, agent: Agent): ToolDefinition | undefined
+    restrict(filter: { allow: string[] } | { deny: string[] }): Dispose
+    guard(refuse: (call: Call) => string | undefined): Dispose
+    execute(call: Omit<Call, 'token'>): Promise<CallResult>
+  }
+
+  interface Scope {
+    on<K extends keyof Events>(event: K, listener: Events[K], options: { prepend: true }): Dispose
+  }
+
+  interface Services {
+    agents: {
+      get(id: string): Agent | undefined
+      list(): Agent[]
+      create(
+        options: AgentSetup & {
+          sessionId: string
+          meta: Session['header'] & { isSeeded?: boolean }
+          seed?: unknown[]
+          inheritedEventCount?: number
+        },
+      ): Promise<OwnedAgent>
+      resume(options: AgentSetup & { resumeSessionId: string }): Promise<OwnedAgent>
+      /** Runs `operation` on the agent's behalf, which decides whose sign-in a provider uses. */
+      withInitiator<T>(agent: Agent, operation: () => T): T
+    }
+    agentDefaultModel: { currentSelection(): Route }
+    /** Web profile only. */
+    agentPresets: {
+      list(): Promise<{ id: string; broken?: string }[]>
+      mount(ctx: Agent['ctx'], id?: string): Promise<unknown>
+      serviceFor(agent: Agent, name: 'compaction'): Compaction | undefined
+    }
+    appExit(status: number): void
+    appReady: { onReady(listener: () => void): Dispose }
+    compaction: Compaction
+    llm: {
+      listProviders(): { id: string }[]
+      listModels(provider: string): Promise<{ id: string }[]>
+      resolveModelInfo(
+        provider: string,
+        model: string,
+      ): Promise<{ context?: { contextWindow: number }; reasoning?: { efforts: { id: string }[] } }>
+      stream(
+        request: Route & {
+          system?: string
+          messages: { role: 'user'; content: Block[] }[]
+          signal: AbortSignal
+        },
+      ): AsyncIterable<Chunk>
+    }
+    permissionPresets: {
+      current(session: Session): string
+      set(session: Session, preset: string): void
+    }
+    sessionTitle: { rename(session: Session, title: string): unknown }
+    subagents: {
+      startActivation(spec: {
+        provider: 'spawn'
+        delivery: 'caller'
+        childId: string
+        label: string
+        signal: AbortSignal
+        request: { parent: Agent; prompt: Block[]; agentOptions: Route; agentPreset?: string }
+      }): Promise<{
+        result: Promise<{ stopReason: string; diagnostic?: string }>
+        dispose(): Promise<void>
+      }>
+    }
+    systemPrompt: {
+      section(section: {
+        name: string
+        order: number
+        text: string
+        interpolate: false
+        complete: true
+      }): Dispose
+      /** Leaves the host's own address and policies out of prompts. The working folder stays. */
+      suppressRuntimeContext(): Dispose
+    }
+    userQuestions: {
+      ask(request: {
+        agent: Agent
+        signal: AbortSignal
+        questions: AskUserQuestionItem[]
+      }): Promise<{ answers: AskUserQuestionAnswerItem[] }>
+    }
+    web: {
+      /** Not in the host's catalogue, so a newer host may lack it. */
+      config?: { fetchProvider?: { get(): string | undefined } }
+      fetch(request: { url: string }, signal: AbortSignal): Promise<WebFetchResult>
+    }
+    /** Web profile only. */
+    workspaceRegistry: {
+      archivedSessionIds: readonly string[]
+      get(id: string): Workspace | undefined
+      list(): Workspace[]
+      create(path: string, title: string): Promise<Workspace>
+      archiveSession(id: string, options: { stopActivity: boolean }): Promise<void>
+    }
+  }
+
+  interface Events {
+    /** Runs before the agent's first request. If it throws, the agent is not created. */
+    'agent/created': (event: { agent: Agent }) => unknown
+    'agent/disposed': (event: { agent: Agent }) => void
+    'agent/inbox/claimed': (event: { message: Message; turn: number }) => void
+    'agent/inbox/discarded': (event: { message: Message }) => void
+    'agent/pre-step': (
+      event: { messages: Message[] },
+      next: Next<StepDecision>,
+    ) => Promise<StepDecision>
+    'agent/request': (event: unknown, next: Next<Route>) => Promise<Route>
+    'session/event': (session: Session, event: SessionEvent) => void
+    'system-prompt/assemble': (
+      draft: unknown,
+      context: unknown,
+      next: Next<PromptAssembly>,
+    ) => Promise<PromptAssembly>
+    'tools/execute': (call: Call, next: Next<CallResult>) => Promise<CallResult>
+    'tools/result': (call: Call, result: CallResult) => void
+  }
+}
+
+/** A service that a feature cannot do without. */
+export function service<K extends keyof Services>(ctx: Scope, name: K): Services[K] {
+  const found = ctx.get(name)
+  if (!found) throw new Error(`Fathom needs the host's ${name} service, which this profile lacks.`)
+  return found
+}
+
+export function textOf(content: Block[]): string {
+  return content.map((block) => (block.type === 'text' ? block.text : '')).join('')
+}

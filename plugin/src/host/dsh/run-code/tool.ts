@@ -1,0 +1,51 @@
+/**
+ * `run_code` for a confined agent.
+ *
+ * The host runs programs in Node, where even the read-only preset lets them read any file, the
+ * user's conversations included, and start processes. A confined agent's programs therefore run in
+ * an interpreter that has nothing but the agent's tools.
+ */
+
+import type { Call, CallResult, ToolDefinition, ToolSchema } from '../agent-types.ts'
+import type { Agent } from '../types.ts'
+import { interpret } from './interpreter.ts'
+
+export const RUN_CODE = 'run_code'
+
+/** Takes the place of the host's description, which promises Node and a lasting state. */
+export function describeRunCode(tools: ToolDefinition[]): ToolSchema {
+  const declarations = tools.map(
+    ({ name, description, parameters, output }) =>
+      `tools.${name}: ${description}\nArguments: ${JSON.stringify(parameters)}\nResult: ${JSON.stringify(output.schema)}`,
+  )
+  const rules =
+    'Runs a program, which is the only way to call the tools below: `await tools.name(args)`. ' +
+    'A failed call throws. You see only what the program returns or passes to console.log. ' +
+    'There are no modules, files, timers or network, and nothing is kept between programs.'
+  const properties = {
+    code: { type: 'string', description: 'The body of an async function, in plain JavaScript.' },
+    description: { type: 'string', description: 'What the program does, in a few words.' },
+  }
+  return {
+    name: RUN_CODE,
+    description: [rules, ...declarations].join('\n\n'),
+    parameters: { type: 'object', properties, required: ['code', 'description'] },
+  }
+}
+
+/** Runs the program. Its tool calls go through the host, and so past the agent's guard. */
+export async function runCode(agent: Agent, call: Call, tools: string[]): Promise<CallResult> {
+  const { code } = call.arguments as { code?: unknown }
+  if (typeof code !== 'string') throw new Error('`code` must be the text of a program.')
+  let count = 0
+  const logs = await interpret(code, tools, call.signal, async (name, args, signal) => {
+    const { rootCallId, token: parent } = call
+    const callId = `${call.callId}:code:${++count}`
+    const inner = { callId, rootCallId, parent, name, arguments: args, agent, signal }
+    const result = await agent.ctx.tools.execute(inner)
+    if (result.isError) throw new Error(result.error.message)
+    return result.value
+  })
+  // The host renders the value as it does for its own programs.
+  return { isError: false, content: [], value: { logs } }
+}

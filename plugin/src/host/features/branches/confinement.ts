@@ -1,0 +1,73 @@
+/**
+ * Keeps a branch from changing anything, without changing what its model is sent.
+ *
+ * A guard judges each call as it is about to run. Programs run in an interpreter that has nothing
+ * but those guarded calls, because in the host's own runtime even a read-only one has the network.
+ */
+
+import * as modules from 'node:module'
+import { type Call, type CallResult, service } from '../../dsh/agent-types.ts'
+import { RUN_CODE, runCode } from '../../dsh/run-code/tool.ts'
+import type { Agent, Scope } from '../../dsh/types.ts'
+import { messageOf } from '../../engine/rpc.ts'
+import { sessionRead, sessionSearch, superSearch } from '../search/schemas.ts'
+
+const HISTORY_TOOLS = [sessionSearch, sessionRead, superSearch]
+const PROGRAM_RULES =
+  'This is a read-only branch. Here a program has only `tools` and `console`: no modules, files or network, and nothing is kept between programs.'
+const WRAPPER = 'async function program() {\n'
+
+/** Lets only the tools in `allowed()` run. It holds for as long as the agent is loaded. */
+export function confine(agent: Agent, allowed: () => string[]): void {
+  const { tools } = agent.ctx
+  // Another plugin's tool of the same name would not keep to the branch's ancestors.
+  const isForeign = (name: string): boolean =>
+    HISTORY_TOOLS.some(
+      (ours) => ours.name === name && ours.description !== tools.get(name, agent)?.description,
+    )
+  const mayRun = (name: string): boolean => allowed().includes(name) && !isForeign(name)
+  tools.guard(({ name, arguments: input }) => {
+    if ((input as { sandbox_permissions?: unknown } | null)?.sandbox_permissions !== undefined) {
+      return 'This is a read-only branch, which cannot be given wider permissions.'
+    }
+    if (mayRun(name)) return undefined
+    const others = allowed().filter((name) => mayRun(name) && tools.get(name, agent))
+    return `${name} is refused: this is a read-only branch. It may use ${others.join(', ') || 'no tools'}.`
+  })
+  agent.ctx.on('tools/execute', (call, next) =>
+    call.name === RUN_CODE ? runProgram(agent, call) : next(),
+  )
+}
+
+/** Tells the model and the host's sandbox. It is logged, so it holds without Fathom too. */
+export function makeReadOnly(ctx: Scope, agent: Agent): void {
+  service(ctx, 'permissionPresets').set(agent.session, 'read-only')
+}
+
+/** Takes out of the request each tool that `keep` does not want. */
+export function hideTools(agent: Agent, keep: (name: string) => boolean): void {
+  for (const { name } of agent.ctx.tools.schemas(agent)) {
+    try {
+      if (!keep(name)) agent.ctx.tools.restrict({ deny: [name] })
+    } catch {
+      // An agent's own tools cannot be hidden, from its parent either. The guard still judges them.
+    }
+  }
+}
+
+async function runProgram(agent: Agent, call: Call): Promise<CallResult> {
+  try {
+    const names = agent.ctx.tools.schemas(agent).map(({ name }) => name)
+    const code = withoutTypes(String((call.arguments as { code?: unknown }).code ?? ''))
+    const callable = names.filter((name) => name !== RUN_CODE)
+    return await runCode(agent, { ...call, arguments: { code } }, callable)
+  } catch (error) {
+    throw new Error(`${messageOf(error)}\n${PROGRAM_RULES}`)
+  }
+}
+
+/** The inherited prompt asks for TypeScript. Types become spaces, so the wrapper keeps its length. */
+function withoutTypes(body: string): string {
+  const node = modules as unknown as { stripTypeScriptTypes(code: string): string }
+  return node.stripTypeScriptTypes(`${WRAPPER}${body}\n}`).slice(WRAPPER.length, -1)
+}

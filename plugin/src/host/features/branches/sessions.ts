@@ -1,0 +1,188 @@
+/** The host's side of branches: forks their sessions, and runs their turns. The engine decides. */
+
+import { randomUUID } from 'node:crypto'
+import { createUserMessage } from '@deepseek-ai/dsh-llm'
+import { buildForkSeed } from '@deepseek-ai/dsh-session'
+import type { Completion, Fork, Question } from '../../../wire/branches.ts'
+import { type AgentSetup, type OwnedAgent, service } from '../../dsh/agent-types.ts'
+import { type Inheritance, inheritanceOf, readLog, through } from '../../dsh/inheritance.ts'
+import { RpcError } from '../../engine/rpc.ts'
+import type { PluginContext } from '../../feature.ts'
+import { confine, hideTools, makeReadOnly } from './confinement.ts'
+
+/** A loaded agent holds all of its history in memory, so an idle one is unloaded after this long. */
+const LINGER_MS = 60_000
+
+interface Loaded extends OwnedAgent {
+  root: string
+  /** What may run in the current turn. */
+  tools: string[]
+  unloading?: NodeJS.Timeout
+}
+
+export class BranchSessions {
+  private readonly loaded = new Map<string, Loaded>()
+  /** A session cannot be loaded again before it has been let go. */
+  private readonly leaving = new Map<string, Promise<unknown>>()
+
+  constructor(private readonly ctx: PluginContext) {
+    ctx.on('agent/status', ({ agent }) => this.linger(agent.id))
+    ctx.on('agent/disposed', ({ agent }) => this.forget(agent.id))
+  }
+
+  /** The conversation of a loaded branch; for any other session, itself. */
+  rootOf(session: string): string {
+    return this.loaded.get(session)?.root ?? session
+  }
+
+  async running(sessions: string[]): Promise<string[]> {
+    const agents = sessions.flatMap((id) => service(this.ctx, 'agents').get(id) ?? [])
+    const running = agents.filter(({ status }) => status === 'running').map(({ id }) => id)
+    // A session that is being unloaded refuses this, and is written out anyway.
+    await Promise.allSettled(agents.map(async ({ session }) => this.ctx.sessions.flush(session)))
+    return running
+  }
+
+  async fork({ root, parent, source }: Fork): Promise<string> {
+    this.requireActive(root)
+    const whole = await readLog(this.ctx, source.session)
+    const log = through(whole, source.turn)
+    const count = log.events.length
+    // Before the first turn no model was chosen yet, so the conversation's is taken.
+    const inheritance = inheritanceOf(this.ctx, source.turn > 0 ? log : whole)
+    const { cwd } = log.header
+    const { preset: agentPreset } = inheritance
+    const { agent } = await this.load(root, inheritance, (setup) =>
+      service(this.ctx, 'agents').create({
+        ...setup,
+        sessionId: `session-${randomUUID()}`,
+        ...(count > 0 && {
+          seed: buildForkSeed(log.events, count - 1),
+          inheritedEventCount: count,
+        }),
+        // This origin is what keeps it out of the session list.
+        meta: {
+          origin: 'subagent',
+          parentSession: parent,
+          isSeeded: count > 0,
+          ...(cwd && { cwd }),
+          ...(agentPreset && { agentPreset }),
+        },
+      }),
+    )
+    await this.ctx.sessions.flush(agent.session)
+    return agent.id
+  }
+
+  async send({ root, session, text, tools }: Question): Promise<void> {
+    this.requireActive(root)
+    const branch = this.loaded.get(session) ?? (await this.resume(root, session))
+    const content = [{ type: 'text', text }]
+    branch.tools = tools
+    branch.agent.followup(createUserMessage({ content, source: { kind: 'user' } }))
+    await this.ctx.sessions.flush(branch.agent.session)
+  }
+
+  /** Ends the turn that a branch is running, if any. */
+  async cancel(session: string): Promise<void> {
+    const agent = this.loaded.get(session)?.agent
+    agent?.cancel({ kind: 'user' })
+    await agent?.whenIdle()
+  }
+
+  async stop(sessions: string[]): Promise<void> {
+    await Promise.all(sessions.map((id) => this.cancel(id)))
+    await Promise.all(sessions.map((id) => this.unload(id)))
+  }
+
+  async archive(sessions: string[]): Promise<void> {
+    const registry = service(this.ctx, 'workspaceRegistry')
+    // The host refuses a session whose log is gone, and such a one needs no archiving.
+    await Promise.allSettled(
+      sessions.map((id) => registry.archiveSession(id, { stopActivity: true })),
+    )
+  }
+
+  async complete({ session, system, prompt }: Completion, signal: AbortSignal): Promise<string> {
+    const { route } = inheritanceOf(this.ctx, await readLog(this.ctx, session))
+    const messages = [{ role: 'user' as const, content: [{ type: 'text', text: prompt }] }]
+    let text = ''
+    for await (const chunk of service(this.ctx, 'llm').stream({
+      ...route,
+      system,
+      messages,
+      signal,
+    })) {
+      if (chunk.type === 'text-delta') text += chunk.text
+      if (chunk.type === 'finish' && chunk.reason.failure) {
+        throw new RpcError('MODEL_FAILED', chunk.reason.failure.message)
+      }
+    }
+    return text
+  }
+
+  /** The host would block the turn without saying why. */
+  private requireActive(root: string): void {
+    if (service(this.ctx, 'workspaceRegistry').archivedSessionIds.includes(root)) {
+      throw new RpcError('ARCHIVED', 'The conversation is archived. Restore it to ask in its tree.')
+    }
+  }
+
+  private async resume(root: string, resumeSessionId: string): Promise<Loaded> {
+    await this.leaving.get(resumeSessionId)
+    const inheritance = inheritanceOf(this.ctx, await readLog(this.ctx, resumeSessionId))
+    return this.load(root, inheritance, (setup) =>
+      service(this.ctx, 'agents').resume({ ...setup, resumeSessionId }),
+    )
+  }
+
+  private async load(
+    root: string,
+    { route, preset, hadTool }: Inheritance,
+    start: (setup: AgentSetup) => Promise<OwnedAgent>,
+  ): Promise<Loaded> {
+    const { agent, dispose } = await start({
+      agentOptions: route,
+      setup: async (ctx, agent) => {
+        await this.ctx.get('agentPresets')?.mount(ctx, preset)
+        confine(agent, () => this.loaded.get(agent.id)?.tools ?? [])
+      },
+    })
+    try {
+      // A fork has a copy of whatever was queued in its parent, and would run it.
+      agent.inbox.clear()
+      makeReadOnly(this.ctx, agent)
+      const main = service(this.ctx, 'agents').get(root)
+      const mainHas = (name: string): boolean => !main || !!this.ctx.tools.get(name, main)
+      hideTools(agent, (name) => hadTool(name) && mainHas(name))
+    } catch (error) {
+      await dispose()
+      throw error
+    }
+    const branch = { agent, dispose, root, tools: [] }
+    this.loaded.set(agent.id, branch)
+    this.linger(agent.id)
+    return branch
+  }
+
+  private linger(id: string): void {
+    const branch = this.loaded.get(id)
+    clearTimeout(branch?.unloading)
+    if (branch?.agent.status !== 'idle') return
+    branch.unloading = setTimeout(() => this.unload(id), LINGER_MS).unref()
+  }
+
+  private async unload(id: string): Promise<void> {
+    const branch = this.loaded.get(id)
+    this.forget(id)
+    // If this fails the session stays loaded, with no tool allowed, until the host stops.
+    if (branch) this.leaving.set(id, Promise.allSettled([branch.dispose()]))
+    await this.leaving.get(id)
+    this.leaving.delete(id)
+  }
+
+  private forget(id: string): void {
+    clearTimeout(this.loaded.get(id)?.unloading)
+    this.loaded.delete(id)
+  }
+}

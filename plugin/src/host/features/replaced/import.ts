@@ -1,0 +1,25 @@
+/** The import's route. The engine copies the files, and says which settings the host is to change. */
+
+import type { Import, ImportRequest } from '../../../wire/import.ts'
+import { RpcError } from '../../engine/rpc.ts'
+import type { Feature } from '../../feature.ts'
+import { serveApi } from '../../http/routes.ts'
+import { currentValues } from '../research/settings.ts'
+import { oldRows } from './plugins.ts'
+
+export const importRoute: Feature = (fathom) => {
+  const { ctx, engine, settings } = fathom
+  serveApi<ImportRequest | null>(fathom, 'POST', '/api/fathom/import', async (request) => {
+    const done = await engine.request<Import>('import', {
+      ...request,
+      settings: { ...currentValues(settings), maxResults: settings.maxResults.get() },
+      rows: Object.fromEntries(oldRows(ctx).map(({ options }) => [options.name, options.config])),
+    })
+    if (!request?.dryRun && Object.keys(done.settings).length > 0) {
+      const store = ctx.get('settings')
+      if (!store) throw new RpcError('HOST_ERROR', 'This profile cannot save settings.')
+      await store.update('fathom', done.settings)
+    }
+    return done
+  })
+}

@@ -1,0 +1,159 @@
+/** One node on the canvas, with the dot that opens its branches. */
+
+import { memo, type ReactElement, useLayoutEffect, useRef, useState } from 'react'
+import { excerpt } from '../../../kit/excerpt.ts'
+import { findWords } from '../../../kit/highlight.ts'
+import { useStore } from '../../../kit/store.ts'
+import type { Detail } from '../canvas/viewport.ts'
+import { CommandMenu, type NodeProps } from '../commands/buttons.tsx'
+import { run } from '../commands/commands.ts'
+import { foldedBy, isBranchHead, type Node } from '../state/nodes.ts'
+import { useText } from '../text.ts'
+import { AnswerActions, AnswerFacts, AnswerText, Ending, useAnswer } from './Answer.tsx'
+import { Capsule, Dot } from './Capsule.tsx'
+
+/** More than fills a card. The rest is drawn only when a search may have found something in it. */
+const CARD_CHARS = 1500
+
+interface Props extends NodeProps {
+  column: number
+  x: number
+  y: number
+  /** Given to an outline. A full card takes the height of its content. */
+  height: number | undefined
+  detail: Detail
+  isOpen: boolean
+  isSelected: boolean
+  isDimmed: boolean
+}
+
+export const Card = memo((props: Props): ReactElement => {
+  const { desk, node, column, x, y, height, detail, isOpen, isSelected, isDimmed } = props
+  const { t } = useText()
+  const { id, kind, line, turn } = node
+  const text = kind === 'head' ? (line.from ? line.label : t('main')) : (turn?.[kind] ?? '')
+  const inner = { desk, node, tabIndex: isSelected ? 0 : -1 }
+  const content = (): ReactElement | false => {
+    if (detail === 'block') return false
+    if (kind === 'head') return <Capsule {...inner} isOpen={isOpen} />
+    if (detail === 'outline') return <p className="fathom-card-outline">{excerpt(text)}</p>
+    return kind === 'question' ? <Question {...inner} /> : <Answer {...inner} />
+  }
+  return (
+    // biome-ignore lint/a11y/useKeyWithClickEvents: the canvas handles the keys.
+    // biome-ignore lint/a11y/useFocusableInteractive: the focus stays on the canvas.
+    <div
+      id={`fathom-node-${id}`}
+      className="fathom-card"
+      style={{ left: x, top: y, height }}
+      role="treeitem"
+      aria-level={column + 1}
+      aria-label={`${t(kind === 'head' ? 'branch' : kind)}: ${excerpt(text)}`}
+      aria-selected={isSelected}
+      aria-expanded={foldedBy(node).length > 0 ? isOpen : undefined}
+      data-node={id}
+      data-kind={kind === 'head' && !line.from ? 'root' : kind}
+      data-status={kind === 'answer' ? turn?.status : undefined}
+      data-dimmed={isDimmed || undefined}
+      data-measured={(detail === 'full' && kind !== 'head') || undefined}
+      onClick={({ target }) => (target as Element).closest('button') ?? desk.board.select(node)}
+      onDoubleClick={() => detail !== 'full' && desk.board.centre(node, 1)}
+    >
+      {content()}
+      {node.branches.length > 0 && !isBranchHead(node) && detail !== 'block' && (
+        <Dot {...inner} isOpen={isOpen} />
+      )}
+    </div>
+  )
+})
+
+const Question = memo((props: NodeProps): ReactElement => {
+  const question = props.node.turn?.question ?? ''
+  return (
+    <>
+      <Clipped {...props} text={question} draw={(text) => <QuestionText text={text} />} />
+      <div className="fathom-card-corner">
+        <CommandMenu {...props} />
+      </div>
+    </>
+  )
+})
+
+/** As it was typed, below the passage that it asks about. */
+export function QuestionText({ text }: { text: string }): ReactElement {
+  const [quoted = ''] = /^(?:>.*\n)+\n(?=[^\n])/.exec(text) ?? []
+  return (
+    <>
+      {quoted && (
+        <blockquote className="fathom-plain fathom-quote">
+          {quoted.replace(/^> ?/gm, '').trim()}
+        </blockquote>
+      )}
+      <div className="fathom-plain">{text.slice(quoted.length)}</div>
+    </>
+  )
+}
+
+const Answer = memo((props: NodeProps): ReactElement => {
+  const { desk, node } = props
+  const answer = useAnswer(desk, node)
+  return (
+    <>
+      <AnswerFacts node={node} />
+      <Clipped {...props} text={answer} draw={(text) => <AnswerText node={node} text={text} />} />
+      <Ending node={node} />
+      <AnswerActions {...props} />
+    </>
+  )
+})
+
+interface ClippedProps extends NodeProps {
+  text: string
+  draw(text: string): ReactElement
+}
+
+/** The start of a text; its end while it is written; or the place that a search has found. */
+function Clipped({ desk, node, tabIndex, text, draw }: ClippedProps): ReactElement {
+  const { t, language } = useText()
+  const { marks } = useStore(desk)
+  const box = useRef<HTMLDivElement>(null)
+  const [isCut, setCut] = useState(false)
+  const isRunning = isBeingWritten(node)
+  const isFound = tabIndex === 0 && marks.length > 0
+  const shown = isRunning || isFound ? text : text.slice(0, CARD_CHARS)
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: `shown` is what is measured.
+  useLayoutEffect(() => {
+    const element = box.current
+    if (!element) return
+    setCut(!isRunning && element.scrollHeight > element.clientHeight + 1)
+    if (isRunning || element.scrollTop > 0) element.scrollTop = isRunning ? element.scrollHeight : 0
+    const [word] = isFound && !isRunning ? findWords(element, marks) : []
+    if (!word) return
+    const { top, height } = element.getBoundingClientRect()
+    const share = (word.getBoundingClientRect().top - top) / height
+    if (share > 0.7) element.scrollTop = (share - 0.4) * element.clientHeight
+  }, [shown, isRunning, isFound, marks])
+
+  return (
+    <div className="fathom-card-body" data-cut={isCut || undefined}>
+      <div ref={box} className="fathom-card-text" data-quotable={node.id}>
+        {draw(shown)}
+      </div>
+      {isCut && (
+        <button
+          type="button"
+          className="fathom-card-rest"
+          tabIndex={-1}
+          onClick={() => run('read', desk, node, language)}
+        >
+          {t('showAll')}
+        </button>
+      )}
+    </div>
+  )
+}
+
+function isBeingWritten({ kind, turn }: Node): boolean {
+  return kind === 'answer' && turn?.status === 'running'
+}

@@ -1,0 +1,131 @@
+/** Tree View's dialogs: deleting a branch, the list of keys, and a summary with nowhere to go. */
+
+import { Button, Modal, ShortcutKeys, writeClipboard } from '@deepseek-ai/dsh-client-ui-primitives'
+import { type ReactElement, type ReactNode, useState } from 'react'
+import { useStore } from '../../../kit/store.ts'
+import { COMMAND_NAMES, COMMANDS, isOffered } from '../commands/commands.ts'
+import type { Desk } from '../state/controller.ts'
+import { count, reasonOf, useText } from '../text.ts'
+
+export function Dialogs({ desk }: { desk: Desk }): ReactElement {
+  const { deleting, showsKeys, ready } = useStore(desk)
+  const unplaced = useStore(desk.unplaced)
+  return (
+    <>
+      {deleting && <Deletion desk={desk} session={deleting} />}
+      {showsKeys && <Keys desk={desk} />}
+      {ready && unplaced && <Summary desk={desk} text={unplaced} />}
+    </>
+  )
+}
+
+function Deletion({ desk, session }: { desk: Desk; session: string }): ReactNode {
+  const { t } = useText()
+  const { refusal } = useStore(desk)
+  const head = useStore(desk.board).nodes.get(session)
+  const [isBusy, setBusy] = useState(false)
+  if (!head) return null
+  const { label, size, running } = head.line
+  const close = (): void => {
+    desk.update({ refusal: undefined })
+    desk.dismiss('deleting')
+  }
+  const confirm = async (): Promise<void> => {
+    setBusy(true)
+    await desk.delete(head)
+    setBusy(false)
+  }
+  const branches = count(t, 'branches', size.branches)
+  const messages = count(t, 'messages', size.messages)
+  return (
+    <Modal
+      open
+      title={t('deleteTitle')}
+      closeLabel={t('close')}
+      className="fathom-tree-dialog"
+      onClose={close}
+      footer={
+        <>
+          <Button variant="outline" data-modal-autofocus onClick={close}>
+            {t('cancel')}
+          </Button>
+          <Button variant="outline" className="fathom-danger" disabled={isBusy} onClick={confirm}>
+            {t('deleteConfirm')}
+          </Button>
+        </>
+      }
+    >
+      <p>
+        {t('deleteBody', { label, branches, messages })} {running && t('deleteRunning')}
+      </p>
+      <p className="fathom-tree-aside">{t('deleteLogs')}</p>
+      {refusal && <p role="alert">{reasonOf(t, refusal)}</p>}
+    </Modal>
+  )
+}
+
+const VIEW_KEYS = [
+  ['keyMove', '↑', '↓'],
+  ['keyOpen', '→'],
+  ['keyClose', '←'],
+  ['keyDeep', 'Shift', '→'],
+  ['keyEnds', 'Home', 'End'],
+  ['collapseAll', 'Z'],
+  ['find', '/'],
+  ['keyZoom', '=', '-'],
+  ['fit', '0'],
+  ['actualSize', '1'],
+  ['focus', 'F'],
+  ['keyEscape', 'Esc'],
+] as const
+
+function Keys({ desk }: { desk: Desk }): ReactElement {
+  const { t } = useText()
+  const commands = COMMAND_NAMES.filter(isOffered).map(
+    (name) => [name, COMMANDS[name].key] as const,
+  )
+  return (
+    <Modal
+      open
+      title={t('keys')}
+      closeLabel={t('close')}
+      className="fathom-tree-dialog fathom-tree-keys"
+      onClose={() => desk.dismiss('showsKeys')}
+    >
+      <dl>
+        {[...VIEW_KEYS, ...commands].map(([name, ...keys]) => (
+          <div key={name}>
+            <dt>{t(name)}</dt>
+            <dd className="fathom-key">
+              <ShortcutKeys keys={keys} />
+            </dd>
+          </div>
+        ))}
+      </dl>
+    </Modal>
+  )
+}
+
+function Summary({ desk, text }: { desk: Desk; text: string }): ReactElement {
+  const { t } = useText()
+  return (
+    <Modal
+      open
+      title={t('bringBack')}
+      closeLabel={t('close')}
+      className="fathom-tree-dialog"
+      onClose={() => {
+        desk.unplaced.set('')
+        desk.canvas?.focus()
+      }}
+      footer={
+        <Button variant="primary" onClick={() => writeClipboard(text)}>
+          {t('copy')}
+        </Button>
+      }
+    >
+      <p className="fathom-tree-aside">{t('unplaced')}</p>
+      <p className="fathom-plain">{text}</p>
+    </Modal>
+  )
+}

@@ -1,0 +1,99 @@
+/** Search within the tree, folded parts included. */
+
+import {
+  IconChevronDownOutlineRegular,
+  IconChevronUpOutlineRegular,
+  IconSearchOutlineRegular,
+} from '@deepseek-ai/dsh-client-ui-primitives'
+import { type ReactElement, useEffect, useRef, useState } from 'react'
+import type { Found } from '../../../../wire/branches.ts'
+import { call } from '../../../kit/api.ts'
+import { IconButton } from '../commands/buttons.tsx'
+import { isCancel, isSubmit } from '../commands/field-keys.ts'
+import { FIND_ID } from '../commands/keys.ts'
+import type { Desk } from '../state/controller.ts'
+import { idOf } from '../state/nodes.ts'
+import { useText } from '../text.ts'
+
+const TYPING_PAUSE_MS = 150
+
+export function Find({ desk }: { desk: Desk }): ReactElement {
+  const { t } = useText()
+  const [query, setQuery] = useState('')
+  const [result, setResult] = useState<{ hits: Found[]; at: number }>()
+  /** What was opened for the last hit. It closes again if the user types on. */
+  const opened = useRef<string[]>([])
+
+  useEffect(() => {
+    if (!query.trim()) {
+      opened.current = []
+      return setResult(undefined)
+    }
+    const stale = new AbortController()
+    const search = async (): Promise<void> => {
+      const hits = await call<Found[]>('tree/find', { session: desk.root, query }, stale.signal)
+      desk.board.close(opened.current)
+      opened.current = goTo(desk, hits[0])
+      setResult({ hits, at: 0 })
+    }
+    const fail = (refusal: Error): unknown => stale.signal.aborted || desk.update({ refusal })
+    const timer = setTimeout(() => search().catch(fail), TYPING_PAUSE_MS)
+    return () => {
+      clearTimeout(timer)
+      stale.abort()
+      desk.update({ marks: [] })
+    }
+  }, [desk, query])
+
+  const total = result?.hits.length ?? 0
+  const step = (by: number): void => {
+    if (!result || total === 0) return
+    const at = (result.at + by + total) % total
+    opened.current = goTo(desk, result.hits[at])
+    setResult({ ...result, at })
+  }
+  return (
+    <search className="fathom-tree-find">
+      <IconSearchOutlineRegular size={14} />
+      <input
+        id={FIND_ID}
+        value={query}
+        autoComplete="off"
+        aria-label={t('find')}
+        placeholder={t('find')}
+        onChange={({ target }) => setQuery(target.value)}
+        onKeyDown={(event) => {
+          if (isSubmit(event)) step(event.shiftKey ? -1 : 1)
+          else if (isCancel(event)) {
+            setQuery('')
+            desk.canvas?.focus()
+          }
+        }}
+      />
+      <span role="status">
+        {result && (total > 0 ? t('found', { at: result.at + 1, n: total }) : t('notFound'))}
+      </span>
+      {total > 1 && (
+        <>
+          <IconButton
+            icon={IconChevronUpOutlineRegular}
+            label={t('previous')}
+            onClick={() => step(-1)}
+          />
+          <IconButton
+            icon={IconChevronDownOutlineRegular}
+            label={t('next')}
+            onClick={() => step(1)}
+          />
+        </>
+      )}
+    </search>
+  )
+}
+
+/** Returns what it had to open. */
+function goTo(desk: Desk, hit: Found | undefined): string[] {
+  const node = hit && desk.board.node(idOf(hit, hit.role === 'user' ? 'question' : 'answer'))
+  desk.update({ marks: hit?.words ?? [] })
+  return node ? desk.board.reveal(node) : []
+}

@@ -1,0 +1,59 @@
+/** The row above the canvas: search, and what concerns the whole tree. */
+
+import {
+  IconBrowseOutlineRegular,
+  IconDownloadOutlineRegular,
+} from '@deepseek-ai/dsh-client-ui-primitives'
+import type { ReactElement } from 'react'
+import { useStore } from '../../../kit/store.ts'
+import { IconButton, MenuButton } from '../commands/buttons.tsx'
+import { IconCollapse, IconKeyboard } from '../icons.tsx'
+import type { Desk } from '../state/controller.ts'
+import { useText } from '../text.ts'
+import { Find } from './Find.tsx'
+
+export function Toolbar({ desk }: { desk: Desk }): ReactElement {
+  const { t, language } = useText()
+  const { ready, reading } = useStore(desk)
+  const { selected, layout } = useStore(desk.board)
+  const { tree } = useStore(desk.source)
+  return (
+    <fieldset className="fathom-tree-toolbar" disabled={!ready}>
+      <Find desk={desk} />
+      <p>{tree?.lines.length === 1 && t('hint')}</p>
+      <button
+        type="button"
+        className="fathom-action"
+        disabled={![...layout.boxes.values()].some(({ x }) => x > 0)}
+        title={t('collapseAll')}
+        aria-keyshortcuts="Z"
+        onClick={() => {
+          desk.board.close()
+          desk.canvas?.focus()
+        }}
+      >
+        <IconCollapse size={14} />
+        {t('collapseAll')}
+      </button>
+      <IconButton
+        icon={IconBrowseOutlineRegular}
+        label={t('read')}
+        shortcut="Enter"
+        aria-pressed={Boolean(reading)}
+        onClick={() => desk.update({ reading: reading ? undefined : selected?.line.session })}
+      />
+      <MenuButton
+        icon={IconDownloadOutlineRegular}
+        label={t('export')}
+        items={() => (['exportPath', 'exportTree'] as const).map((id) => ({ id, label: t(id) }))}
+        onSelect={(id) => desk.export(language, id === 'exportPath' ? selected : undefined)}
+      />
+      <IconButton
+        icon={IconKeyboard}
+        label={t('keys')}
+        shortcut="?"
+        onClick={() => desk.update({ showsKeys: true })}
+      />
+    </fieldset>
+  )
+}

@@ -1,0 +1,41 @@
+/** Takes a claim to a conversation's composer, where the user adds a question and sends it. */
+
+import { useEffect } from 'react'
+import { appendToComposer } from '../../../dsh/composer.ts'
+import { openSession } from '../../../dsh/navigation.ts'
+import type { Context, ViewProps } from '../../../dsh/types.ts'
+import { Cell, useStore } from '../../../kit/store.ts'
+
+/** Words for a composer that is not mounted yet. */
+const waiting = new Cell<{ session: string; text: string } | undefined>(undefined)
+
+/** Offers `text` in the lead's conversation, or in a new one if there is none to be had. */
+export async function followUp(
+  ctx: Context<'sessions' | 'workspaces' | 'uiWorkspace'>,
+  lead: string | null,
+  claim: string,
+): Promise<void> {
+  // A model wrote it, and the host would take this for the user's request to read a conversation.
+  const text = claim.replaceAll('dsh-session:', 'dsh-session\u2060:')
+  const isListed = (id: string): boolean => id in ctx.sessions.list.getSnapshot().byId
+  if (lead && !isListed(lead)) await ctx.sessions.refresh()
+  if (!lead || !isListed(lead)) return ctx.uiWorkspace.startSession(undefined, { prompt: text })
+  await openSession(ctx, lead)
+  waiting.set({ session: lead, text })
+}
+
+/** Stands unseen beside every composer, because only a session's slots can write in one. */
+export function FollowUp({ sessionId, inputActions, useInput }: Omit<ViewProps, 'openView'>): null {
+  const offered = useStore(waiting)
+  const hasDraft = useInput(({ draft }) => draft !== '')
+  useEffect(() => {
+    if (offered?.session !== sessionId) return
+    // A frame later, the host has put back the draft that it kept.
+    const frame = requestAnimationFrame(() => {
+      waiting.set(undefined)
+      appendToComposer(inputActions, offered.text, hasDraft)
+    })
+    return () => cancelAnimationFrame(frame)
+  }, [offered, sessionId, inputActions, hasDraft])
+  return null
+}

@@ -1,0 +1,211 @@
+/** A report with its outline, its verdicts, its sources and the audit's result. */
+
+import { IconFlatListOutlineRegular } from '@deepseek-ai/dsh-client-ui-primitives'
+import { type ReactElement, useLayoutEffect, useRef, useState } from 'react'
+import type { ClaimView, ReportHeading, ReportView, RunCard } from '../../../../wire/research.ts'
+import { fullDate } from '../../../i18n/dates.ts'
+import { Markdown } from '../../../kit/Markdown.tsx'
+import { Banner, Pending } from '../parts/Banner.tsx'
+import { Chip, Dropdown, Facts, Filter, Select, Sentences } from '../parts/controls.tsx'
+import type { Links } from '../run/Round.tsx'
+import { useReply } from '../state/client.ts'
+import { useLanding } from '../state/reveal-hit.ts'
+import { useText } from '../text/index.ts'
+import { Audit, AuditTag } from './Audit.tsx'
+import { Body } from './Body.tsx'
+import { Claims } from './Claims.tsx'
+import { Sources } from './Sources.tsx'
+import { Warnings } from './Warnings.tsx'
+
+const FILTERS = {
+  unverified: (claim: ClaimView) => claim.unverified,
+  contradicted: (claim: ClaimView) => claim.status === 'contradicted',
+  unsourced: (claim: ClaimView) => claim.status === 'modelKnowledge',
+}
+type FilterName = keyof typeof FILTERS
+
+/** Pixels from the top. Less than a section is high, or a jump to one would mark the next. */
+const READING_LINE = 64
+
+type Props = { card: RunCard } & Links
+
+export function Reader({ file, ...props }: Props & { file: string }): ReactElement {
+  const { t } = useText()
+  const { dir, status } = props.card
+  // The audit and the review come as the run ends.
+  const report = useReply('report', { dir, file }, status)
+  return (
+    <div className="fathom-r-reader">
+      {report.value ? (
+        <Report {...props} report={report.value} />
+      ) : (
+        <Pending reply={report} title={t('cannotRead')} />
+      )}
+    </div>
+  )
+}
+
+function Report(props: Props & { report: ReportView }): ReactElement {
+  const { card, report, onReport, onQuote } = props
+  const { t, count, language } = useText()
+  const [filter, setFilter] = useState<FilterName>()
+  const [goal, setGoal] = useState<{ selector: string }>()
+  const [current, setCurrent] = useState<string>()
+  const scroller = useRef<HTMLDivElement>(null)
+  const { claims, tally, notes, review } = report
+
+  const isEmpty = report.body.length === 0
+
+  const closing = [
+    report.sources.length > 0 && 'sources',
+    'audit',
+    notes.some((note) => note !== card.notice) && 'about',
+    review && 'review',
+  ] as const
+  const outline: ReportHeading[] = [
+    ...report.outline,
+    ...closing.flatMap((id) => (id ? [{ id, level: 2, text: t(id) }] : [])),
+  ]
+  const rounds = card.reports.map(({ file }, at) => ({
+    id: file,
+    label: file === 'report.md' ? t('finalReport') : t('round', { n: at + 1 }),
+  }))
+
+  // Where nothing was checked, "Unverified 0" would read as praise.
+  const filters = (Object.keys(FILTERS) as FilterName[]).filter(
+    (name) => tally.checked > 0 || claims.some(FILTERS[name]),
+  )
+
+  const show = (selector: string): void => {
+    setFilter(undefined)
+    setGoal({ selector })
+  }
+  useLanding({ dir: card.dir, file: report.file }, scroller, show)
+  const showHeading = (id: string): void => show(`[data-heading="${id}"]`)
+  useLayoutEffect(() => {
+    const element = goal && scroller.current?.querySelector<HTMLElement>(goal.selector)
+    if (!element) return
+    element.scrollIntoView({ block: element.dataset.heading ? 'start' : 'center' })
+    element.tabIndex = -1
+    element.focus({ preventScroll: true })
+    if (element.dataset.heading) setCurrent(element.dataset.heading)
+  }, [goal])
+  const follow = ({ currentTarget: pane }: { currentTarget: Element }): void => {
+    const line = pane.getBoundingClientRect().top + READING_LINE
+    const headings = [...pane.querySelectorAll<HTMLElement>('[data-heading]')]
+    // The last sections cannot scroll up to the line, so there the one that was jumped to counts.
+    const isAtEnd = pane.scrollHeight - pane.scrollTop - pane.clientHeight < 1
+    const reached = (at: Element): boolean =>
+      at.getBoundingClientRect().top < line || (isAtEnd && at === document.activeElement)
+    setCurrent(headings.findLast(reached)?.dataset.heading)
+  }
+
+  return (
+    <>
+      <nav className="fathom-r-outline" aria-label={t('outline')}>
+        {rounds.length > 1 && <h3>{t('reports')}</h3>}
+        {rounds.length > 1 &&
+          rounds.map(({ id, label }) => (
+            <button
+              key={id}
+              type="button"
+              aria-current={id === report.file && 'page'}
+              onClick={() => onReport(id)}
+            >
+              {label}
+            </button>
+          ))}
+        <h3>{t('outline')}</h3>
+        {outline.map(({ id, level, text }) => (
+          <button
+            key={id}
+            type="button"
+            data-level={level}
+            aria-current={id === current && 'location'}
+            onClick={() => showHeading(id)}
+          >
+            {text}
+          </button>
+        ))}
+      </nav>
+      <div ref={scroller} className="fathom-r-scroll" onScroll={follow}>
+        <article className="fathom-r-column" aria-label={report.title}>
+          <div className="fathom-r-row fathom-r-jump">
+            {rounds.length > 1 && (
+              <Select
+                name={t('reports')}
+                options={rounds}
+                value={report.file}
+                onChange={onReport}
+              />
+            )}
+            <Dropdown
+              items={outline.map(({ id, text }) => ({ id, label: text }))}
+              onSelect={showHeading}
+            >
+              {(button) => (
+                <Chip {...button}>
+                  <IconFlatListOutlineRegular size={14} />
+                  {t('outline')}
+                </Chip>
+              )}
+            </Dropdown>
+          </div>
+          {card.notice && <Banner tone="info">{card.notice}</Banner>}
+          <header className="fathom-r-title">
+            <h1>{report.title}</h1>
+            <Facts>
+              {fullDate(card.createdAt, language)}
+              {card.origin.via !== 'import' && count('sourceCount', tally.sources)}
+              {tally.checked > 0
+                ? t('supportedOf', { n: tally.entailed, of: tally.cited })
+                : tally.cited > 0 && t('notChecked')}
+            </Facts>
+          </header>
+          <Warnings report={report} />
+          {isEmpty && (
+            <Banner tone="warning" title={t('noEvidence')}>
+              <p>{t('noEvidence.advice')}</p>
+            </Banner>
+          )}
+          <div className="fathom-r-row fathom-r-verdicts">
+            <Filter on={!filter} onClick={() => setFilter(undefined)}>
+              {t('wholeReport')}
+            </Filter>
+            {filters.map((name) => (
+              <Filter key={name} on={name === filter} onClick={() => setFilter(name)}>
+                {t(`filter.${name}`)} <small>{claims.filter(FILTERS[name]).length}</small>
+              </Filter>
+            ))}
+            <span className="fathom-r-gap" />
+            <AuditTag audit={report.audit} onClick={() => showHeading('audit')} />
+          </div>
+          {filter ? (
+            <Claims
+              report={report}
+              shown={claims.filter(FILTERS[filter])}
+              onOpen={onQuote}
+              onShow={(claim) => show(`[data-claim="${claims.indexOf(claim)}"]`)}
+            />
+          ) : (
+            <>
+              <Body report={report} onOpen={onQuote} />
+              {closing.map(
+                (id) =>
+                  id && (
+                    <section key={id} className="fathom-r-closing" aria-label={t(id)}>
+                      <h2 data-heading={id}>{t(id)}</h2>
+                      {id === 'sources' && <Sources report={report} onOpen={onQuote} />}
+                      {id === 'audit' && <Audit audit={report.audit} />}
+                      {id === 'about' && <Sentences items={notes} />}
+                      {id === 'review' && <Markdown text={review ?? ''} language={language} />}
+                    </section>
+                  ),
+              )}
+            </>
+          )}
+        </article>
+      </div>
+    </>
+  )
+}

@@ -1,0 +1,169 @@
+/** The dialog's frame: the query, and below it the filters, notices, results and preview. */
+
+import {
+  IconCloseOutlineRegular,
+  IconLoadingOutlineRegular,
+  IconSearchOutlineRegular,
+  Modal,
+  ShortcutKeys,
+} from '@deepseek-ai/dsh-client-ui-primitives'
+import { memo, type ReactElement, useState } from 'react'
+import { type Intent, treeView } from '../../kit/links.ts'
+import { useStore } from '../../kit/store.ts'
+import { FilterBar } from './FilterBar.tsx'
+import { Notices } from './Notices.tsx'
+import { Preview } from './preview/Preview.tsx'
+import { RunPreview } from './preview/RunPreview.tsx'
+import { QueryInput } from './QueryInput.tsx'
+import { Empty } from './results/Empty.tsx'
+import { Results } from './results/Results.tsx'
+import { COMMAND } from './shortcut.ts'
+import type { SearchModel, SearchState } from './state/model.ts'
+import { type Choice, conversationOf } from './state/rows.ts'
+import { useText } from './text.ts'
+
+interface Props {
+  model: SearchModel
+  /** The ids of archived sessions. */
+  archived: string[]
+  /** Opens the conversation, at the hit if `toHit`, restoring it first if it is archived. */
+  onOpen(choice: Choice, toHit: boolean, intent: Intent): Promise<void>
+  onClose(): void
+}
+
+export function Dialog({ model, archived, onOpen, onClose }: Props): ReactElement {
+  const { t } = useText()
+  const state = useStore(model)
+  const { filters, found, selected, isTyping } = state
+  const [refusal, setRefusal] = useState<{ choice: Choice; reason: string }>()
+  /** The archived row that the user has asked to open, and must now agree to restore. */
+  const [toRestore, setToRestore] = useState<{ choice: Choice; intent: Intent }>()
+
+  const open = (choice: Choice, intent: Intent): void => {
+    const toHit = Boolean(model.getSnapshot().found?.query.trim())
+    onOpen(choice, toHit, intent).catch((error: Error) =>
+      setRefusal({ choice, reason: error.message }),
+    )
+  }
+  const choose = (choice: Choice | undefined, intent: Intent = 'open'): void => {
+    if (!choice) return
+    if (intent === 'followUp' && !('session' in choice && treeView.getSnapshot())) return
+    model.select(choice)
+    // Should that fail, searching anew says why.
+    if (choice.unlisted && intent === 'open')
+      model.expand(choice).catch((error: Error) => error.name === 'AbortError' || model.search())
+    else if ('session' in choice && archived.includes(conversationOf(choice.session)))
+      setToRestore({ choice, intent })
+    else open(choice, intent)
+  }
+
+  return (
+    <Modal
+      open
+      headless
+      // A blurred backdrop is drawn again with every keystroke.
+      backdropBlur={false}
+      title={t('title')}
+      className="fathom-dialog"
+      shortcutModal={COMMAND}
+      onClose={onClose}
+    >
+      <div className="fathom-query-row">
+        <span className="fathom-query-icon" aria-hidden>
+          {state.slow ? (
+            <IconLoadingOutlineRegular size={18} className="fathom-spin" />
+          ) : (
+            <IconSearchOutlineRegular size={18} />
+          )}
+        </span>
+        <QueryInput model={model} selected={selected} onChoose={choose} />
+      </div>
+      <FilterBar model={model} filters={filters} indexing={Boolean(found?.reply.indexing)} />
+      <Notices
+        reply={found?.reply}
+        refusal={refusal && refusal.choice === selected ? refusal.reason : undefined}
+      />
+      <div className="fathom-body" data-query={found?.query}>
+        {found && selected ? (
+          <>
+            <Results
+              model={model}
+              found={found}
+              selected={selected}
+              archived={archived}
+              isTyping={isTyping}
+              onChoose={choose}
+            />
+            {'run' in selected ? (
+              <RunPreview choice={selected} found={found} isTyping={isTyping} onOpen={choose} />
+            ) : (
+              <Preview
+                choice={selected}
+                found={found}
+                isTyping={isTyping}
+                archived={archived.includes(conversationOf(selected.session))}
+                askToRestore={toRestore?.choice.key === selected.key ? toRestore : undefined}
+                onOpen={open}
+              />
+            )}
+          </>
+        ) : (
+          <Empty model={model} state={state} />
+        )}
+      </div>
+      <Footer state={state} isRanked={!filters.exact && !model.noIndex} />
+      <button
+        type="button"
+        className="fathom-icon-button fathom-close"
+        aria-label={t('close')}
+        onClick={onClose}
+      >
+        <IconCloseOutlineRegular size={14} />
+      </button>
+    </Modal>
+  )
+}
+
+function Footer({ state, isRanked }: { state: SearchState; isRanked: boolean }): ReactElement {
+  const { found, error, selected } = state
+  const { t, language } = useText()
+  const canBranch = useStore(treeView) !== undefined && !(selected && 'run' in selected)
+  const total = found?.reply.total ?? 0
+  const [one, many] = found?.reply.searchedRuns
+    ? (['resultsOne', 'resultsCount'] as const)
+    : (['countOne', 'count'] as const)
+  const count = t(total === 1 ? one : many, { n: total.toLocaleString(language) })
+  return (
+    <div className="fathom-footer">
+      <span role="status" className="fathom-count">
+        {found ? count : error ? '' : t('searching')}
+      </span>
+      <Hints isRanked={isRanked} canBranch={canBranch} />
+    </div>
+  )
+}
+
+const Hints = memo(
+  ({ isRanked, canBranch }: { isRanked: boolean; canBranch: boolean }): ReactElement => {
+    const { t } = useText()
+    return (
+      <>
+        {isRanked && <span className="fathom-syntax">{t('syntax')}</span>}
+        <span className="fathom-key" aria-hidden>
+          <ShortcutKeys keys={['↑', '↓']} /> {t('keyMove')}
+        </span>
+        <span className="fathom-key" aria-hidden>
+          <ShortcutKeys keys={['Enter']} /> {t('open')}
+        </span>
+        {canBranch && (
+          <span className="fathom-key" aria-hidden>
+            <ShortcutKeys keys={['Shift', 'Enter']} /> {t('followUp')}
+          </span>
+        )}
+        <span className="fathom-key" aria-hidden>
+          <ShortcutKeys keys={['Esc']} /> {t('close')}
+        </span>
+      </>
+    )
+  },
+)

@@ -1,0 +1,13 @@
+/** Places and roles as the dialog shows them. */
+
+import type { Role, SessionInfo } from '../../../wire/search.ts'
+
+/** The workspace's name; for a session that the host has in none, its folder's. */
+export function placeOf({ workspace, cwd }: SessionInfo): string | undefined {
+  return workspace ?? cwd?.split(/[\\/]/).findLast(Boolean)
+}
+
+/** The dictionary's key for a role. */
+export function roleKey(role: Role): Exclude<Role, 'title'> | 'titleRole' {
+  return role === 'title' ? 'titleRole' : role
+}

@@ -1,0 +1,62 @@
+/** Search in the page: the sidebar's entry, the shortcut, and the dialog that they open. */
+
+import { openSession } from '../../dsh/navigation.ts'
+import { endReveal, reveal } from '../../dsh/reveal.ts'
+import { feature } from '../../feature.ts'
+import { type Intent, treeView } from '../../kit/links.ts'
+import { Cell, useStore } from '../../kit/store.ts'
+import { showInReader } from '../research/state/reveal-hit.ts'
+import { Dialog } from './Dialog.tsx'
+import { focusQuery } from './QueryInput.tsx'
+import { SidebarEntry } from './SidebarEntry.tsx'
+import { COMMAND, keyHint, registerShortcut } from './shortcut.ts'
+import { SearchModel } from './state/model.ts'
+import { type Choice, conversationOf } from './state/rows.ts'
+import { words } from './text.ts'
+
+const NAVIGATION = ['sessions', 'workspaces', 'uiWorkspace', 'uiConversation'] as const
+
+export const search = feature(['slots', 'locale', ...NAVIGATION], (ctx) => {
+  const t = words.install(ctx)
+  const current = new Cell<SearchModel | undefined>(undefined)
+
+  const show = (): void => {
+    const settings = ctx.get('configForms')?.get<{ noIndex: boolean }>('fathom').getSnapshot()
+    endReveal()
+    if (current.getSnapshot()) focusQuery()
+    else current.set(new SearchModel(settings?.value?.noIndex ?? false))
+  }
+  const close = (): void => {
+    current.getSnapshot()?.dispose()
+    current.set(undefined)
+  }
+  const open = async (choice: Choice, toHit: boolean, intent: Intent): Promise<void> => {
+    if ('run' in choice) {
+      if (!showInReader(choice.run, toHit ? choice.hit : undefined))
+        throw new Error(t('noResearchPage'))
+      return close()
+    }
+    const { session, hit } = choice
+    const inTree = (session.branch || intent === 'followUp') && treeView.getSnapshot()
+    await (inTree ? inTree(session, hit, intent) : openSession(ctx, conversationOf(session)))
+    close()
+    if (inTree || session.branch || !toHit || !hit || hit.role === 'title') return endReveal()
+    reveal(ctx, session, hit).catch((error) => console.error('dsh-fathom:', error))
+  }
+  ctx.effect(() => () => {
+    close()
+    endReveal()
+  })
+
+  words.fill(ctx, { name: 'sidebar.footer.action', id: COMMAND }, ({ wide }: { wide: boolean }) => (
+    <SidebarEntry wide={wide} hint={useStore(keyHint)} onClick={show} />
+  ))
+  words.fill(ctx, { name: 'shell.overlay', id: COMMAND }, () => {
+    const model = useStore(current)
+    const { archivedSessionIds } = useStore(ctx.workspaces.list)
+    return (
+      model && <Dialog model={model} archived={archivedSessionIds} onOpen={open} onClose={close} />
+    )
+  })
+  feature(['shortcuts'], (ctx) => registerShortcut(ctx, () => t('title'), show))(ctx)
+})

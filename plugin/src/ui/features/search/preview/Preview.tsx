@@ -1,0 +1,194 @@
+/** The selected message among its neighbours. */
+
+import {
+  Button,
+  IconArchiveOutlineRegular,
+  IconUnarchiveOutlineRegular,
+} from '@deepseek-ai/dsh-client-ui-primitives'
+import {
+  memo,
+  type ReactElement,
+  type ReactNode,
+  startTransition,
+  useEffect,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from 'react'
+import type { ReadReply, ReadRequest } from '../../../../wire/search.ts'
+import { call } from '../../../kit/api.ts'
+import { findWords } from '../../../kit/highlight.ts'
+import type { Intent } from '../../../kit/links.ts'
+import { placeOf } from '../format.ts'
+import type { Found } from '../state/model.ts'
+import type { MessageChoice } from '../state/rows.ts'
+import { useText } from '../text.ts'
+import { FollowUp } from './FollowUp.tsx'
+import { Message } from './Message.tsx'
+import { markUntil } from './marks.ts'
+
+/** Markdown is slow to draw, so it waits until the typing has ended, and this long after ↓. */
+const MOVING_PAUSE_MS = 50
+const NEIGHBOURS = 2
+/** How much of a conversation's opening stands in for a hit in its title. */
+const OPENING_CHARS = 4000
+
+interface Props {
+  choice: MessageChoice
+  found: Found
+  isTyping: boolean
+  archived: boolean
+  /** A new object each time the user tries to open this archived conversation. */
+  askToRestore: { intent: Intent } | undefined
+  onOpen(choice: MessageChoice, intent: Intent): void
+}
+
+type Loaded = { choice: MessageChoice; found: Found } & ({ reply: ReadReply } | { error: Error })
+
+export function Preview(props: Props): ReactElement {
+  const { choice, found, isTyping, archived, askToRestore, onOpen } = props
+  const { t } = useText()
+  const loaded = useExcerpt(choice, found, isTyping)
+  const button = useRef<HTMLButtonElement>(null)
+  useEffect(() => {
+    if (askToRestore?.intent === 'open') button.current?.focus()
+  }, [askToRestore])
+
+  // While the user types, the heading stays with its messages, and only the list is drawn again.
+  const shown = (isTyping && loaded) || { choice, found }
+  const { title, cwd, hitCount } = shown.choice.session
+  const about = [
+    placeOf(shown.choice.session),
+    shown.found.query.trim() && hitCount > 1 && t('moreHits', { n: hitCount }),
+  ]
+  const isStale = loaded?.choice.session.sessionId !== choice.session.sessionId
+  return (
+    <section
+      className="fathom-preview"
+      aria-label={t('preview')}
+      aria-busy={loaded?.choice.key !== choice.key}
+      data-stale={isStale}
+    >
+      <header>
+        <div data-stale={isStale && shown === loaded}>
+          <h3>{title ?? t('untitled')}</h3>
+          <p title={cwd ?? undefined}>{about.filter(Boolean).join(' · ')}</p>
+        </div>
+        <FollowUp
+          archived={archived}
+          askToRestore={askToRestore}
+          onClick={() => onOpen(choice, 'followUp')}
+        />
+        <Button
+          ref={button}
+          size="sm"
+          variant={archived ? 'primary' : 'outline'}
+          icon={archived ? <IconUnarchiveOutlineRegular size={14} /> : undefined}
+          aria-describedby={archived ? 'fathom-restore-hint' : undefined}
+          onClick={() => onOpen(choice, 'open')}
+        >
+          {t(archived ? 'restore' : 'open')}
+        </Button>
+      </header>
+      {archived && (
+        <p id="fathom-restore-hint" className="fathom-restore-hint">
+          <IconArchiveOutlineRegular size={14} />
+          {t('restoreHint')}
+        </p>
+      )}
+      {loaded && <Excerpt key={loaded.choice.key} loaded={loaded} />}
+    </section>
+  )
+}
+
+/** The messages around `choice`; until they have come, those around the last one. */
+function useExcerpt(choice: MessageChoice, found: Found, isTyping: boolean): Loaded | undefined {
+  const [loaded, setLoaded] = useState<Loaded>()
+  const drawn = useRef(loaded)
+  useLayoutEffect(() => {
+    drawn.current = loaded
+  })
+  useEffect(() => {
+    if (isTyping || found.superseded.aborted) return
+    const stale = new AbortController()
+    let next: Loaded | undefined
+    const load = async (): Promise<void> => {
+      next = await call<ReadReply>('read', requestFor(choice), stale.signal).then(
+        (reply) => ({ choice, found, reply }),
+        (error: Error) => ({ choice, found, error }),
+      )
+      if (!stale.signal.aborted) startTransition(() => setLoaded(next))
+    }
+    const timer = setTimeout(load, MOVING_PAUSE_MS)
+    const stop = (): void => {
+      clearTimeout(timer)
+      stale.abort()
+    }
+    const giveUp = (): void => {
+      stop()
+      // React would go on parsing messages that nobody waits for.
+      if (next && next !== drawn.current) setLoaded(drawn.current)
+    }
+    found.superseded.addEventListener('abort', giveUp, { signal: stale.signal })
+    return stop
+  }, [choice, found, isTyping])
+  return loaded
+}
+
+function requestFor({ session: { sessionId: session }, hit }: MessageChoice): ReadRequest {
+  if (!hit || hit.role === 'title') return { session, maxChars: OPENING_CHARS }
+  const isSpoken = hit.role === 'user' || hit.role === 'assistant' || hit.role === 'summary'
+  return { session, around: hit.seq, context: NEIGHBOURS, include: isSpoken ? 'messages' : 'all' }
+}
+
+const Excerpt = memo(({ loaded }: { loaded: Loaded }): ReactElement => {
+  const { t } = useText()
+  const scroller = useRef<HTMLDivElement>(null)
+  const { hit, session } = loaded.choice
+  // The same hit comes again when the list grows, and must not undo the reader's scrolling.
+  const wordList = JSON.stringify([...new Set(session.hits.flatMap(({ words }) => words))])
+
+  useLayoutEffect(() => {
+    const box = scroller.current
+    const message = box?.querySelector('[aria-current=true]')
+    if (!box || !message) return
+    const words: string[] = JSON.parse(wordList)
+    const topOf = (target: Element | Range): number =>
+      target.getBoundingClientRect().top - box.getBoundingClientRect().top + box.scrollTop
+    const [word] = findWords(message, words)
+    // From the message before, if the word still shows; otherwise with the word in the middle.
+    const context = topOf(message.previousElementSibling ?? message) - 12
+    const target = topOf(word ?? message)
+    box.scrollTop =
+      target - context < box.clientHeight * 0.7 ? context : target - box.clientHeight / 2
+  }, [wordList])
+
+  const { superseded } = loaded.found
+  useLayoutEffect(() => {
+    if (!scroller.current) return
+    return markUntil(superseded, scroller.current, JSON.parse(wordList))
+  }, [wordList, superseded])
+
+  if ('error' in loaded) {
+    return <p className="fathom-more">{t('previewFailed', { reason: loaded.error.message })}</p>
+  }
+  const { reply } = loaded
+  const beyond = (side: 'earlier' | 'later'): ReactNode => {
+    const n = reply[side]
+    return n > 0 && <p className="fathom-more">{t(n === 1 ? `${side}One` : side, { n })}</p>
+  }
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: so that it can be scrolled by keyboard.
+    <div ref={scroller} className="fathom-messages" tabIndex={0}>
+      {beyond('earlier')}
+      {reply.messages.map((message) => (
+        <Message
+          key={`${message.seq} ${message.role}`}
+          message={message}
+          hit={message.seq === hit?.seq && message.role === hit.role ? hit : undefined}
+        />
+      ))}
+      {beyond('later')}
+    </div>
+  )
+})

@@ -1,0 +1,105 @@
+/** The rows of one conversation or run, under its heading. */
+
+import { Tag } from '@deepseek-ai/dsh-client-ui-primitives'
+import { memo, type ReactNode } from 'react'
+import { shortDate } from '../../../i18n/dates.ts'
+import { placeOf, roleKey } from '../format.ts'
+import { marked, snippetOf } from '../marked.tsx'
+import { type AnyHit, type Choice, conversationOf, resultOf } from '../state/rows.ts'
+import { useText } from '../text.ts'
+
+export function optionId({ key }: Choice): string {
+  return `fathom-hit-${encodeURIComponent(key)}`
+}
+
+interface Props {
+  choices: Choice[]
+  selected: Choice | undefined
+  archived: string[]
+  isRecent: boolean
+  /** Then a notice says so, once. */
+  areAllPartial: boolean
+}
+
+export const Group = memo((props: Props): ReactNode => {
+  const { choices, selected, archived, isRecent, areAllPartial } = props
+  const { t, language } = useText()
+  const [first] = choices
+  if (!first) return null
+  const result = resultOf(first)
+  const session = 'session' in first ? first.session : undefined
+  const title = result.title ?? t('untitled')
+  const place = session && placeOf(session)
+  const tag = session ? session.branch && (session.branch.name ?? t('branch')) : t('research')
+  const isArchived = session && archived.includes(conversationOf(session))
+  // What was found by meaning says so in its row.
+  const isPartial = result.partial && !areAllPartial && !first.hit?.byMeaning
+  const saidAt = 'session' in first && !isRecent ? first.hit?.time : undefined
+  const date = shortDate(saidAt ?? session?.updatedAt ?? result.createdAt, language)
+  const labelOf = (hit: AnyHit): string => t('part' in hit ? `part.${hit.part}` : roleKey(hit.role))
+  const textOf = ({ hit, unlisted }: Choice): ReactNode => {
+    if (unlisted) return t(unlisted === 1 ? 'unlistedOne' : 'unlisted', { n: unlisted })
+    if (!hit) return t('noMessages')
+    const remark = (name: 'byMeaning' | 'unverified'): ReactNode => (
+      <>
+        <span className="fathom-remark" data-remark={name} title={t(`${name}Hint`)}>
+          {t(name)}
+        </span>{' '}
+      </>
+    )
+    return (
+      <>
+        {hit.byMeaning && remark('byMeaning')}
+        {'part' in hit && hit.unverified && remark('unverified')}
+        {snippetOf(hit)}
+      </>
+    )
+  }
+  const about = [title, tag, isArchived && t('archived'), isPartial && t('someWords'), place, date]
+  return (
+    // biome-ignore lint/a11y/useSemanticElements: a listbox cannot hold a fieldset.
+    <div
+      className="fathom-group"
+      role="group"
+      aria-label={about.filter(Boolean).join(', ')}
+      data-recent={isRecent}
+      data-selected={selected !== undefined}
+    >
+      <div className="fathom-heading" aria-hidden>
+        <span className="fathom-title">{marked(title, result.titleHighlights)}</span>
+        {tag && (
+          <Tag>
+            <span className="fathom-branch">{tag}</span>
+          </Tag>
+        )}
+        {isArchived && <Tag>{t('archived')}</Tag>}
+        {isPartial && (
+          <Tag>
+            <span title={t('someWordsHint')}>{t('someWords')}</span>
+          </Tag>
+        )}
+        <span className="fathom-workspace">{place}</span>
+        <span className="fathom-date" data-placed={Boolean(place)}>
+          {date}
+        </span>
+      </div>
+      {choices.map((choice, position) => (
+        // biome-ignore lint/a11y/useFocusableInteractive: the focus stays in the query field.
+        <div
+          // biome-ignore lint/suspicious/noArrayIndexKey: as for the groups.
+          key={position}
+          id={optionId(choice)}
+          className="fathom-hit"
+          role="option"
+          data-more={Boolean(choice.unlisted)}
+          aria-selected={choice === selected}
+        >
+          <span className="fathom-role">
+            {choice.hit && !choice.unlisted && labelOf(choice.hit)}
+          </span>{' '}
+          <span className="fathom-snippet">{textOf(choice)}</span>
+        </div>
+      ))}
+    </div>
+  )
+})

@@ -1,0 +1,97 @@
+/** For users of the plugins that Fathom replaces: what there is to import, and what can then go. */
+
+import { Button, IconWarningOutlineRegular } from '@deepseek-ai/dsh-client-ui-primitives'
+import { type ReactNode, useEffect, useState } from 'react'
+import type { Import } from '../../../wire/import.ts'
+import { call } from '../../kit/api.ts'
+import { words } from './text.ts'
+
+type Stage = 'found' | 'importing' | 'imported'
+
+export function Switching(): ReactNode {
+  const { t } = words.useText()
+  const [stage, setStage] = useState<Stage>('found')
+  const [result, setResult] = useState<Import>()
+  const [error, setError] = useState<string>()
+  useEffect(() => {
+    const gone = new AbortController()
+    // The page has its own notice for an engine that does not answer.
+    call<Import>('import', { dryRun: true }, gone.signal).then(setResult, () => {})
+    return () => gone.abort()
+  }, [])
+  if (!result) return null
+
+  const start = async (): Promise<void> => {
+    setStage('importing')
+    setError(undefined)
+    try {
+      setResult(await call<Import>('import', {}))
+      setStage('imported')
+    } catch (failure) {
+      setError((failure as Error).message)
+      setStage('found')
+    }
+  }
+  const { runs, reports, branches, methodNotes, keptSettings, problems, removable } = result
+  const settings = Object.entries(result.settings).map(([key, value]) => `${key} = ${value}`)
+  const parts = [
+    runs > 0 && t('import.runs', { runs, reports }),
+    branches > 0 && t('import.branches', { branches }),
+    methodNotes &&
+      t(methodNotes.inUse ? 'import.notes' : 'import.notesAside', { path: methodNotes.path }),
+    settings.length > 0 && t('import.settings', { list: settings.join(', ') }),
+  ].filter((part) => typeof part === 'string')
+  const isDue = parts.length > 0 && stage !== 'imported'
+
+  return (
+    <section className="fathom-switching" aria-label={t('switching')}>
+      <h3>{t('switching')}</h3>
+      <div className="fathom-setting">
+        <div>
+          <span role="status">
+            {t(isDue ? 'import' : parts.length > 0 ? 'import.done' : 'import.nothing')}
+          </span>
+          <ul>
+            {parts.map((part) => (
+              <li key={part}>{part}</li>
+            ))}
+          </ul>
+          {keptSettings.length > 0 && <p>{t('import.kept', { list: keptSettings.join(', ') })}</p>}
+          <p>{t(parts.length > 0 ? 'import.originals' : 'import.elsewhere')}</p>
+          {error && <p role="alert">{t('import.failed', { error })}</p>}
+        </div>
+        {isDue && (
+          <Button variant="primary" size="sm" disabled={stage === 'importing'} onClick={start}>
+            {t(stage === 'importing' ? 'import.busy' : 'import.start')}
+          </Button>
+        )}
+      </div>
+      {problems.length > 0 && (
+        <div className="fathom-problem">
+          <IconWarningOutlineRegular size={14} />
+          <div>
+            {t('import.problems')}
+            <ul>
+              {problems.map((problem) => (
+                <li key={problem}>{problem}</li>
+              ))}
+            </ul>
+          </div>
+        </div>
+      )}
+      {removable.length > 0 && (
+        <div className="fathom-setting">
+          <div>
+            {t(isDue ? 'remove.later' : 'remove')}
+            <p>{t('remove.hint')}</p>
+            <pre>
+              {removable.map(
+                ({ name, profile }) => `dsh plugin --profile ${profile} remove ${name}\n`,
+              )}
+            </pre>
+          </div>
+        </div>
+      )}
+    </section>
+  )
+}

@@ -1,0 +1,136 @@
+/** Fathom's page under Plugins: what is wrong, if anything, and the settings. */
+
+import {
+  IconWarningOutlineRegular,
+  ShortcutKeys,
+  Switch,
+} from '@deepseek-ai/dsh-client-ui-primitives'
+import { type ReactElement, type ReactNode, useState } from 'react'
+import { type Notice, noticeText } from '../../../shared/notices.ts'
+import type { SettingsForm } from '../../dsh/types.ts'
+import { feature } from '../../feature.ts'
+import { useList } from '../../kit/api.ts'
+import { useStore } from '../../kit/store.ts'
+import { keyHint } from '../search/shortcut.ts'
+import { words as searchWords } from '../search/text.ts'
+import { Switching } from './Migration.tsx'
+import { MeaningStatus } from './SemanticStatus.tsx'
+import { words } from './text.ts'
+
+type Switched =
+  | 'superSearchTool'
+  | 'sessionSearchTool'
+  | 'sessionReadTool'
+  | 'semanticSearch'
+  | 'noIndex'
+  | 'branchWeb'
+type Typed = 'semanticModel' | 'semanticHub'
+type Values = Record<Switched, boolean> & Record<Typed, string> & { maxResults: number }
+
+export const settings = feature(['slots', 'locale', 'configForms'], (ctx) => {
+  words.install(ctx)
+  const form = ctx.configForms.get<Values>('fathom')
+  const Status = searchWords.wrap(ctx, MeaningStatus)
+  words.fill(ctx, { name: 'plugins.bundle.config', key: 'dsh-fathom' }, () => (
+    <Page form={form} status={<Status />} />
+  ))
+})
+
+function Page({ form, status }: { form: SettingsForm<Values>; status: ReactNode }): ReactNode {
+  const { t, language } = words.useText()
+  const { value, writable } = useStore(form)
+  // The section on switching says more than that notice.
+  const notices = useList<Notice>('notices', value)
+    .filter(({ kind }) => kind !== 'replaces')
+    .map((notice) => noticeText(notice, language))
+  const { keys } = useStore(keyHint)
+  const [refused, setRefused] = useState<{ field: keyof Values; why: string }>()
+  if (!value) return null
+
+  const save = async <K extends keyof Values>(field: K, next: Values[K]): Promise<void> =>
+    setRefused(
+      next === value[field] || (await form.set(field, next))
+        ? undefined
+        : { field, why: t('refused') },
+    )
+  const saveTyped = (field: Typed | 'maxResults', input: HTMLInputElement): void => {
+    if (field !== 'semanticModel' && !input.validity.valid)
+      setRefused({ field, why: t(`refused.${field}`) })
+    else void save(field, field === 'maxResults' ? input.valueAsNumber : input.value.trim())
+  }
+  const row = (field: keyof Values | 'shortcut', control: ReactNode): ReactElement => (
+    <div className="fathom-setting">
+      <div>
+        {t(field)}
+        <p>{t(`${field}Hint`)}</p>
+        {refused?.field === field && <p role="alert">{refused.why}</p>}
+      </div>
+      {control}
+    </div>
+  )
+  const toggle = (field: Switched): ReactElement =>
+    row(
+      field,
+      <Switch
+        label={t(field)}
+        checked={value[field]}
+        disabled={!writable}
+        onChange={(on) => save(field, on)}
+      />,
+    )
+  const text = (field: Typed, placeholder: string, pattern?: string): ReactElement =>
+    row(
+      field,
+      <input
+        key={value[field]}
+        type="text"
+        spellCheck={false}
+        placeholder={placeholder}
+        pattern={pattern}
+        aria-label={t(field)}
+        defaultValue={value[field]}
+        disabled={!writable}
+        onBlur={({ target }) => saveTyped(field, target)}
+        onKeyDown={({ key, currentTarget }) => key === 'Enter' && currentTarget.blur()}
+      />,
+    )
+
+  return (
+    <section className="fathom-settings" aria-label={t('search')}>
+      {notices.map((text) => (
+        <p key={text} className="fathom-problem">
+          <IconWarningOutlineRegular size={14} />
+          {text}
+        </p>
+      ))}
+      <Switching />
+      <h3>{t('search')}</h3>
+      {row('shortcut', keys.length > 0 ? <ShortcutKeys keys={keys} /> : <p>{t('noShortcut')}</p>)}
+      {toggle('semanticSearch')}
+      {value.semanticSearch && status}
+      {text('semanticModel', 'paraphrase-multilingual-MiniLM-L12-v2')}
+      {text('semanticHub', 'https://huggingface.co', '\\s*(https?://\\S+)?\\s*')}
+      {toggle('superSearchTool')}
+      {toggle('sessionSearchTool')}
+      {toggle('sessionReadTool')}
+      {row(
+        'maxResults',
+        <input
+          key={value.maxResults}
+          type="number"
+          required
+          min={1}
+          max={200}
+          aria-label={t('maxResults')}
+          defaultValue={value.maxResults}
+          disabled={!writable}
+          onBlur={({ target }) => saveTyped('maxResults', target)}
+          onKeyDown={({ key, currentTarget }) => key === 'Enter' && currentTarget.blur()}
+        />,
+      )}
+      {toggle('noIndex')}
+      <h3>{t('branches')}</h3>
+      {toggle('branchWeb')}
+    </section>
+  )
+}
