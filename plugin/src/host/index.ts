@@ -5,7 +5,8 @@ import { Engine } from './engine/supervisor.ts'
 import type { Fathom, Feature, PluginContext } from './feature.ts'
 import { branches } from './features/branches/index.ts'
 import { importRoute } from './features/replaced/import.ts'
-import { nameReplaced } from './features/replaced/names.ts'
+import { nameReplaced } from './features/replaced/plugins.ts'
+import { sessionSearchRoutes } from './features/replaced/session-search.ts'
 import { superSearchRoutes, superSearchService } from './features/replaced/super-search.ts'
 import { research } from './features/research/index.ts'
 import { researchPage } from './features/research/page/routes.ts'
@@ -26,6 +27,7 @@ const features: Record<string, Feature> = {
   historyTools,
   superSearchService,
   superSearchRoutes,
+  sessionSearchRoutes,
   searchRoutes,
   researchPage,
   research,

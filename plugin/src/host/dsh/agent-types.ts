@@ -1,6 +1,6 @@
 /** The parts of the host's server API that run and confine agents, beyond those in `types.ts`. */
 
-import type { Agent, Scope, Services, ToolRun } from './types.ts'
+import type { Agent, ToolRun } from './types.ts'
 
 export interface Block {
   type: string
@@ -265,15 +265,4 @@ declare module './types.ts' {
     'tools/execute': (call: Call, next: Next<CallResult>) => Promise<CallResult>
     'tools/result': (call: Call, result: CallResult) => void
   }
-}
-
-/** A service that a feature cannot do without. */
-export function service<K extends keyof Services>(ctx: Scope, name: K): Services[K] {
-  const found = ctx.get(name)
-  if (!found) throw new Error(`Fathom needs the host's ${name} service, which this profile lacks.`)
-  return found
-}
-
-export function textOf(content: Block[]): string {
-  return content.map((block) => (block.type === 'text' ? block.text : '')).join('')
 }

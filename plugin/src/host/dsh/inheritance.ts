@@ -1,7 +1,8 @@
 /** What a branch takes over from a log, so that its request begins as that log's last one did. */
 
 import { RpcError } from '../engine/rpc.ts'
-import { type Route, service, textOf } from './agent-types.ts'
+import type { Route } from './agent-types.ts'
+import { service, textOf } from './helpers.ts'
 import type { Log, LogEvent } from './log-types.ts'
 import type { Scope } from './types.ts'
 

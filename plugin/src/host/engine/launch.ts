@@ -6,15 +6,21 @@ import { fileURLToPath } from 'node:url'
 import { scrubbedParentEnv } from '@deepseek-ai/dsh-subprocess'
 import { version } from '../../../../package.json'
 import type { Notice } from '../../shared/notices.ts'
-import type { PluginContext } from '../feature.ts'
-import type { Settings } from '../settings.ts'
+import type { Context } from '../dsh/types.ts'
 import type { Launch } from './process.ts'
+
+/** The settings that decide the engine's command line. */
+type LaunchSettings = Record<'enginePath' | 'semanticModel' | 'semanticHub', { get(): string }> &
+  Record<'noIndex' | 'semanticSearch', { get(): boolean }>
 
 // This code runs as lib/index.js.
 const BIN = fileURLToPath(new URL('../bin', import.meta.url))
 const PLATFORM = `${process.platform}-${process.arch}`
 
-export function launchFor(ctx: PluginContext, settings: Settings): Launch {
+export function launchFor(
+  ctx: Context<'sessionPersistence' | 'profileContext'>,
+  settings: LaunchSettings,
+): Launch {
   const { root } = ctx.sessionPersistence
   return {
     path: settings.enginePath.get().trim() || bundledEngine(),
@@ -31,7 +37,7 @@ export function launchFor(ctx: PluginContext, settings: Settings): Launch {
 }
 
 /** Without an index nothing is written, and so no vectors either. */
-function historyArgs(settings: Settings): string[] {
+function historyArgs(settings: LaunchSettings): string[] {
   if (settings.noIndex.get()) return ['--no-index']
   if (!settings.semanticSearch.get()) return []
   return [

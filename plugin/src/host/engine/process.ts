@@ -1,7 +1,7 @@
 /** One run of the engine, from its start and handshake to its exit. */
 
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
-import { type Handlers, messageOf, Peer, RpcError } from './rpc.ts'
+import { type Handlers, isEngineStopped, messageOf, Peer, RpcError } from './rpc.ts'
 
 const PROTOCOL = 1
 /** Generous, because a virus scanner may read a new program before it lets it run. */
@@ -60,7 +60,7 @@ export class EngineProcess {
       return version === this.launch.version && protocol === PROTOCOL ? undefined : `${version}`
     } catch (error) {
       if (deadline.aborted) throw new Error(`no answer in ${HANDSHAKE_MS / 1000} seconds`)
-      const hasGone = error instanceof RpcError && error.code === 'ENGINE_STOPPED'
+      const hasGone = isEngineStopped(error)
       throw new Error(hasGone ? await this.exited : messageOf(error))
     }
   }

@@ -1,4 +1,4 @@
-import { RpcError } from './rpc.ts'
+import { isEngineStopped } from './rpc.ts'
 import type { Engine } from './supervisor.ts'
 
 /** Asks the engine something that changes nothing, and so may be asked again if it dies. */
@@ -11,7 +11,7 @@ export async function query<Reply>(
   try {
     return await engine.request(method, params, signal)
   } catch (error) {
-    if (!(error instanceof RpcError && error.code === 'ENGINE_STOPPED')) throw error
+    if (!isEngineStopped(error)) throw error
     return engine.request(method, params, signal)
   }
 }

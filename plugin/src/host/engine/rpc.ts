@@ -19,6 +19,10 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
 }
 
+export function isEngineStopped(error: unknown): boolean {
+  return error instanceof RpcError && error.code === 'ENGINE_STOPPED'
+}
+
 export function cancelled(): RpcError {
   return new RpcError('CANCELLED', 'The request was cancelled.')
 }

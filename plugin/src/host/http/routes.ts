@@ -1,10 +1,9 @@
 /** JSON routes for the browser, behind the host's own check of cookie and origin. */
 
 import type { IncomingMessage, ServerResponse } from 'node:http'
-import type { Dispose } from '../dsh/types.ts'
+import type { Context, Dispose, Scope } from '../dsh/types.ts'
 import { messageOf, RpcError } from '../engine/rpc.ts'
-import type { Fathom } from '../feature.ts'
-import { offer } from '../features/replaced/names.ts'
+import type { Notices } from '../notices.ts'
 
 /** Gets a GET's query string as an object, or a POST's JSON. `signal` aborts if the caller goes. */
 export type RouteHandler<Params> = (params: Params, signal: AbortSignal) => unknown
@@ -25,7 +24,7 @@ const HEADERS = {
 
 /** Serves a path under `/api/`, in the profiles that have a web server. */
 export function serveApi<Params>(
-  { ctx, notices }: Fathom,
+  { ctx, notices }: { ctx: Scope; notices: Notices },
   method: 'GET' | 'POST',
   path: `/api/${string}`,
   handle: RouteHandler<Params>,
@@ -46,38 +45,36 @@ export function serveApi<Params>(
   })
 }
 
-/** Serves GET on a path outside `/api/`, where the host checks nothing unless asked to. */
+/**
+ * Serves GET on a path outside `/api/`, where the host checks nothing unless asked to. Returns
+ * nothing if another plugin has the path.
+ */
 export function serveOutsideApi<Params>(
-  { ctx, notices }: Fathom,
+  web: Context<'connection' | 'webServer'>,
   path: string,
   handle: RouteHandler<Params>,
-): void {
-  ctx.inject(['connection', 'webServer'], (web) => {
-    const handler = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
-      const admission = web.connection.admit(request)
-      if ('rejection' in admission) {
-        response.writeHead(admission.rejection).end()
-      } else if (request.method !== 'GET') {
-        response.writeHead(405, { ...HEADERS, allow: 'GET' }).end('{"error":"method not allowed"}')
-      } else {
-        const gone = new AbortController()
-        response.on('close', () => gone.abort())
-        const [status, body] = await answer(() =>
-          handle(queryOf(request.url ?? '') as Params, gone.signal),
-        )
-        response.writeHead(status, HEADERS).end(body)
-      }
+): Dispose | undefined {
+  const handler = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
+    const admission = web.connection.admit(request)
+    if ('rejection' in admission) {
+      response.writeHead(admission.rejection).end()
+    } else if (request.method !== 'GET') {
+      response.writeHead(405, { ...HEADERS, allow: 'GET' }).end('{"error":"method not allowed"}')
+    } else {
+      const gone = new AbortController()
+      response.on('close', () => gone.abort())
+      const [status, body] = await answer(() =>
+        handle(queryOf(request.url ?? '') as Params, gone.signal),
+      )
+      response.writeHead(status, HEADERS).end(body)
     }
-    const register = (): Dispose | undefined => {
-      try {
-        return web.effect(() => web.webServer.register({ kind: 'exact', path, handler }))
-      } catch {
-        // The host refuses a route only when its path is taken.
-        return undefined
-      }
-    }
-    offer({ ctx: web, notices }, { name: path, register })
-  })
+  }
+  try {
+    return web.effect(() => web.webServer.register({ kind: 'exact', path, handler }))
+  } catch {
+    // The host refuses a route only when its path is taken.
+    return undefined
+  }
 }
 
 async function answer(work: () => unknown): Promise<[status: number, body: string]> {

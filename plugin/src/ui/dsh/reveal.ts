@@ -8,6 +8,7 @@
 import type { Hit, SessionInfo } from '../../wire/search.ts'
 import { findWords, highlight } from '../kit/highlight.ts'
 import { locate } from './locate.ts'
+import { conversationElement, selectChatTab } from './tabs.ts'
 import type { Context } from './types.ts'
 
 /** The first format whose `seq` numbers the host shows unchanged. */
@@ -55,7 +56,7 @@ export async function reveal(
       // This does nothing once that much is loaded, or while the host loads something else.
       await binding.session.loadThrough(turnStart ?? (sameSeq ? hit.seq : 0))
       await nextFrame()
-      const scope = document.querySelector(`[data-conversation-session="${CSS.escape(sessionId)}"]`)
+      const scope = conversationElement(sessionId)
       selectChatTab()
       const snapshot = chat.getSnapshot()
       const node = snapshot && locate(snapshot, hit, sameSeq)
@@ -76,12 +77,6 @@ function focus(row: HTMLElement): void {
   row.tabIndex = -1
   row.addEventListener('blur', () => row.removeAttribute('tabindex'), { once: true })
   row.focus({ preventScroll: true })
-}
-
-/** A session reopens on the tab it was left on. Chat is the first. */
-function selectChatTab(): void {
-  const tab = document.querySelector<HTMLElement>('[data-conversation-tabs] [role=tab]')
-  if (tab?.ariaSelected === 'false') tab.click()
 }
 
 /** A step that both reasons and answers has a row for each, under one key. */

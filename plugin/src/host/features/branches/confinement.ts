@@ -6,7 +6,8 @@
  */
 
 import * as modules from 'node:module'
-import { type Call, type CallResult, service } from '../../dsh/agent-types.ts'
+import type { Call, CallResult } from '../../dsh/agent-types.ts'
+import { service } from '../../dsh/helpers.ts'
 import { RUN_CODE, runCode } from '../../dsh/run-code/tool.ts'
 import type { Agent, Scope } from '../../dsh/types.ts'
 import { messageOf } from '../../engine/rpc.ts'

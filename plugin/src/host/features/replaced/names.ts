@@ -6,7 +6,8 @@
  * keeps its names even while it does not use them, since a setting may switch them on.
  */
 
-import type { Dispose, Fiber, Scope, Tool } from '../../dsh/types.ts'
+import { isBeside, loaded } from '../../dsh/loader.ts'
+import type { Dispose, Scope, Tool } from '../../dsh/types.ts'
 import type { Fathom } from '../../feature.ts'
 import { ownerOf, running } from './plugins.ts'
 
@@ -69,29 +70,4 @@ export function offer(
     retry()
   })
   return retry
-}
-
-/** Keeps up the notice that names the running plugins whose work Fathom does. */
-export function nameReplaced({ ctx, notices }: Fathom): void {
-  const update = (): void => {
-    const names = running(ctx).sort()
-    if (names.length > 0) notices.set('replaced', { kind: 'replaces', names })
-    else notices.clear('replaced')
-  }
-  update()
-  ctx.on('internal/plugin', (fiber) => {
-    if (isBeside(fiber, ctx.fiber)) void notices.guard('replaced', () => loaded(ctx).then(update))
-  })
-}
-
-async function loaded(ctx: Scope): Promise<void> {
-  // The loader counts a plugin as starting only after the event that announces it.
-  await Promise.resolve()
-  await ctx.get('loader')?.await()
-}
-
-/** Whether `fiber` is a row of the profile, rather than a part of one or of an agent's preset. */
-function isBeside({ entry, parent }: Fiber, ours: Fiber): boolean {
-  if (!entry || entry === parent.fiber.entry) return false
-  return entry.parent.tree === ours.entry?.parent.tree
 }

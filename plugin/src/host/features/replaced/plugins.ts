@@ -1,7 +1,9 @@
 /** The plugins that Fathom replaces, some of which may be running beside it. */
 
 import { replacedPlugins } from '../../../wire/import.ts'
+import { isBeside, isRunning, loaded } from '../../dsh/loader.ts'
 import type { Row, Scope } from '../../dsh/types.ts'
+import type { Fathom } from '../../feature.ts'
 
 type Replaced = (typeof replacedPlugins)[number]
 
@@ -25,7 +27,6 @@ export function oldRows(ctx: Scope): Row[] {
 
 /** Those that run now. */
 export function running(ctx: Scope): string[] {
-  const isRunning = ({ fiber }: Row): boolean => fiber?.state === 1 || fiber?.state === 2
   return oldRows(ctx)
     .filter(isRunning)
     .map(({ options }) => options.name)
@@ -33,4 +34,17 @@ export function running(ctx: Scope): string[] {
 
 export function ownerOf(name: string): string | undefined {
   return OWNERS[name]
+}
+
+/** Keeps up the notice that names the running plugins whose work Fathom does. */
+export function nameReplaced({ ctx, notices }: Fathom): void {
+  const update = (): void => {
+    const names = running(ctx).sort()
+    if (names.length > 0) notices.set('replaced', { kind: 'replaces', names })
+    else notices.clear('replaced')
+  }
+  update()
+  ctx.on('internal/plugin', (fiber) => {
+    if (isBeside(fiber, ctx.fiber)) void notices.guard('replaced', () => loaded(ctx).then(update))
+  })
 }

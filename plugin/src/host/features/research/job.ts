@@ -1,6 +1,6 @@
 /** `fathom research` starts the host for one job, which it names in the environment. */
 
-import { service } from '../../dsh/agent-types.ts'
+import { service } from '../../dsh/helpers.ts'
 import { messageOf } from '../../engine/rpc.ts'
 import type { Fathom } from '../../feature.ts'
 import { currentValues } from './settings.ts'

@@ -6,7 +6,7 @@ import { join } from 'node:path'
 import { defineTool, type ValueSpec } from '@deepseek-ai/dsh-tools'
 import { researchTools } from '../../../wire/research.ts'
 import type { Agent, Dispose, Tool } from '../../dsh/types.ts'
-import { RpcError } from '../../engine/rpc.ts'
+import { isEngineStopped } from '../../engine/rpc.ts'
 import type { Fathom } from '../../feature.ts'
 import { offerTool } from '../replaced/names.ts'
 import { currentValues } from './settings.ts'
@@ -66,8 +66,7 @@ function researchTool(
           return (await engine.request<{ value: { text: string } }>(`tool/${name}`, call, signal))
             .value
         } catch (error) {
-          const hasDied = error instanceof RpcError && error.code === 'ENGINE_STOPPED'
-          if (!hasDied || resumes === MAX_RESUMES) throw error
+          if (!isEngineStopped(error) || resumes === MAX_RESUMES) throw error
         }
       }
     },

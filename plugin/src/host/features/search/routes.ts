@@ -1,8 +1,8 @@
-/** The dialog's routes, and the two of dsh-session-search. Each passes a request to the engine. */
+/** The dialog's routes. Each passes a request to the engine. */
 
 import { query } from '../../engine/query.ts'
 import type { Fathom } from '../../feature.ts'
-import { type RouteHandler, serveApi, serveOutsideApi } from '../../http/routes.ts'
+import { type RouteHandler, serveApi } from '../../http/routes.ts'
 
 export function searchRoutes(fathom: Fathom): void {
   const { ctx, engine } = fathom
@@ -14,8 +14,6 @@ export function searchRoutes(fathom: Fathom): void {
   serveApi(fathom, 'POST', '/api/fathom/search', forward('search'))
   serveApi(fathom, 'POST', '/api/fathom/read', forward('read'))
   serveApi(fathom, 'GET', '/api/fathom/workspaces', forward('workspaces'))
-  serveOutsideApi(fathom, '/session-search/query', forward('sessionSearch/query'))
-  serveOutsideApi(fathom, '/session-search/read', forward('sessionSearch/read'))
 
   // Where there is a dialog, the index should be ready before the first keystroke.
   ctx.inject(['connection'], () => engine.start())

@@ -7,6 +7,7 @@ import {
   IconWarningOutlineRegular,
 } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type ReactElement, type ReactNode, useEffect, useRef } from 'react'
+import { COMPOSER_OVERLAY } from '../../dsh/composer.ts'
 import { disconnected } from '../../kit/events.ts'
 import { highlight } from '../../kit/highlight.ts'
 import { useStore } from '../../kit/store.ts'
@@ -46,7 +47,7 @@ export function TreeView({ desk }: { desk: Desk }): ReactElement {
       className="fathom-tree"
       aria-label={t('title')}
       aria-busy={!ready}
-      data-conversation-composer-overlay
+      {...COMPOSER_OVERLAY}
       onKeyDown={(event) => press(desk, event, language) && event.preventDefault()}
     >
       <Toolbar desk={desk} />

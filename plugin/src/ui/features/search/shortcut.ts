@@ -1,5 +1,6 @@
 /** Ctrl/Cmd+Shift+K, in the host's list of shortcuts, where the user can change it. */
 
+import { isOtherModalOpen } from '../../dsh/modals.ts'
 import type { Context, KeyBinding } from '../../dsh/types.ts'
 import { Cell } from '../../kit/store.ts'
 
@@ -58,7 +59,7 @@ export async function registerShortcut(
     const { code, ctrlKey, shiftKey, altKey, metaKey, defaultPrevented, isComposing } = event
     if (code !== KEY.code || !ctrlKey || !shiftKey || altKey || metaKey) return
     if (keyHint.getSnapshot() !== LINUX_HINT || defaultPrevented || isComposing) return
-    if (document.querySelector(`[aria-modal=true]:not([data-shortcut-modal="${COMMAND}"])`)) return
+    if (isOtherModalOpen(COMMAND)) return
     event.preventDefault()
     run()
   }

@@ -5,9 +5,11 @@
  * read-only preset stands behind both.
  */
 
+import { withoutSessionLinks } from '../../../../shared/dsh/session-links.ts'
 import type { ToolSpec } from '../../../../wire/research.ts'
-import { service, type ToolDefinition } from '../../../dsh/agent-types.ts'
+import type { ToolDefinition } from '../../../dsh/agent-types.ts'
 import { suspendCompaction } from '../../../dsh/compaction.ts'
+import { service } from '../../../dsh/helpers.ts'
 import { describeRunCode, RUN_CODE, runCode } from '../../../dsh/run-code/tool.ts'
 import type { Agent, Dispose, Scope } from '../../../dsh/types.ts'
 import type { RunningTask } from './task.ts'
@@ -122,10 +124,7 @@ export class Confinement {
   }
 }
 
-/**
- * A prompt as the content of a message. It may quote web pages, and the host would take
- * `dsh-session:…` in one for the user's request to read that conversation.
- */
+/** A prompt as the content of a message. It may quote web pages. */
 export function promptContent(prompt: string): { type: 'text'; text: string }[] {
-  return [{ type: 'text', text: prompt.replaceAll('dsh-session:', 'dsh-session\u2060:') }]
+  return [{ type: 'text', text: withoutSessionLinks(prompt) }]
 }

@@ -1,7 +1,8 @@
 /** The host's catalogue of models, and calls that need no agent. The user's default is only read. */
 
 import type { Catalogue, Model, ModelInfo, TaskReply } from '../../../../wire/research.ts'
-import { type Route, service } from '../../../dsh/agent-types.ts'
+import type { Route } from '../../../dsh/agent-types.ts'
+import { service } from '../../../dsh/helpers.ts'
 import type { Scope } from '../../../dsh/types.ts'
 import type { RunningTask } from './task.ts'
 

@@ -1,7 +1,8 @@
 /** Puts a run's questions to the user, in the host's own cards. */
 
 import type { Ask } from '../../../../wire/research.ts'
-import { type AskUserQuestionItem, service } from '../../../dsh/agent-types.ts'
+import type { AskUserQuestionItem } from '../../../dsh/agent-types.ts'
+import { service } from '../../../dsh/helpers.ts'
 import type { Scope } from '../../../dsh/types.ts'
 
 /**

@@ -3,7 +3,7 @@
 import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { TaskReply } from '../../../../wire/research.ts'
-import { service } from '../../../dsh/agent-types.ts'
+import { service } from '../../../dsh/helpers.ts'
 import type { Scope } from '../../../dsh/types.ts'
 import { Confinement, promptContent } from './confinement.ts'
 import type { Lead } from './lead.ts'

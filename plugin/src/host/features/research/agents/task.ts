@@ -1,15 +1,15 @@
 /** A task while it runs: what it may call, and the account of it that the engine is given. */
 
 import type { Task, TaskEvent, TaskReply } from '../../../../wire/research.ts'
-import {
-  type Call,
-  type CallResult,
-  type Ending,
-  type SessionEvent,
-  type TokenUsage,
-  textOf,
-  type WebSearchResult,
+import type {
+  Call,
+  CallResult,
+  Ending,
+  SessionEvent,
+  TokenUsage,
+  WebSearchResult,
 } from '../../../dsh/agent-types.ts'
+import { textOf } from '../../../dsh/helpers.ts'
 import type { Agent } from '../../../dsh/types.ts'
 import type { Engine } from '../../../engine/supervisor.ts'
 

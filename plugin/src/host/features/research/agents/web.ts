@@ -3,7 +3,7 @@
  * engine asks for a page here only once its guard has passed the address.
  */
 
-import { service } from '../../../dsh/agent-types.ts'
+import { service } from '../../../dsh/helpers.ts'
 import type { Agent, Scope } from '../../../dsh/types.ts'
 import type { RunningTask } from './task.ts'
 

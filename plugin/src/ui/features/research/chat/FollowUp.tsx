@@ -1,6 +1,7 @@
 /** Takes a claim to a conversation's composer, where the user adds a question and sends it. */
 
 import { useEffect } from 'react'
+import { withoutSessionLinks } from '../../../../shared/dsh/session-links.ts'
 import { appendToComposer } from '../../../dsh/composer.ts'
 import { openSession } from '../../../dsh/navigation.ts'
 import type { Context, ViewProps } from '../../../dsh/types.ts'
@@ -15,8 +16,7 @@ export async function followUp(
   lead: string | null,
   claim: string,
 ): Promise<void> {
-  // A model wrote it, and the host would take this for the user's request to read a conversation.
-  const text = claim.replaceAll('dsh-session:', 'dsh-session\u2060:')
+  const text = withoutSessionLinks(claim)
   const isListed = (id: string): boolean => id in ctx.sessions.list.getSnapshot().byId
   if (lead && !isListed(lead)) await ctx.sessions.refresh()
   if (!lead || !isListed(lead)) return ctx.uiWorkspace.startSession(undefined, { prompt: text })
