@@ -5,7 +5,7 @@ import { Engine } from './engine/supervisor.ts'
 import type { Fathom, Feature, PluginContext } from './feature.ts'
 import { branches } from './features/branches/index.ts'
 import { importRoute } from './features/replaced/import.ts'
-import { nameReplaced } from './features/replaced/plugins.ts'
+import { replacedNotice } from './features/replaced/plugins.ts'
 import { sessionSearchRoutes } from './features/replaced/session-search.ts'
 import { superSearchRoutes, superSearchService } from './features/replaced/super-search.ts'
 import { research } from './features/research/index.ts'
@@ -33,7 +33,7 @@ const features: Record<string, Feature> = {
   research,
   branches,
   importRoute,
-  nameReplaced,
+  replacedNotice,
 }
 
 export function apply(ctx: PluginContext, settings: Settings): void {

@@ -10,7 +10,7 @@ export async function loaded(ctx: Scope): Promise<void> {
 }
 
 /** Whether `fiber` is a row of the profile, rather than a part of one or of an agent's preset. */
-export function isBeside({ entry, parent }: Fiber, ours: Fiber): boolean {
+export function isSiblingPlugin({ entry, parent }: Fiber, ours: Fiber): boolean {
   if (!entry || entry === parent.fiber.entry) return false
   return entry.parent.tree === ours.entry?.parent.tree
 }

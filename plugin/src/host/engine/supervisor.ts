@@ -14,9 +14,9 @@ import { whyMissing } from './launch.ts'
 import { EngineProcess, type Launch } from './process.ts'
 import { cancelled, type Handlers, messageOf, RpcError } from './rpc.ts'
 
-/** The pause before each restart in a row of crashes. */
+/** The pause before each restart in a series of crashes. */
 const BACK_OFF_MS = [100, 400, 1600]
-/** A run this long ends a row of crashes. */
+/** A run this long ends a series of crashes. */
 const STABLE_MS = 30_000
 const NOTICE = 'engine'
 

@@ -26,7 +26,7 @@ export class EventStream {
   private readonly readers = new Set<Dispose>()
 
   /** Makes `source` the one for the topics `name` and `name:…`. */
-  offer(name: string, source: Source): void {
+  addSource(name: string, source: Source): void {
     this.sources.set(name, source)
   }
 

@@ -14,7 +14,7 @@ import type { Context } from './types.ts'
 /** The first format whose `seq` numbers the host shows unchanged. */
 const CURRENT_FORMAT = 4
 /** How long a conversation may take to load. */
-const PATIENCE_MS = 30_000
+const TIMEOUT_MS = 30_000
 /** The chat snaps back to its end while it lays out, so we hold the row until it is this still. */
 const STILL_FRAMES = 15
 const MAX_FRAMES = 300
@@ -27,7 +27,7 @@ export function endReveal(): void {
 }
 
 /** Shows `hit` in its session, which must be the open one. */
-export async function reveal(
+export async function revealInChat(
   ctx: Context<'sessions' | 'uiConversation'>,
   { sessionId, format }: SessionInfo,
   hit: Hit,
@@ -35,7 +35,7 @@ export async function reveal(
   endReveal()
   current = new AbortController()
   const { signal } = current
-  const deadline = performance.now() + PATIENCE_MS
+  const deadline = performance.now() + TIMEOUT_MS
   const waiting = (): boolean => !signal.aborted && performance.now() < deadline
   const sameSeq = format >= CURRENT_FORMAT
   // The marks last until the user turns to something else.
@@ -68,7 +68,7 @@ export async function reveal(
   if (!row || signal.aborted) return
 
   signal.addEventListener('abort', highlight('fathom-chat', row, hit.words))
-  await hold(row, hit, signal)
+  await keepInView(row, hit, signal)
   if (!hasTyped && !signal.aborted) focus(row)
 }
 
@@ -86,7 +86,7 @@ function rowOf(scope: Element, key: string, hit: Hit): HTMLElement | undefined {
 }
 
 /** Unfolds the row and keeps its first marked word in view until the page has settled. */
-async function hold(row: HTMLElement, hit: Hit, ended: AbortSignal): Promise<void> {
+async function keepInView(row: HTMLElement, hit: Hit, ended: AbortSignal): Promise<void> {
   const userScrolled = new AbortController()
   const signal = AbortSignal.any([ended, userScrolled.signal])
   for (const type of ['wheel', 'touchstart']) {

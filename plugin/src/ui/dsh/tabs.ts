@@ -1,7 +1,7 @@
 /** The tabs of the open conversation, for which the host has no API. */
 
 /** How long a conversation may take to open. */
-const PATIENCE_MS = 30_000
+const TIMEOUT_MS = 30_000
 const TABS = '[data-conversation-tabs] [role=tab]'
 
 export function conversationElement(sessionId: string): Element | null {
@@ -15,7 +15,7 @@ export function isOpen(sessionId: string): boolean {
 
 /** Selects the tab with this label, as soon as the host shows that session. */
 export async function selectTab(sessionId: string, label: string): Promise<void> {
-  for (const start = performance.now(); performance.now() - start < PATIENCE_MS; ) {
+  for (const start = performance.now(); performance.now() - start < TIMEOUT_MS; ) {
     const tabs = document.querySelectorAll<HTMLElement>(TABS)
     const tab = [...tabs].find(({ textContent }) => textContent === label)
     if (isOpen(sessionId) && tab) return tab.click()

@@ -2,7 +2,7 @@
 
 import { useEffect, useState } from 'react'
 
-/** A route's refusal, with the engine's stable code if it has one. */
+/** An error from a route, with the engine's stable code if it has one. */
 export class ApiError extends Error {
   constructor(
     readonly code: string,
@@ -26,9 +26,9 @@ export async function call<Reply>(
   // A relative path keeps working behind a proxy that adds a prefix.
   const response = await fetch(`api/fathom/${route}`, { ...post, signal })
   if (response.ok) return response.json()
-  // The host's own refusals are plain text.
-  const refusal = await response.json().catch(() => ({}))
-  throw new ApiError(refusal.code ?? 'HTTP', refusal.error ?? `HTTP ${response.status}`)
+  // The host's own errors are plain text.
+  const failure = await response.json().catch(() => ({}))
+  throw new ApiError(failure.code ?? 'HTTP', failure.error ?? `HTTP ${response.status}`)
 }
 
 /** The list that a GET route gives, fetched again when `revision` changes. */

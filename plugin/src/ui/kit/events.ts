@@ -14,12 +14,12 @@ const RETRY_MS = 2000
 /** True from a failure of the stream until it is open again. */
 export const disconnected = new Cell(false)
 
-const listeners = new Set<{ topic: string; hear(event: never): void }>()
+const listeners = new Set<{ topic: string; onEvent(event: never): void }>()
 let stream: EventSource | undefined
 let timer: number | undefined
 
-export function listen<Event>(topic: string, hear: (event: Event) => void): Dispose {
-  const listener = { topic, hear }
+export function listen<Event>(topic: string, onEvent: (event: Event) => void): Dispose {
+  const listener = { topic, onEvent }
   listeners.add(listener)
   document.addEventListener('visibilitychange', reconnect)
   reconnect()
@@ -52,7 +52,7 @@ function connect(): void {
   stream.onopen = () => disconnected.set(false)
   stream.onmessage = ({ data }) => {
     const { topic, event } = JSON.parse(data)
-    for (const listener of listeners) if (listener.topic === topic) listener.hear(event as never)
+    for (const listener of listeners) if (listener.topic === topic) listener.onEvent(event as never)
   }
   // The browser's own retrying ends at the first refusal, as from a host that is still starting.
   stream.onerror = () => {

@@ -1,5 +1,5 @@
 /**
- * The steps from one of Fathom's jobs to another. A job offers its own once it has started, so the
+ * Links from one feature to another. A feature sets its link once it has started, so that the
  * others show no action that would lead nowhere.
  */
 
@@ -26,10 +26,10 @@ export const treeView = new Cell<
 /** Opens the Deep search form, with the conversation up to an answer as its context. */
 export const deepSearch = new Cell<((about: Exchange) => void) | undefined>(undefined)
 
-/** Offers a step for as long as its feature runs. */
-export function offer<Step>(ctx: Scope, link: Cell<Step | undefined>, step: Step): void {
+/** Sets a link for as long as its feature runs. */
+export function provideLink<Open>(ctx: Scope, link: Cell<Open | undefined>, open: Open): void {
   ctx.effect(() => {
-    link.set(step)
+    link.set(open)
     return () => link.set(undefined)
   })
 }

@@ -7,7 +7,7 @@ import type { Fathom } from '../../feature.ts'
 const SHOWN = ['user/message', 'assistant/message', 'tool/call', 'turn/end']
 
 export class Feed {
-  private readonly readers = new Set<{ root: string; send(event: TreeEvent): void }>()
+  private readonly subscribers = new Set<{ root: string; send(event: TreeEvent): void }>()
   /** The text so far of each answer that is being written, which no log has yet. */
   private readonly drafts = new Map<string, { turn: number; text: string }>()
 
@@ -15,8 +15,8 @@ export class Feed {
     { ctx, events }: Fathom,
     private readonly rootOf: (session: string) => string,
   ) {
-    events.offer('tree', (send, root) => this.admit(root, send))
-    const changed = (session: string): void => this.tell(session, { type: 'changed' })
+    events.addSource('tree', (send, root) => this.subscribe(root, send))
+    const changed = (session: string): void => this.publish(session, { type: 'changed' })
     ctx.on('session/event', ({ id }, { type }) => {
       if (SHOWN.includes(type)) changed(id)
     })
@@ -29,28 +29,28 @@ export class Feed {
       const draft = this.drafts.get(session)
       if (!draft || frame.type !== 'chunk' || frame.chunk.type !== 'text-delta') return
       const { text } = frame.chunk
-      this.tell(session, { type: 'text', session, turn: draft.turn, text, fresh: !draft.text })
+      this.publish(session, { type: 'text', session, turn: draft.turn, text, fresh: !draft.text })
       draft.text += text
     })
   }
 
-  /** For a change that no session shows. A reader whose tree is not concerned finds nothing new. */
+  /** For a change that no session shows. A subscriber whose tree is not concerned finds nothing new. */
   changedSomewhere(): void {
-    for (const reader of this.readers) reader.send({ type: 'changed' })
+    for (const subscriber of this.subscribers) subscriber.send({ type: 'changed' })
   }
 
-  private admit(root: string, send: (event: TreeEvent) => void): () => void {
-    const reader = { root, send }
-    this.readers.add(reader)
+  private subscribe(root: string, send: (event: TreeEvent) => void): () => void {
+    const subscriber = { root, send }
+    this.subscribers.add(subscriber)
     send({ type: 'changed' })
     for (const [session, draft] of this.drafts) {
       if (this.rootOf(session) === root) send({ type: 'text', session, ...draft, fresh: true })
     }
-    return () => this.readers.delete(reader)
+    return () => this.subscribers.delete(subscriber)
   }
 
-  private tell(session: string, event: TreeEvent): void {
+  private publish(session: string, event: TreeEvent): void {
     const root = this.rootOf(session)
-    for (const reader of this.readers) if (reader.root === root) reader.send(event)
+    for (const subscriber of this.subscribers) if (subscriber.root === root) subscriber.send(event)
   }
 }

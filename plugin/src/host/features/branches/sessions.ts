@@ -12,22 +12,22 @@ import type { PluginContext } from '../../feature.ts'
 import { confine, hideTools, makeReadOnly } from './confinement.ts'
 
 /** A loaded agent holds all of its history in memory, so an idle one is unloaded after this long. */
-const LINGER_MS = 60_000
+const IDLE_UNLOAD_MS = 60_000
 
 interface Loaded extends OwnedAgent {
   root: string
   /** What may run in the current turn. */
   tools: string[]
-  unloading?: NodeJS.Timeout
+  unloadTimer?: NodeJS.Timeout
 }
 
 export class BranchSessions {
   private readonly loaded = new Map<string, Loaded>()
-  /** A session cannot be loaded again before it has been let go. */
-  private readonly leaving = new Map<string, Promise<unknown>>()
+  /** A session cannot be loaded again until it has finished unloading. */
+  private readonly unloading = new Map<string, Promise<unknown>>()
 
   constructor(private readonly ctx: PluginContext) {
-    ctx.on('agent/status', ({ agent }) => this.linger(agent.id))
+    ctx.on('agent/status', ({ agent }) => this.scheduleUnload(agent.id))
     ctx.on('agent/disposed', ({ agent }) => this.forget(agent.id))
   }
 
@@ -130,7 +130,7 @@ export class BranchSessions {
   }
 
   private async resume(root: string, resumeSessionId: string): Promise<Loaded> {
-    await this.leaving.get(resumeSessionId)
+    await this.unloading.get(resumeSessionId)
     const inheritance = inheritanceOf(this.ctx, await readLog(this.ctx, resumeSessionId))
     return this.load(root, inheritance, (setup) =>
       service(this.ctx, 'agents').resume({ ...setup, resumeSessionId }),
@@ -162,28 +162,28 @@ export class BranchSessions {
     }
     const branch = { agent, dispose, root, tools: [] }
     this.loaded.set(agent.id, branch)
-    this.linger(agent.id)
+    this.scheduleUnload(agent.id)
     return branch
   }
 
-  private linger(id: string): void {
+  private scheduleUnload(id: string): void {
     const branch = this.loaded.get(id)
-    clearTimeout(branch?.unloading)
+    clearTimeout(branch?.unloadTimer)
     if (branch?.agent.status !== 'idle') return
-    branch.unloading = setTimeout(() => this.unload(id), LINGER_MS).unref()
+    branch.unloadTimer = setTimeout(() => this.unload(id), IDLE_UNLOAD_MS).unref()
   }
 
   private async unload(id: string): Promise<void> {
     const branch = this.loaded.get(id)
     this.forget(id)
     // If this fails the session stays loaded, with no tool allowed, until the host stops.
-    if (branch) this.leaving.set(id, Promise.allSettled([branch.dispose()]))
-    await this.leaving.get(id)
-    this.leaving.delete(id)
+    if (branch) this.unloading.set(id, Promise.allSettled([branch.dispose()]))
+    await this.unloading.get(id)
+    this.unloading.delete(id)
   }
 
   private forget(id: string): void {
-    clearTimeout(this.loaded.get(id)?.unloading)
+    clearTimeout(this.loaded.get(id)?.unloadTimer)
     this.loaded.delete(id)
   }
 }

@@ -5,7 +5,7 @@ import { RpcError } from '../../engine/rpc.ts'
 import type { Feature } from '../../feature.ts'
 import { serveApi } from '../../http/routes.ts'
 import { currentValues } from '../research/settings.ts'
-import { oldRows } from './plugins.ts'
+import { replacedRows } from './plugins.ts'
 
 export const importRoute: Feature = (fathom) => {
   const { ctx, engine, settings } = fathom
@@ -13,7 +13,9 @@ export const importRoute: Feature = (fathom) => {
     const done = await engine.request<Import>('import', {
       ...request,
       settings: { ...currentValues(settings), maxResults: settings.maxResults.get() },
-      rows: Object.fromEntries(oldRows(ctx).map(({ options }) => [options.name, options.config])),
+      rows: Object.fromEntries(
+        replacedRows(ctx).map(({ options }) => [options.name, options.config]),
+      ),
     })
     if (!request?.dryRun && Object.keys(done.settings).length > 0) {
       const store = ctx.get('settings')

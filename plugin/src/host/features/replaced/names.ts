@@ -6,10 +6,10 @@
  * keeps its names even while it does not use them, since a setting may switch them on.
  */
 
-import { isBeside, loaded } from '../../dsh/loader.ts'
+import { isSiblingPlugin, loaded } from '../../dsh/loader.ts'
 import type { Dispose, Scope, Tool } from '../../dsh/types.ts'
 import type { Fathom } from '../../feature.ts'
-import { ownerOf, running } from './plugins.ts'
+import { ownerOf, runningReplaced } from './plugins.ts'
 
 interface Offer {
   name: string
@@ -30,7 +30,7 @@ export function offerTool(fathom: Fathom, tool: Tool, isOn: () => boolean): void
   ctx.on('tools/change', retry)
 }
 
-/** Keeps an offer up for as long as `ctx` lasts. Returns a way to say that its name may be free. */
+/** Keeps a name registered whenever it is free, until `ctx` ends. Returns a function that tries again. */
 export function offer(
   { ctx, notices }: Pick<Fathom, 'notices'> & { ctx: Scope },
   { name, register, isOn = () => true, onlyForOwner }: Offer,
@@ -45,7 +45,7 @@ export function offer(
     registered?.()
   }
   const update = (): void => {
-    const isOwned = running(ctx).some((plugin) => plugin === owner)
+    const isOwned = runningReplaced(ctx).some((plugin) => plugin === owner)
     if (!isOn() || isOwned) withdraw()
     else unregister ??= register()
     // One notice names all the plugins that Fathom replaces.
@@ -65,7 +65,7 @@ export function offer(
   update()
   ctx.on('loader/volatile-update', update)
   ctx.on('internal/plugin', (fiber) => {
-    if (!isBeside(fiber, ctx.fiber)) return
+    if (!isSiblingPlugin(fiber, ctx.fiber)) return
     if (fiber.uid !== null && (!onlyForOwner || fiber.entry?.options.name === owner)) withdraw()
     retry()
   })

@@ -1,7 +1,7 @@
 /** The plugins that Fathom replaces, some of which may be running beside it. */
 
 import { replacedPlugins } from '../../../wire/import.ts'
-import { isBeside, isRunning, loaded } from '../../dsh/loader.ts'
+import { isRunning, isSiblingPlugin, loaded } from '../../dsh/loader.ts'
 import type { Row, Scope } from '../../dsh/types.ts'
 import type { Fathom } from '../../feature.ts'
 
@@ -19,15 +19,15 @@ const OWNERS: Record<string, Replaced> = {
   'ctx.superSearch': 'dsh-super-search',
 }
 
-/** Their rows in this profile, whether they run or not. */
-export function oldRows(ctx: Scope): Row[] {
+/** The replaced plugins' rows in this profile's configuration, whether they run or not. */
+export function replacedRows(ctx: Scope): Row[] {
   const rows = [...(ctx.get('loader')?.entries() ?? [])]
   return rows.filter(({ options }) => replacedPlugins.includes(options.name as Replaced))
 }
 
-/** Those that run now. */
-export function running(ctx: Scope): string[] {
-  return oldRows(ctx)
+/** The names of the replaced plugins that are running. */
+export function runningReplaced(ctx: Scope): string[] {
+  return replacedRows(ctx)
     .filter(isRunning)
     .map(({ options }) => options.name)
 }
@@ -37,14 +37,15 @@ export function ownerOf(name: string): string | undefined {
 }
 
 /** Keeps up the notice that names the running plugins whose work Fathom does. */
-export function nameReplaced({ ctx, notices }: Fathom): void {
+export function replacedNotice({ ctx, notices }: Fathom): void {
   const update = (): void => {
-    const names = running(ctx).sort()
+    const names = runningReplaced(ctx).sort()
     if (names.length > 0) notices.set('replaced', { kind: 'replaces', names })
     else notices.clear('replaced')
   }
   update()
   ctx.on('internal/plugin', (fiber) => {
-    if (isBeside(fiber, ctx.fiber)) void notices.guard('replaced', () => loaded(ctx).then(update))
+    if (isSiblingPlugin(fiber, ctx.fiber))
+      void notices.guard('replaced', () => loaded(ctx).then(update))
   })
 }

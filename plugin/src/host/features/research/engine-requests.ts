@@ -34,7 +34,7 @@ export function serveRuns({ ctx, engine }: Fathom): void {
 
   engine.onRequest('host/models', () => catalogue(ctx))
   engine.onRequest<LeadRequest>('host/openLead', async (request, signal) => {
-    // A run may be resumed before its last sitting has let go of the lead.
+    // A run may be resumed while its lead is still being closed.
     await Promise.allSettled([closing.get(request.sessionId ?? '')])
     // A copy of a run's folder names the same lead as the original.
     if (leads.has(request.sessionId ?? '')) delete request.sessionId

@@ -33,7 +33,7 @@ function define({ ctx, engine, settings }: Fathom, schema: ToolSchema): Tool {
       const params = {
         arguments: args,
         sessionId: agent?.id,
-        onBehalfOf: agent && employerOf(ctx, agent.session).id,
+        onBehalfOf: agent && topSessionOf(ctx, agent.session).id,
         cwd: agent?.session.header.cwd,
         maxResults: settings.maxResults.get(),
       }
@@ -43,8 +43,8 @@ function define({ ctx, engine, settings }: Fathom, schema: ToolSchema): Tool {
 }
 
 /** The conversation that a subagent works for. What is hidden from that one is hidden from it. */
-function employerOf(ctx: PluginContext, session: Session): Session {
+function topSessionOf(ctx: PluginContext, session: Session): Session {
   const { delegationDepth, parentSession } = session.header
   const parent = delegationDepth && parentSession ? ctx.sessions.get(parentSession) : undefined
-  return parent ? employerOf(ctx, parent) : session
+  return parent ? topSessionOf(ctx, parent) : session
 }

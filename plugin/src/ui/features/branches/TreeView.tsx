@@ -12,35 +12,35 @@ import { disconnected } from '../../kit/events.ts'
 import { highlight } from '../../kit/highlight.ts'
 import { useStore } from '../../kit/store.ts'
 import { Canvas } from './canvas/Canvas.tsx'
-import { Passage } from './commands/AskAboutSelection.tsx'
+import { AskAboutSelection } from './commands/AskAboutSelection.tsx'
 import { IconButton } from './commands/buttons.tsx'
-import { press } from './commands/keys.ts'
+import { handleKey } from './commands/keys.ts'
 import { Composer } from './panels/Composer.tsx'
 import { Dialogs } from './panels/Dialogs.tsx'
 import { Reader } from './panels/Reader.tsx'
 import { Toolbar } from './panels/Toolbar.tsx'
-import type { Desk } from './state/controller.ts'
-import { summons } from './state/open-request.ts'
+import type { TreeController } from './state/controller.ts'
+import { openRequest } from './state/open-request.ts'
 import { reasonOf, useText } from './text.ts'
 
-export function TreeView({ desk }: { desk: Desk }): ReactElement {
+export function TreeView({ controller }: { controller: TreeController }): ReactElement {
   const { t, language } = useText()
-  const { ready, reading, composing, marks } = useStore(desk)
-  const wanted = useStore(summons)
+  const { ready, reading, composing, marks } = useStore(controller)
+  const wanted = useStore(openRequest)
   const frame = useRef<HTMLElement>(null)
 
-  useEffect(() => desk.start(), [desk])
+  useEffect(() => controller.start(), [controller])
   useEffect(() => {
-    if (!ready || wanted?.root !== desk.root) return
-    summons.set(undefined)
-    void desk.answer(wanted)
-  }, [desk, ready, wanted])
+    if (!ready || wanted?.root !== controller.root) return
+    openRequest.set(undefined)
+    void controller.handleOpenRequest(wanted)
+  }, [controller, ready, wanted])
   useEffect(() => {
     if (frame.current && marks.length > 0) return highlight('fathom-tree', frame.current, marks)
     return undefined
   }, [marks])
 
-  const composer = ready && composing && <Composer desk={desk} composing={composing} />
+  const composer = ready && composing && <Composer controller={controller} composing={composing} />
   return (
     <section
       ref={frame}
@@ -48,38 +48,38 @@ export function TreeView({ desk }: { desk: Desk }): ReactElement {
       aria-label={t('title')}
       aria-busy={!ready}
       {...COMPOSER_OVERLAY}
-      onKeyDown={(event) => press(desk, event, language) && event.preventDefault()}
+      onKeyDown={(event) => handleKey(controller, event, language) && event.preventDefault()}
     >
-      <Toolbar desk={desk} />
-      <Problems desk={desk} />
+      <Toolbar controller={controller} />
+      <Problems controller={controller} />
       <div className="fathom-tree-panes">
         <div className="fathom-tree-pane">
-          <Canvas desk={desk} />
-          {!ready && <Waiting desk={desk} />}
+          <Canvas controller={controller} />
+          {!ready && <Waiting controller={controller} />}
           {!reading && composer}
         </div>
         {reading && (
-          <Reader desk={desk} session={reading}>
+          <Reader controller={controller} session={reading}>
             {composer}
           </Reader>
         )}
       </div>
-      <Passage desk={desk} frame={frame} />
-      <Dialogs desk={desk} />
+      <AskAboutSelection controller={controller} frame={frame} />
+      <Dialogs controller={controller} />
     </section>
   )
 }
 
-function Waiting({ desk }: { desk: Desk }): ReactElement {
+function Waiting({ controller }: { controller: TreeController }): ReactElement {
   const { t } = useText()
-  const { error } = useStore(desk.source)
+  const { error } = useStore(controller.source)
   return (
     <div className="fathom-tree-waiting" role={error ? 'alert' : 'status'}>
       {error ? (
         <>
           <strong>{t('loadFailed')}</strong>
           <p>{reasonOf(t, error)}</p>
-          <Button size="sm" variant="outline" onClick={() => desk.source.refresh()}>
+          <Button size="sm" variant="outline" onClick={() => controller.source.refresh()}>
             {t('retry')}
           </Button>
         </>
@@ -92,13 +92,13 @@ function Waiting({ desk }: { desk: Desk }): ReactElement {
   )
 }
 
-/** The composer and the dialog for deleting show their own refusals. */
-function Problems({ desk }: { desk: Desk }): ReactNode {
+/** The composer and the dialog for deleting show their own errors. */
+function Problems({ controller }: { controller: TreeController }): ReactNode {
   const { t } = useText()
-  const { refusal, composing, deleting } = useStore(desk)
-  const { tree, error } = useStore(desk.source)
+  const { lastError, composing, deleting } = useStore(controller)
+  const { tree, error } = useStore(controller.source)
   const isCutOff = useStore(disconnected)
-  const refused = !composing && !deleting && refusal && reasonOf(t, refusal)
+  const refused = !composing && !deleting && lastError && reasonOf(t, lastError)
   const stale = isCutOff ? t('disconnected') : error && reasonOf(t, error)
   const texts = [refused, tree && stale, ...(tree?.warnings ?? [])].filter((text) => !!text)
   return (
@@ -111,7 +111,7 @@ function Problems({ desk }: { desk: Desk }): ReactNode {
             <IconButton
               icon={IconCloseOutlineRegular}
               label={t('close')}
-              onClick={() => desk.update({ refusal: undefined })}
+              onClick={() => controller.update({ lastError: undefined })}
             />
           )}
         </p>

@@ -6,11 +6,11 @@ import { appendToComposer } from '../../dsh/composer.ts'
 import { isOpen, passageInChat } from '../../dsh/tabs.ts'
 import type { AnswerProps, Context, ViewProps } from '../../dsh/types.ts'
 import { feature } from '../../feature.ts'
-import { offer, treeView } from '../../kit/links.ts'
+import { provideLink, treeView } from '../../kit/links.ts'
 import { useStore } from '../../kit/store.ts'
 import { IconFollowUp } from './icons.tsx'
-import { Desk } from './state/controller.ts'
-import { orphan, showInTree, summon } from './state/open-request.ts'
+import { TreeController } from './state/controller.ts'
+import { openTreeView, orphanedTree, showInTree } from './state/open-request.ts'
 import { TreeView } from './TreeView.tsx'
 import { useText, words } from './text.ts'
 
@@ -30,16 +30,16 @@ export const branches = feature(
       (answer: AnswerProps) => <FollowUp ctx={ctx} answer={answer} />,
     )
     words.fill(ctx, { name: 'shell.overlay', id: ID }, () => {
-      const root = useStore(orphan)
-      return root && <Orphan key={root} root={root} />
+      const root = useStore(orphanedTree)
+      return root && <OrphanedTree key={root} root={root} />
     })
-    offer(ctx, treeView, (session, hit, intent) => showInTree(ctx, session, hit, intent))
+    provideLink(ctx, treeView, (session, hit, intent) => showInTree(ctx, session, hit, intent))
   },
 )
 
-function Orphan({ root }: { root: string }): ReactElement {
+function OrphanedTree({ root }: { root: string }): ReactElement {
   const { t } = useText()
-  const [desk] = useState(() => new Desk(root))
+  const [controller] = useState(() => new TreeController(root))
   return (
     <Modal
       open
@@ -47,9 +47,9 @@ function Orphan({ root }: { root: string }): ReactElement {
       closeLabel={t('close')}
       backdropBlur={false}
       className="fathom-tree-orphan"
-      onClose={() => orphan.set(undefined)}
+      onClose={() => orphanedTree.set(undefined)}
     >
-      <TreeView desk={desk} />
+      <TreeView controller={controller} />
     </Modal>
   )
 }
@@ -58,10 +58,10 @@ function Tab({ ctx, view }: { ctx: Page; view: ViewProps }): ReactElement {
   const { sessionId, inputActions, openView, useInput } = view
   const hasDraft = useRef(false)
   hasDraft.current = useInput(({ draft }) => draft !== '')
-  const [desk] = useState(
+  const [controller] = useState(
     () =>
-      new Desk(sessionId, {
-        offer(text) {
+      new TreeController(sessionId, {
+        insert(text) {
           // The composer of a conversation that was left accepts text, and drops it.
           if (!isOpen(sessionId)) return false
           const isTaken = appendToComposer(inputActions, text, hasDraft.current)
@@ -87,7 +87,7 @@ function Tab({ ctx, view }: { ctx: Page; view: ViewProps }): ReactElement {
       ),
     [ctx, sessionId],
   )
-  return <TreeView desk={desk} />
+  return <TreeView controller={controller} />
 }
 
 function FollowUp({ ctx, answer }: { ctx: Page; answer: AnswerProps }): ReactElement {
@@ -100,7 +100,11 @@ function FollowUp({ ctx, answer }: { ctx: Page; answer: AnswerProps }): ReactEle
       // Keeps the selection, which becomes the passage to ask about.
       onMouseDown={(event) => event.preventDefault()}
       onClick={({ currentTarget }) =>
-        summon(ctx, { root, card: { answerId }, ask: { quote: passageInChat(currentTarget) } })
+        openTreeView(ctx, {
+          root,
+          card: { answerId },
+          ask: { quote: passageInChat(currentTarget) },
+        })
       }
     >
       <IconFollowUp size={14} />

@@ -221,7 +221,7 @@ export function count(t: Translate, what: 'branches' | 'messages', n: number): s
   return t(n === 1 ? `${what}One` : what, { n })
 }
 
-/** A refusal in the user's language, where its code says all there is to say. */
+/** An error in the user's language if its code is known, and otherwise its own message. */
 export function reasonOf(t: Translate, error: Error & { code?: string }): string {
   if (error instanceof Failure) {
     return t('taskFailed', { task: t(error.task), reason: reasonOf(t, error.reason) })

@@ -3,7 +3,7 @@
 import { type KeyboardEvent, type ReactElement, useId, useRef } from 'react'
 import { disconnected } from '../../kit/events.ts'
 import { useStore } from '../../kit/store.ts'
-import { useFocusKeeper } from './focus.ts'
+import { useKeepFocus } from './focus.ts'
 import { History } from './history/History.tsx'
 import { Banner, Problem } from './parts/Banner.tsx'
 import { Run } from './run/Run.tsx'
@@ -11,19 +11,19 @@ import { Settings } from './settings/Settings.tsx'
 import { AgentSearch } from './start/AgentSearch.tsx'
 import { DeepSearch } from './start/DeepSearch.tsx'
 import { useEvents, watchFailure } from './state/live.ts'
-import { goTo, place, TABS } from './state/route.ts'
+import { goTo, route, TABS } from './state/route.ts'
 import { useText } from './text/index.ts'
 
 const SCREENS = { deep: DeepSearch, agent: AgentSearch, history: History, settings: Settings }
 
 export function Page({ full = false }: { full?: boolean }): ReactElement {
   const { t } = useText()
-  const { tab, runs } = useStore(place)
+  const { tab, runs } = useStore(route)
   const isCutOff = useStore(disconnected)
   const failure = useStore(watchFailure)
   const id = useId()
   const panel = useRef<HTMLDivElement>(null)
-  useFocusKeeper(panel)
+  useKeepFocus(panel)
   useEvents()
   const [Screen, run] = [SCREENS[tab], runs[tab]]
 
@@ -33,7 +33,7 @@ export function Page({ full = false }: { full?: boolean }): ReactElement {
     if (to === undefined || event.altKey || event.metaKey) return
     event.preventDefault()
     const next = TABS.at(to % TABS.length)
-    place.update({ tab: next })
+    route.update({ tab: next })
     document.getElementById(id + next)?.focus()
   }
 
@@ -51,7 +51,7 @@ export function Page({ full = false }: { full?: boolean }): ReactElement {
               aria-selected={name === tab}
               aria-controls={`${id}panel`}
               tabIndex={name === tab ? 0 : -1}
-              onClick={() => (name === tab ? goTo(undefined) : place.update({ tab: name }))}
+              onClick={() => (name === tab ? goTo(undefined) : route.update({ tab: name }))}
             >
               {t(`tab.${name}`)}
             </button>

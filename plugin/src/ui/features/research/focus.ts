@@ -2,7 +2,7 @@
 
 import { type RefObject, useEffect } from 'react'
 
-export function useFocusKeeper(panel: RefObject<HTMLElement>): void {
+export function useKeepFocus(panel: RefObject<HTMLElement>): void {
   useEffect(() => {
     const element = panel.current
     if (!element) return

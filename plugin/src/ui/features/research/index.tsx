@@ -6,7 +6,7 @@ import { researchTools } from '../../../wire/research.ts'
 import { openSession } from '../../dsh/navigation.ts'
 import type { AnswerProps, Context, Dispose, SlotAddress } from '../../dsh/types.ts'
 import { feature } from '../../feature.ts'
-import { deepSearch, offer } from '../../kit/links.ts'
+import { deepSearch, provideLink } from '../../kit/links.ts'
 import { DraftNote } from './chat/DraftNote.tsx'
 import { FollowUp, followUp } from './chat/FollowUp.tsx'
 import { ResearchThis } from './chat/ResearchThis.tsx'
@@ -16,7 +16,7 @@ import { type Host, HostContext, type Settings } from './host.ts'
 import { Page } from './Page.tsx'
 import { startFrom } from './start/FromAnswer.tsx'
 import { showPage } from './state/reveal-hit.ts'
-import { goTo, place } from './state/route.ts'
+import { goTo, route } from './state/route.ts'
 import { words } from './text/index.ts'
 
 /** Names the full page, its entry in the left sidebar, and the tab of the right one. */
@@ -56,11 +56,11 @@ export const research = feature(['slots', 'locale', 'configForms', ...NAVIGATION
   fill({ name: 'main', key: ID }, onPage, FullPage)
   // The host forgets its page on a reload. This runs after the registration above.
   ctx.slots.inject('main', () => {
-    if (place.getSnapshot().showing) ctx.layout.selectPanel(ID)
+    if (route.getSnapshot().showing) ctx.layout.selectPanel(ID)
     return () => {}
   })
   offerEntry(ctx, onPage.form, title)
-  offer(ctx, showPage, () => ctx.layout.selectPanel(ID))
+  provideLink(ctx, showPage, () => ctx.layout.selectPanel(ID))
 
   feature(['sidebarRightTabs'], (ctx) => {
     const description = (): string => t('tagline')
@@ -76,7 +76,7 @@ export const research = feature(['slots', 'locale', 'configForms', ...NAVIGATION
   fill({ name: 'conversation.chat.turnTail', id: `${ID}-draft` }, inChat, DraftNote)
   fill({ name: 'conversation.input.dock', id: ID }, inChat, FollowUp)
 
-  offer(ctx, deepSearch, (about) => {
+  provideLink(ctx, deepSearch, (about) => {
     startFrom(about)
     ctx.layout.selectPanel(ID)
   })
@@ -90,8 +90,8 @@ export const research = feature(['slots', 'locale', 'configForms', ...NAVIGATION
 
 function FullPage(): ReactElement {
   useEffect(() => {
-    place.update({ showing: true })
-    return () => place.update({ showing: false })
+    route.update({ showing: true })
+    return () => route.update({ showing: false })
   }, [])
   return <Page full />
 }

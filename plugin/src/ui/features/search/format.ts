@@ -1,9 +1,9 @@
-/** Places and roles as the dialog shows them. */
+/** Workspaces and roles as the dialog shows them. */
 
 import type { Role, SessionInfo } from '../../../wire/search.ts'
 
 /** The workspace's name; for a session that the host has in none, its folder's. */
-export function placeOf({ workspace, cwd }: SessionInfo): string | undefined {
+export function workspaceName({ workspace, cwd }: SessionInfo): string | undefined {
   return workspace ?? cwd?.split(/[\\/]/).findLast(Boolean)
 }
 

@@ -1,11 +1,11 @@
 /** Search in the page: the sidebar's entry, the shortcut, and the dialog that they open. */
 
 import { openSession } from '../../dsh/navigation.ts'
-import { endReveal, reveal } from '../../dsh/reveal.ts'
+import { endReveal, revealInChat } from '../../dsh/reveal.ts'
 import { feature } from '../../feature.ts'
 import { type Intent, treeView } from '../../kit/links.ts'
 import { Cell, useStore } from '../../kit/store.ts'
-import { showInReader } from '../research/state/reveal-hit.ts'
+import { revealHit } from '../research/state/reveal-hit.ts'
 import { Dialog } from './Dialog.tsx'
 import { focusQuery } from './QueryInput.tsx'
 import { SidebarEntry } from './SidebarEntry.tsx'
@@ -32,7 +32,7 @@ export const search = feature(['slots', 'locale', ...NAVIGATION], (ctx) => {
   }
   const open = async (choice: Choice, toHit: boolean, intent: Intent): Promise<void> => {
     if ('run' in choice) {
-      if (!showInReader(choice.run, toHit ? choice.hit : undefined))
+      if (!revealHit(choice.run, toHit ? choice.hit : undefined))
         throw new Error(t('noResearchPage'))
       return close()
     }
@@ -41,7 +41,7 @@ export const search = feature(['slots', 'locale', ...NAVIGATION], (ctx) => {
     await (inTree ? inTree(session, hit, intent) : openSession(ctx, conversationOf(session)))
     close()
     if (inTree || session.branch || !toHit || !hit || hit.role === 'title') return endReveal()
-    reveal(ctx, session, hit).catch((error) => console.error('dsh-fathom:', error))
+    revealInChat(ctx, session, hit).catch((error) => console.error('dsh-fathom:', error))
   }
   ctx.effect(() => () => {
     close()

@@ -8,7 +8,7 @@ import { words } from './text.ts'
 
 type Stage = 'found' | 'importing' | 'imported'
 
-export function Switching(): ReactNode {
+export function Migration(): ReactNode {
   const { t } = words.useText()
   const [stage, setStage] = useState<Stage>('found')
   const [result, setResult] = useState<Import>()

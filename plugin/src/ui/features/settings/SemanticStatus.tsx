@@ -7,7 +7,7 @@ import { Embedding } from '../search/Notices.tsx'
 
 const POLL_MS = { working: 1000, complete: 5000 }
 
-export function MeaningStatus(): ReactNode {
+export function SemanticStatus(): ReactNode {
   const [coverage, setCoverage] = useState<Coverage>()
   useEffect(() => {
     const gone = new AbortController()

@@ -13,8 +13,8 @@ import { useList } from '../../kit/api.ts'
 import { useStore } from '../../kit/store.ts'
 import { keyHint } from '../search/shortcut.ts'
 import { words as searchWords } from '../search/text.ts'
-import { Switching } from './Migration.tsx'
-import { MeaningStatus } from './SemanticStatus.tsx'
+import { Migration } from './Migration.tsx'
+import { SemanticStatus } from './SemanticStatus.tsx'
 import { words } from './text.ts'
 
 type Switched =
@@ -30,7 +30,7 @@ type Values = Record<Switched, boolean> & Record<Typed, string> & { maxResults: 
 export const settings = feature(['slots', 'locale', 'configForms'], (ctx) => {
   words.install(ctx)
   const form = ctx.configForms.get<Values>('fathom')
-  const Status = searchWords.wrap(ctx, MeaningStatus)
+  const Status = searchWords.wrap(ctx, SemanticStatus)
   words.fill(ctx, { name: 'plugins.bundle.config', key: 'dsh-fathom' }, () => (
     <Page form={form} status={<Status />} />
   ))
@@ -39,7 +39,7 @@ export const settings = feature(['slots', 'locale', 'configForms'], (ctx) => {
 function Page({ form, status }: { form: SettingsForm<Values>; status: ReactNode }): ReactNode {
   const { t, language } = words.useText()
   const { value, writable } = useStore(form)
-  // The section on switching says more than that notice.
+  // The migration section says more than that notice.
   const notices = useList<Notice>('notices', value)
     .filter(({ kind }) => kind !== 'replaces')
     .map((notice) => noticeText(notice, language))
@@ -103,7 +103,7 @@ function Page({ form, status }: { form: SettingsForm<Values>; status: ReactNode 
           {text}
         </p>
       ))}
-      <Switching />
+      <Migration />
       <h3>{t('search')}</h3>
       {row('shortcut', keys.length > 0 ? <ShortcutKeys keys={keys} /> : <p>{t('noShortcut')}</p>)}
       {toggle('semanticSearch')}

@@ -6,13 +6,13 @@ import type { RpcError } from '../../../engine/rpc.ts'
 import type { Fathom } from '../../../feature.ts'
 import { currentValues } from '../settings.ts'
 
-export function offerChanges({ ctx, engine, events, settings }: Fathom): void {
-  const readers = new Set<(event: ResearchEvent) => void>()
+export function publishChanges({ ctx, engine, events, settings }: Fathom): void {
+  const subscribers = new Set<(event: ResearchEvent) => void>()
   let watch: AbortController | undefined
   let isWatching = false
 
-  const tell = (event: ResearchEvent): void => {
-    for (const send of readers) send(event)
+  const publish = (event: ResearchEvent): void => {
+    for (const send of subscribers) send(event)
   }
   const stop = (): void => {
     watch?.abort()
@@ -21,7 +21,7 @@ export function offerChanges({ ctx, engine, events, settings }: Fathom): void {
   }
   const restart = (): void => {
     stop()
-    if (readers.size === 0) return
+    if (subscribers.size === 0) return
     watch = new AbortController()
     const { signal } = watch
     engine
@@ -29,7 +29,7 @@ export function offerChanges({ ctx, engine, events, settings }: Fathom): void {
       .catch(({ code, message }: RpcError) => {
         if (signal.aborted) return
         stop()
-        tell({ type: 'failed', code, error: message })
+        publish({ type: 'failed', code, error: message })
       })
   }
 
@@ -37,17 +37,19 @@ export function offerChanges({ ctx, engine, events, settings }: Fathom): void {
   engine.onNotification('$/started', restart)
   engine.onNotification('research/watching', () => {
     isWatching = watch !== undefined
-    tell({ type: 'watching' })
+    publish({ type: 'watching' })
   })
-  engine.onNotification<RunView>('research/changed', (view) => tell({ type: 'changed', view }))
-  engine.onNotification<RunParams>('research/removed', ({ dir }) => tell({ type: 'removed', dir }))
-  events.offer('research', (send) => {
-    readers.add(send)
+  engine.onNotification<RunView>('research/changed', (view) => publish({ type: 'changed', view }))
+  engine.onNotification<RunParams>('research/removed', ({ dir }) =>
+    publish({ type: 'removed', dir }),
+  )
+  events.addSource('research', (send) => {
+    subscribers.add(send)
     if (isWatching) send({ type: 'watching' } satisfies ResearchEvent)
     else if (!watch) restart()
     return () => {
-      readers.delete(send)
-      if (readers.size === 0) stop()
+      subscribers.delete(send)
+      if (subscribers.size === 0) stop()
     }
   })
 }

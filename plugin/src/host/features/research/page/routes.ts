@@ -4,7 +4,7 @@ import { researchMethods, researchSettings } from '../../../../wire/research.ts'
 import type { Feature } from '../../../feature.ts'
 import { serveApi } from '../../../http/routes.ts'
 import { currentValues } from '../settings.ts'
-import { offerChanges } from './changes.ts'
+import { publishChanges } from './changes.ts'
 
 /** Names a sentence for every run that the page starts, such as that it is a demonstration. */
 const NOTICE = 'FATHOM_RESEARCH_NOTICE'
@@ -31,5 +31,5 @@ export const researchPage: Feature = (fathom) => {
       .filter((setting) => 'secret' in setting && setting.secret && settings[setting.key].get())
       .map(({ key }) => key),
   )
-  offerChanges(fathom)
+  publishChanges(fathom)
 }

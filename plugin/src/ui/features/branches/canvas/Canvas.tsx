@@ -2,7 +2,7 @@
  * The surface that pans and zooms.
  *
  * Only the cards near the screen are drawn. Panning changes a transform and draws none: what comes
- * into view has a stand-in until the camera rests.
+ * into view has a placeholder until the camera rests.
  */
 
 import {
@@ -15,33 +15,33 @@ import {
 } from 'react'
 import { useStore } from '../../../kit/store.ts'
 import { Card } from '../cards/Card.tsx'
-import type { Desk } from '../state/controller.ts'
+import type { TreeController } from '../state/controller.ts'
 import { pathTo, withDescendants } from '../state/nodes.ts'
 import { useText } from '../text.ts'
 import { Controls } from './Controls.tsx'
 import { Edges } from './Edges.tsx'
-import { steerBy } from './gestures.ts'
+import { attachGestures } from './gestures.ts'
 import { overlap } from './layout.ts'
 import { Minimap } from './Minimap.tsx'
 import { Overview } from './Overview.tsx'
-import { StandIns } from './Placeholders.tsx'
-import { detailAt, useRestingScene } from './viewport.ts'
+import { Placeholders } from './Placeholders.tsx'
+import { detailAt, useTargetViewport } from './viewport.ts'
 
-export function Canvas({ desk }: { desk: Desk }): ReactElement {
+export function Canvas({ controller }: { controller: TreeController }): ReactElement {
   const { t } = useText()
-  const { board } = desk
-  const { camera } = board
-  const { layout, selected, focused, open, cardWidth } = useStore(board)
-  const { ready, composing } = useStore(desk)
+  const { viewState } = controller
+  const { camera } = viewState
+  const { layout, selected, focused, open, cardWidth } = useStore(viewState)
+  const { ready, composing } = useStore(controller)
   const surface = useRef<HTMLDivElement>(null)
   const panned = useRef<HTMLDivElement>(null)
   const scaled = useRef<HTMLDivElement>(null)
-  const { area, detail } = useRestingScene(camera)
+  const { area, detail } = useTargetViewport(camera)
 
   useLayoutEffect(() => {
     const [element, outer, inner] = [surface.current, panned.current, scaled.current]
     if (!element || !outer || !inner) return
-    desk.canvas = element
+    controller.canvas = element
     // Two elements, so that panning reuses what was painted and zooming paints it sharp.
     const unsubscribe = camera.subscribe(() => {
       const { x, y, zoom } = camera.getSnapshot()
@@ -49,22 +49,23 @@ export function Canvas({ desk }: { desk: Desk }): ReactElement {
       inner.style.scale = `${zoom}`
       inner.toggleAttribute('data-afar', detailAt(zoom) === 'block')
     })
-    const resize = (): void => desk.board.resize(element.clientWidth, element.clientHeight)
+    const resize = (): void =>
+      controller.viewState.resize(element.clientWidth, element.clientHeight)
     const sizes = new ResizeObserver(resize)
     sizes.observe(element)
     resize()
-    const release = steerBy(element, camera)
+    const release = attachGestures(element, camera)
     return () => {
       unsubscribe()
       release()
       sizes.disconnect()
     }
-  }, [desk, camera])
+  }, [controller, camera])
 
   useLayoutEffect(() => {
     const cards = [...(scaled.current?.querySelectorAll<HTMLElement>('[data-measured]') ?? [])]
     const measure = (): void =>
-      board.measure(cards.map((card) => [card.dataset.node ?? '', card.offsetHeight]))
+      viewState.measure(cards.map((card) => [card.dataset.node ?? '', card.offsetHeight]))
     measure()
     let frame = 0
     const sizes = new ResizeObserver(() => {
@@ -83,7 +84,7 @@ export function Canvas({ desk }: { desk: Desk }): ReactElement {
   }, [ready])
 
   const path = useMemo(() => new Set(selected && pathTo(selected)), [selected])
-  const kin = useMemo(
+  const related = useMemo(
     () => (focused && selected ? new Set([...path, ...withDescendants([selected])]) : undefined),
     [focused, selected, path],
   )
@@ -106,13 +107,13 @@ export function Canvas({ desk }: { desk: Desk }): ReactElement {
             style={{ '--fathom-card-width': `${cardWidth}px` } as CSSProperties}
           >
             {ready && <Edges layout={layout} path={path} />}
-            {ready && <StandIns board={board} drawn={area} />}
+            {ready && <Placeholders viewState={viewState} drawn={area} />}
             {boxes
               .filter((box) => overlap(box, area) || box.node === selected)
               .map(({ node, column, x, y, height }) => (
                 <Card
                   key={node.id}
-                  desk={desk}
+                  controller={controller}
                   node={node}
                   column={column}
                   x={x}
@@ -121,17 +122,23 @@ export function Canvas({ desk }: { desk: Desk }): ReactElement {
                   detail={detail}
                   isOpen={open.has(node.id)}
                   isSelected={node === selected}
-                  isDimmed={kin ? !kin.has(node) : false}
+                  isDimmed={related ? !related.has(node) : false}
                 />
               ))}
           </div>
           {ready && (
-            <Overview board={board} layout={layout} selected={selected} path={path} kin={kin} />
+            <Overview
+              viewState={viewState}
+              layout={layout}
+              selected={selected}
+              path={path}
+              related={related}
+            />
           )}
         </div>
       </div>
-      {ready && <Controls desk={desk} />}
-      {ready && <Minimap board={board} />}
+      {ready && <Controls controller={controller} />}
+      {ready && <Minimap viewState={viewState} />}
     </div>
   )
 }

@@ -5,13 +5,17 @@ import { useStore } from '../../../kit/store.ts'
 import { IconButton } from '../commands/buttons.tsx'
 import { ZOOM_STEP } from '../commands/keys.ts'
 import { IconFit, IconFocus, IconMinus, IconPlus } from '../icons.tsx'
-import type { Desk } from '../state/controller.ts'
+import type { TreeController } from '../state/controller.ts'
 import { useText } from '../text.ts'
 
-export function Controls({ desk: { board } }: { desk: Desk }): ReactElement {
+export function Controls({
+  controller: { viewState },
+}: {
+  controller: TreeController
+}): ReactElement {
   const { t } = useText()
-  const { camera } = board
-  const { focused } = useStore(board)
+  const { camera } = viewState
+  const { focused } = useStore(viewState)
   const subscribe = useCallback((listener: () => void) => camera.subscribe(listener), [camera])
   const zoom = useSyncExternalStore(subscribe, () => camera.getSnapshot().zoom)
   return (
@@ -44,7 +48,7 @@ export function Controls({ desk: { board } }: { desk: Desk }): ReactElement {
         icon={IconFit}
         label={t('fit')}
         shortcut="0"
-        onClick={() => board.fit()}
+        onClick={() => viewState.fit()}
       />
       <IconButton
         side="top"
@@ -52,7 +56,7 @@ export function Controls({ desk: { board } }: { desk: Desk }): ReactElement {
         label={t('focus')}
         shortcut="F"
         aria-pressed={focused}
-        onClick={() => board.toggleFocus()}
+        onClick={() => viewState.toggleFocus()}
       />
     </div>
   )

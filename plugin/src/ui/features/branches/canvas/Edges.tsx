@@ -8,7 +8,7 @@ import { type Box, HEAD_HEIGHT, type Layout } from './layout.ts'
 const SPINE = 24
 const TRUNK = 54
 const BEND = 12
-/** A path is stroked whole wherever any of it shows. */
+/** The browser strokes a whole path if any part of it is visible. */
 const EDGES_PER_PATH = 32
 
 interface Props {

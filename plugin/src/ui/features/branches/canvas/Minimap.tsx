@@ -2,7 +2,7 @@
 
 import { type PointerEvent, type ReactElement, useLayoutEffect, useMemo, useRef } from 'react'
 import { useStore } from '../../../kit/store.ts'
-import type { Board } from '../state/view-state.ts'
+import type { ViewState } from '../state/view-state.ts'
 import { useText } from '../text.ts'
 import { clamp } from './camera.ts'
 import { outline } from './layout.ts'
@@ -11,10 +11,10 @@ const [WIDTH, HEIGHT] = [154, 88]
 /** A small tree is not blown up beyond this. */
 const MAX_SCALE = 0.07
 
-export function Minimap({ board }: { board: Board }): ReactElement {
+export function Minimap({ viewState }: { viewState: ViewState }): ReactElement {
   const { t } = useText()
-  const { camera } = board
-  const { layout, selected } = useStore(board)
+  const { camera } = viewState
+  const { layout, selected } = useStore(viewState)
   const lens = useRef<HTMLDivElement>(null)
   const scaleX = Math.min(WIDTH / layout.width, MAX_SCALE)
   const scaleY = Math.min(HEIGHT / layout.height, MAX_SCALE)
@@ -53,7 +53,7 @@ export function Minimap({ board }: { board: Board }): ReactElement {
     const corner = currentTarget.getBoundingClientRect()
     const x = (clientX - corner.left - (corner.width - WIDTH) / 2 - left) / scaleX
     const y = (clientY - corner.top - (corner.height - HEIGHT) / 2 - top) / scaleY
-    camera.steer(camera.centredOn({ x, y, width: 0, height: 0 }, camera.getSnapshot().zoom))
+    camera.moveByUser(camera.centredOn({ x, y, width: 0, height: 0 }, camera.getSnapshot().zoom))
   }
   return (
     <div

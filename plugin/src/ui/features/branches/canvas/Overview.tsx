@@ -7,7 +7,7 @@
 
 import { type MouseEvent, memo, type ReactNode, useSyncExternalStore } from 'react'
 import type { Node } from '../state/nodes.ts'
-import type { Board } from '../state/view-state.ts'
+import type { ViewState } from '../state/view-state.ts'
 import { edge } from './Edges.tsx'
 import { type Box, type Layout, outline, type Rect } from './layout.ts'
 import { detailAt } from './viewport.ts'
@@ -18,17 +18,17 @@ const REACH_PX = 8
 const TONES = ['plain', 'running', 'failed'] as const
 
 interface Props {
-  board: Board
+  viewState: ViewState
   layout: Layout
   selected: Node | undefined
   /** From the root to the selected node. */
   path: ReadonlySet<Node>
   /** If set, all other nodes are dimmed. */
-  kin: ReadonlySet<Node> | undefined
+  related: ReadonlySet<Node> | undefined
 }
 
-export const Overview = memo(({ board, layout, selected, path, kin }: Props): ReactNode => {
-  const { camera } = board
+export const Overview = memo(({ viewState, layout, selected, path, related }: Props): ReactNode => {
+  const { camera } = viewState
   const zoom = useSyncExternalStore(
     (listener) => camera.subscribe(listener),
     () => {
@@ -61,11 +61,11 @@ export const Overview = memo(({ board, layout, selected, path, kin }: Props): Re
       aria-hidden
       onClick={(event) => {
         const node = nodeAt(event)
-        if (node) board.select(node)
+        if (node) viewState.select(node)
       }}
       onDoubleClick={(event) => {
         const node = nodeAt(event)
-        if (node) board.centre(node, 1)
+        if (node) viewState.centre(node, 1)
       }}
     >
       <svg width={width} height={height} aria-hidden>
@@ -79,7 +79,7 @@ export const Overview = memo(({ board, layout, selected, path, kin }: Props): Re
         <path data-edges="marked" d={edges(boxes.filter(({ node }) => path.has(node)))} />
         {TONES.map((tone) => {
           const toned = boxes.filter(({ node }) => toneOf(node) === tone)
-          const isDimmed = ({ node }: Box): boolean => kin?.has(node) === false
+          const isDimmed = ({ node }: Box): boolean => related?.has(node) === false
           return (
             <g key={tone} data-tone={tone}>
               <path d={blocks(toned.filter(isDimmed))} data-dimmed />

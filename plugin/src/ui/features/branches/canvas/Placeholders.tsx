@@ -9,18 +9,24 @@
 import { memo, type ReactElement, useRef } from 'react'
 import { excerpt } from '../../../kit/excerpt.ts'
 import { useStore } from '../../../kit/store.ts'
-import type { Board } from '../state/view-state.ts'
+import type { ViewState } from '../state/view-state.ts'
 import { type Box, overlap, type Rect } from './layout.ts'
-import { useMovingScene } from './viewport.ts'
+import { useLiveViewport } from './viewport.ts'
 
 /** The pool grows by so many at once. */
 const BATCH = 48
 /** An element that becomes empty is restyled like one that is added. */
 const BLANK = ' '
 
-export function StandIns({ board, drawn }: { board: Board; drawn: Rect }): ReactElement {
-  const { layout, selected } = useStore(board)
-  const { area, detail } = useMovingScene(board.camera)
+export function Placeholders({
+  viewState,
+  drawn,
+}: {
+  viewState: ViewState
+  drawn: Rect
+}): ReactElement {
+  const { layout, selected } = useStore(viewState)
+  const { area, detail } = useLiveViewport(viewState.camera)
   const pool = useRef<(Box | undefined)[]>([])
 
   const isWanted = (box: Box): boolean =>
@@ -40,14 +46,14 @@ export function StandIns({ board, drawn }: { board: Board; drawn: Rect }): React
   return (
     <div className="fathom-stand-ins" data-size={detail} aria-hidden>
       {pool.current.map((box, at) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: the elements are what stays.
-        <StandIn key={at} box={box} />
+        // biome-ignore lint/suspicious/noArrayIndexKey: the elements are a pool, reused by index.
+        <Placeholder key={at} box={box} />
       ))}
     </div>
   )
 }
 
-const StandIn = memo(({ box }: { box: Box | undefined }): ReactElement => {
+const Placeholder = memo(({ box }: { box: Box | undefined }): ReactElement => {
   if (!box) return <div style={{ display: 'none' }}>{BLANK}</div>
   const { node, x, y, height } = box
   const text = node.kind === 'head' ? node.line.label : (node.turn?.[node.kind] ?? '')

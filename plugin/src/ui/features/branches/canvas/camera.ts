@@ -4,7 +4,7 @@ import { Cell } from '../../../kit/store.ts'
 import type { Rect } from './layout.ts'
 
 /** The tree's origin on the screen, and its scale. */
-export interface Shot {
+export interface Transform {
   x: number
   y: number
   zoom: number
@@ -21,14 +21,14 @@ export function clamp(value: number, low: number, high: number): number {
   return Math.max(low, Math.min(value, high))
 }
 
-export class Camera extends Cell<Shot> {
+export class Camera extends Cell<Transform> {
   width = 0
   height = 0
   /** Whether the user has moved it within the last moment. */
-  isSteered = false
+  isUserMoving = false
   private resting: number | undefined
   /** A move under way. Its goal is asked for anew, because cards shift as they are measured. */
-  private glide: { from: Shot; goal(): Shot; progress: number } | undefined
+  private glide: { from: Transform; goal(): Transform; progress: number } | undefined
 
   constructor(private readonly bounds: () => Rect) {
     super({ x: MARGIN, y: MARGIN, zoom: 1 })
@@ -40,38 +40,42 @@ export class Camera extends Cell<Shot> {
   }
 
   /** The part of the tree that shows. */
-  window({ x, y, zoom }: Shot = this.getSnapshot()): Rect {
+  window({ x, y, zoom }: Transform = this.getSnapshot()): Rect {
     return { x: -x / zoom, y: -y / zoom, width: this.width / zoom, height: this.height / zoom }
   }
 
-  /** Where it is, or is going. */
-  goal(): Shot {
+  /** The transform at the end of the current animation, or else the current one. */
+  goal(): Transform {
     return this.glide?.goal() ?? this.getSnapshot()
   }
 
   pan(dx: number, dy: number): void {
     const { x, y, zoom } = this.getSnapshot()
-    this.steer({ x: x + dx, y: y + dy, zoom })
+    this.moveByUser({ x: x + dx, y: y + dy, zoom })
   }
 
   /** Scales around a point of the screen. */
   zoomBy(factor: number, atX = this.width / 2, atY = this.height / 2): void {
     const { x, y, zoom: before } = this.getSnapshot()
     const zoom = clamp(before * factor, Math.min(MIN_ZOOM, this.whole().zoom, before), MAX_ZOOM)
-    this.steer({ x: atX - ((atX - x) * zoom) / before, y: atY - ((atY - y) * zoom) / before, zoom })
+    this.moveByUser({
+      x: atX - ((atX - x) * zoom) / before,
+      y: atY - ((atY - y) * zoom) / before,
+      zoom,
+    })
   }
 
-  /** Follows the user's hand, as long as some of the tree stays in view. */
-  steer({ x, y, zoom }: Shot): void {
+  /** Applies a pan or zoom by the user, as long as some of the tree stays in view. */
+  moveByUser({ x, y, zoom }: Transform): void {
     const { width, height } = this.bounds()
     this.glide = undefined
-    this.isSteered = true
+    this.isUserMoving = true
     clearTimeout(this.resting)
     const resting = setTimeout(() => {
       // A busy page may have input waiting, which it gets before the next frame.
       requestAnimationFrame(() => {
         if (this.resting !== resting) return
-        this.isSteered = false
+        this.isUserMoving = false
         this.set({ ...this.getSnapshot() })
       })
     }, REST_MS)
@@ -83,8 +87,8 @@ export class Camera extends Cell<Shot> {
     })
   }
 
-  /** The shot that has `rect` in its middle. */
-  centredOn({ x, y, width, height }: Rect, zoom: number): Shot {
+  /** The transform that has `rect` in its middle. */
+  centredOn({ x, y, width, height }: Rect, zoom: number): Transform {
     return {
       x: this.width / 2 - (x + width / 2) * zoom,
       y: this.height / 2 - (y + height / 2) * zoom,
@@ -92,16 +96,16 @@ export class Camera extends Cell<Shot> {
     }
   }
 
-  /** The shot that holds the whole tree. */
-  whole(): Shot {
+  /** The transform that holds the whole tree. */
+  whole(): Transform {
     const bounds = this.bounds()
     const share = (screen: number, size: number): number => Math.max(screen - 2 * MARGIN, 1) / size
     const zoom = Math.min(1, share(this.width, bounds.width), share(this.height, bounds.height))
     return this.centredOn(bounds, zoom)
   }
 
-  /** Glides to a near goal, and jumps to a far one, whose way would be drawn for nothing. */
-  go(goal: () => Shot, mayGlide = true): void {
+  /** Glides to a near goal, and jumps to a far one, to avoid drawing all the cards in between. */
+  go(goal: () => Transform, mayGlide = true): void {
     const [from, to] = [this.getSnapshot(), goal()]
     const isNear = Math.abs(to.x - from.x) < this.width && Math.abs(to.y - from.y) < this.height
     const glides = mayGlide && isNear && !matchMedia('(prefers-reduced-motion: reduce)').matches
@@ -116,20 +120,24 @@ export class Camera extends Cell<Shot> {
       else this.glide = undefined
     }
     this.glide = glide
-    this.isSteered = false
+    this.isUserMoving = false
     step()
   }
 
   /** Keeps the picture still when the layout has moved by so much. */
   shift(dx: number, dy: number): void {
-    const moved = ({ x, y, zoom }: Shot): Shot => ({ x: x - dx * zoom, y: y - dy * zoom, zoom })
+    const moved = ({ x, y, zoom }: Transform): Transform => ({
+      x: x - dx * zoom,
+      y: y - dy * zoom,
+      zoom,
+    })
     if (!this.glide) {
       if (dx || dy) this.set(moved(this.getSnapshot()))
       return
     }
     this.glide.from = moved(this.glide.from)
     const [{ from, progress }, to] = [this.glide, this.glide.goal()]
-    const mix = (key: keyof Shot): number => from[key] + (to[key] - from[key]) * progress
+    const mix = (key: keyof Transform): number => from[key] + (to[key] - from[key]) * progress
     this.set({ x: mix('x'), y: mix('y'), zoom: mix('zoom') })
   }
 }

@@ -7,7 +7,7 @@ import { type Camera, clamp } from './camera.ts'
 const DRAG_PX = 4
 const LINE_PX = 22
 
-export function steerBy(surface: HTMLElement, camera: Camera): Dispose {
+export function attachGestures(surface: HTMLElement, camera: Camera): Dispose {
   const ended = new AbortController()
   const { signal } = ended
   const pointers = new Map<number, { x: number; y: number }>()

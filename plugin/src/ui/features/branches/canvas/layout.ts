@@ -8,7 +8,7 @@
 import type { Turn } from '../../../../wire/branches.ts'
 import { isBranchHead, type Node } from '../state/nodes.ts'
 
-/** Where there is room. */
+/** The width of a card, unless the canvas is too narrow for it. */
 export const CARD_WIDTH = 400
 export const COLUMN_GAP = 80
 export const HEAD_HEIGHT = 36

@@ -5,7 +5,7 @@ import type { ReactElement, ReactNode } from 'react'
 import { Markdown } from '../../../kit/Markdown.tsx'
 import { useStore } from '../../../kit/store.ts'
 import { CommandButton, CommandMenu, type NodeProps } from '../commands/buttons.tsx'
-import type { Desk } from '../state/controller.ts'
+import type { TreeController } from '../state/controller.ts'
 import type { Node } from '../state/nodes.ts'
 import { useText } from '../text.ts'
 
@@ -14,9 +14,9 @@ const MAX_MARKDOWN_CHARS = 50_000
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 })
 
 /** Its text, which grows while it is written. */
-export function useAnswer(desk: Desk, { line, turn }: Node): string {
+export function useAnswer(controller: TreeController, { line, turn }: Node): string {
   const isRunning = turn?.status === 'running'
-  const draft = useStore(desk.source.draftOf(isRunning ? line.session : ''))
+  const draft = useStore(controller.source.draftOf(isRunning ? line.session : ''))
   return (draft?.turn === turn?.turn && draft?.text) || (turn?.answer ?? '')
 }
 

@@ -22,10 +22,10 @@ function hiddenIn(lines: Line[]): { running: boolean; failed: boolean } {
   return { running: lines.some((it) => it.running), failed: lines.some((it) => it.failed) }
 }
 
-function toggler({ desk, node }: NodeProps): (event: MouseEvent) => void {
+function toggler({ controller, node }: NodeProps): (event: MouseEvent) => void {
   return ({ altKey }) => {
-    desk.board.toggle(node, altKey)
-    desk.canvas?.focus()
+    controller.viewState.toggle(node, altKey)
+    controller.canvas?.focus()
   }
 }
 
@@ -56,9 +56,9 @@ export function Dot(props: Props): ReactElement {
 }
 
 export function Capsule(props: Props): ReactElement {
-  const { desk, node, isOpen, tabIndex } = props
+  const { controller, node, isOpen, tabIndex } = props
   const { t } = useText()
-  const { renaming, summarizing } = useStore(desk)
+  const { renaming, summarizing } = useStore(controller)
   const { line } = node
   const { running, failed } = hiddenIn(isOpen ? [] : [line])
   const { branches, messages } = line.size
@@ -123,14 +123,14 @@ export function Capsule(props: Props): ReactElement {
   )
 }
 
-function NameField({ desk, node: { line } }: NodeProps): ReactElement {
+function NameField({ controller, node: { line } }: NodeProps): ReactElement {
   const { t } = useText()
   const isDone = useRef(false)
   const finish = (name: string | undefined): void => {
     if (isDone.current) return
     isDone.current = true
-    if (name === undefined || name === (line.name ?? '')) desk.dismiss('renaming')
-    else void desk.rename(line.session, name)
+    if (name === undefined || name === (line.name ?? '')) controller.dismiss('renaming')
+    else void controller.rename(line.session, name)
   }
   return (
     <input

@@ -28,11 +28,11 @@ interface Props extends NodeProps {
 }
 
 export const Card = memo((props: Props): ReactElement => {
-  const { desk, node, column, x, y, height, detail, isOpen, isSelected, isDimmed } = props
+  const { controller, node, column, x, y, height, detail, isOpen, isSelected, isDimmed } = props
   const { t } = useText()
   const { id, kind, line, turn } = node
   const text = kind === 'head' ? (line.from ? line.label : t('main')) : (turn?.[kind] ?? '')
-  const inner = { desk, node, tabIndex: isSelected ? 0 : -1 }
+  const inner = { controller, node, tabIndex: isSelected ? 0 : -1 }
   const content = (): ReactElement | false => {
     if (detail === 'block') return false
     if (kind === 'head') return <Capsule {...inner} isOpen={isOpen} />
@@ -56,8 +56,10 @@ export const Card = memo((props: Props): ReactElement => {
       data-status={kind === 'answer' ? turn?.status : undefined}
       data-dimmed={isDimmed || undefined}
       data-measured={(detail === 'full' && kind !== 'head') || undefined}
-      onClick={({ target }) => (target as Element).closest('button') ?? desk.board.select(node)}
-      onDoubleClick={() => detail !== 'full' && desk.board.centre(node, 1)}
+      onClick={({ target }) =>
+        (target as Element).closest('button') ?? controller.viewState.select(node)
+      }
+      onDoubleClick={() => detail !== 'full' && controller.viewState.centre(node, 1)}
     >
       {content()}
       {node.branches.length > 0 && !isBranchHead(node) && detail !== 'block' && (
@@ -95,8 +97,8 @@ export function QuestionText({ text }: { text: string }): ReactElement {
 }
 
 const Answer = memo((props: NodeProps): ReactElement => {
-  const { desk, node } = props
-  const answer = useAnswer(desk, node)
+  const { controller, node } = props
+  const answer = useAnswer(controller, node)
   return (
     <>
       <AnswerFacts node={node} />
@@ -113,9 +115,9 @@ interface ClippedProps extends NodeProps {
 }
 
 /** The start of a text; its end while it is written; or the place that a search has found. */
-function Clipped({ desk, node, tabIndex, text, draw }: ClippedProps): ReactElement {
+function Clipped({ controller, node, tabIndex, text, draw }: ClippedProps): ReactElement {
   const { t, language } = useText()
-  const { marks } = useStore(desk)
+  const { marks } = useStore(controller)
   const box = useRef<HTMLDivElement>(null)
   const [isCut, setCut] = useState(false)
   const isRunning = isBeingWritten(node)
@@ -145,7 +147,7 @@ function Clipped({ desk, node, tabIndex, text, draw }: ClippedProps): ReactEleme
           type="button"
           className="fathom-card-rest"
           tabIndex={-1}
-          onClick={() => run('read', desk, node, language)}
+          onClick={() => run('read', controller, node, language)}
         >
           {t('showAll')}
         </button>

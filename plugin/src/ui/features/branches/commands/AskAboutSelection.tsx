@@ -4,15 +4,21 @@ import { type ReactNode, type RefObject, useEffect, useState } from 'react'
 import { clamp } from '../canvas/camera.ts'
 import { overlap } from '../canvas/layout.ts'
 import { IconFollowUp } from '../icons.tsx'
-import type { Desk } from '../state/controller.ts'
+import type { TreeController } from '../state/controller.ts'
 import type { Node } from '../state/nodes.ts'
 import { useText } from '../text.ts'
 import { applies, passageOf } from './commands.ts'
 
 /** Half the button's width, and its height with a gap. */
-const [ROOM_X, ROOM_Y] = [80, 40]
+const [MARGIN_X, MARGIN_Y] = [80, 40]
 
-export function Passage({ desk, frame }: { desk: Desk; frame: RefObject<HTMLElement> }): ReactNode {
+export function AskAboutSelection({
+  controller,
+  frame,
+}: {
+  controller: TreeController
+  frame: RefObject<HTMLElement>
+}): ReactNode {
   const { t } = useText()
   const [shown, setShown] = useState<{ node: Node; quote: string; left: number; top: number }>()
 
@@ -21,7 +27,7 @@ export function Passage({ desk, frame }: { desk: Desk; frame: RefObject<HTMLElem
     const options = { signal: ended.signal, capture: true }
     let isDragging = false
     const follow = (): void => {
-      const passage = passageOf(desk)
+      const passage = passageOf(controller)
       const corner = passage && frame.current?.getBoundingClientRect()
       const place = passage?.range.getBoundingClientRect()
       const isInView = corner && place && overlap(place, corner)
@@ -30,8 +36,8 @@ export function Passage({ desk, frame }: { desk: Desk; frame: RefObject<HTMLElem
         return
       }
       const { x, y, width } = place
-      const left = clamp(x + width / 2 - corner.x, ROOM_X, corner.width - ROOM_X)
-      setShown({ ...passage, left, top: Math.max(y - corner.y - ROOM_Y, 0) })
+      const left = clamp(x + width / 2 - corner.x, MARGIN_X, corner.width - MARGIN_X)
+      setShown({ ...passage, left, top: Math.max(y - corner.y - MARGIN_Y, 0) })
     }
     const drag = ({ type, target }: PointerEvent): void => {
       if ((target as Element).closest?.('.fathom-passage')) return
@@ -43,9 +49,9 @@ export function Passage({ desk, frame }: { desk: Desk; frame: RefObject<HTMLElem
     for (const type of ['pointerdown', 'pointerup', 'pointercancel'] as const) {
       addEventListener(type, drag, options)
     }
-    ended.signal.addEventListener('abort', desk.board.camera.subscribe(follow))
+    ended.signal.addEventListener('abort', controller.viewState.camera.subscribe(follow))
     return () => ended.abort()
-  }, [desk, frame])
+  }, [controller, frame])
 
   return (
     shown && (
@@ -54,7 +60,7 @@ export function Passage({ desk, frame }: { desk: Desk; frame: RefObject<HTMLElem
         className="fathom-action fathom-passage"
         style={{ left: shown.left, top: shown.top }}
         onMouseDown={(event) => event.preventDefault()}
-        onClick={() => desk.compose('followUp', shown.node, shown.quote)}
+        onClick={() => controller.compose('followUp', shown.node, shown.quote)}
       >
         <IconFollowUp size={14} />
         {t('askAbout')}

@@ -8,7 +8,7 @@ import {
   Tooltip,
 } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type ButtonHTMLAttributes, type ReactElement, type ReactNode, useState } from 'react'
-import type { Desk } from '../state/controller.ts'
+import type { TreeController } from '../state/controller.ts'
 import type { Node } from '../state/nodes.ts'
 import { useText } from '../text.ts'
 import { applies, COMMANDS, type CommandName, run } from './commands.ts'
@@ -32,14 +32,14 @@ export function IconButton(props: IconProps): ReactElement {
 }
 
 export interface NodeProps {
-  desk: Desk
+  controller: TreeController
   node: Node
   /** -1 keeps Tab from visiting the buttons of every card. */
   tabIndex?: number
 }
 
 export function CommandButton(props: NodeProps & { name: CommandName }): ReactNode {
-  const { desk, node, name, tabIndex } = props
+  const { controller, node, name, tabIndex } = props
   const { t, language } = useText()
   const { icon: Icon, key } = COMMANDS[name]
   return (
@@ -49,7 +49,7 @@ export function CommandButton(props: NodeProps & { name: CommandName }): ReactNo
         className="fathom-action"
         tabIndex={tabIndex}
         aria-keyshortcuts={key}
-        onClick={() => run(name, desk, node, language)}
+        onClick={() => run(name, controller, node, language)}
       >
         <Icon size={14} />
         {t(name)}
@@ -64,7 +64,7 @@ const MENUS: Record<Node['kind'], CommandName[]> = {
   answer: ['read', 'research', 'copy', 'edit', 'bringBack', 'exportPath'],
 }
 
-export function CommandMenu({ desk, node, tabIndex }: NodeProps): ReactElement {
+export function CommandMenu({ controller, node, tabIndex }: NodeProps): ReactElement {
   const { t, language } = useText()
   const items = (): MenuItem[] =>
     MENUS[node.kind]
@@ -81,10 +81,10 @@ export function CommandMenu({ desk, node, tabIndex }: NodeProps): ReactElement {
       tabIndex={tabIndex}
       items={items}
       // The keys that the menu lists act on the selected node.
-      onOpen={() => desk.board.select(node)}
+      onOpen={() => controller.viewState.select(node)}
       onSelect={(name) => {
-        desk.canvas?.focus()
-        run(name as CommandName, desk, node, language)
+        controller.canvas?.focus()
+        run(name as CommandName, controller, node, language)
       }}
     />
   )

@@ -16,7 +16,7 @@ import {
 } from '@deepseek-ai/dsh-client-ui-primitives'
 import { deepSearch } from '../../../kit/links.ts'
 import { IconFollowUp } from '../icons.tsx'
-import type { Desk } from '../state/controller.ts'
+import type { TreeController } from '../state/controller.ts'
 import type { Node } from '../state/nodes.ts'
 
 export interface Command {
@@ -24,7 +24,7 @@ export interface Command {
   key: string
   icon: Icon
   applies(node: Node): boolean
-  run(desk: Desk, node: Node, language: string): unknown
+  run(controller: TreeController, node: Node, language: string): unknown
 }
 
 const isLast = ({ line, turn }: Node): boolean => turn !== undefined && turn === line.turns.at(-1)
@@ -36,36 +36,36 @@ export const COMMANDS = {
     key: 'A',
     icon: IconFollowUp,
     applies: ({ turn }) => turn?.status === 'completed',
-    run: (desk, node) => {
-      const passage = passageOf(desk)
-      desk.compose('followUp', node, passage?.node === node ? passage.quote : undefined)
+    run: (controller, node) => {
+      const passage = passageOf(controller)
+      controller.compose('followUp', node, passage?.node === node ? passage.quote : undefined)
     },
   },
   continue: {
     key: 'C',
     icon: IconNewChatOutlineRegular,
     applies: (node) => isLast(node) && node.line.canContinue,
-    run: (desk, node) => desk.compose('continue', node),
+    run: (controller, node) => controller.compose('continue', node),
   },
   stop: {
     key: 'S',
     icon: IconStopFillRegular,
     applies: ({ turn }) => turn?.status === 'running',
-    run: (desk, node) => desk.stop(node),
+    run: (controller, node) => controller.stop(node),
   },
   retry: {
     key: 'R',
     icon: IconRefreshOutlineRegular,
     applies: (node) => isLast(node) && node.line.canRetry,
-    run: (desk, node) => desk.retry(node),
+    run: (controller, node) => controller.retry(node),
   },
   read: {
     key: 'Enter',
     icon: IconBrowseOutlineRegular,
     applies: () => true,
-    run: (desk, node) => {
-      desk.board.select(node)
-      desk.update({ reading: node.line.session })
+    run: (controller, node) => {
+      controller.viewState.select(node)
+      controller.update({ reading: node.line.session })
     },
   },
   research: {
@@ -73,43 +73,44 @@ export const COMMANDS = {
     icon: IconGlobeOutlineRegular,
     applies: ({ line, turn }) =>
       isOffered('research') && !line.missing && Boolean(turn?.answer) && turn?.status !== 'running',
-    run: (desk, node) => desk.research(node),
+    run: (controller, node) => controller.research(node),
   },
   edit: {
     key: 'E',
     icon: IconEditOutlineRegular,
     applies: ({ turn }) => Boolean(turn?.question),
-    run: (desk, node) => desk.compose('edit', node),
+    run: (controller, node) => controller.compose('edit', node),
   },
   copy: {
     key: 'Y',
     icon: IconCopyOutlineRegular,
     applies: (node) => textOf(node) !== '',
-    run: (_desk, node) => writeClipboard(textOf(node)),
+    run: (_controller, node) => writeClipboard(textOf(node)),
   },
   exportPath: {
     key: 'X',
     icon: IconDownloadOutlineRegular,
     applies: () => true,
-    run: (desk, node, language) => desk.export(language, node),
+    run: (controller, node, language) => controller.export(language, node),
   },
   rename: {
     key: 'N',
     icon: IconEditOutlineRegular,
     applies: inBranch,
-    run: (desk, { line }) => desk.update({ renaming: line.session }),
+    run: (controller, { line }) => controller.update({ renaming: line.session }),
   },
   bringBack: {
     key: 'B',
     icon: IconListPenOutlineRegular,
     applies: (node) => inBranch(node) && node.line.turns.some(({ answer }) => answer),
-    run: (desk, node) => desk.bringBack(node),
+    run: (controller, node) => controller.bringBack(node),
   },
   delete: {
     key: 'Delete',
     icon: IconTrashOutlineRegular,
     applies: inBranch,
-    run: (desk, { line }) => desk.update({ deleting: line.session, refusal: undefined }),
+    run: (controller, { line }) =>
+      controller.update({ deleting: line.session, lastError: undefined }),
   },
 } satisfies Record<string, Command>
 
@@ -127,20 +128,27 @@ export function applies(name: CommandName, node: Node): boolean {
   return command.applies(node)
 }
 
-export function run(name: CommandName, desk: Desk, node: Node, language: string): void {
+export function run(
+  name: CommandName,
+  controller: TreeController,
+  node: Node,
+  language: string,
+): void {
   const command: Command = COMMANDS[name]
-  if (command.applies(node)) command.run(desk, node, language)
+  if (command.applies(node)) command.run(controller, node, language)
 }
 
 /** The selected text, if it is all in one question or answer. */
-export function passageOf(desk: Desk): { node: Node; quote: string; range: Range } | undefined {
+export function passageOf(
+  controller: TreeController,
+): { node: Node; quote: string; range: Range } | undefined {
   const selection = getSelection()
   const quote = String(selection).trim()
   if (!selection || !quote) return undefined
   const range = selection.getRangeAt(0)
   const { startContainer: start } = range
   const text = (start instanceof Element ? start : start.parentElement)?.closest('[data-quotable]')
-  const node = desk.board.node(text?.getAttribute('data-quotable'))
+  const node = controller.viewState.node(text?.getAttribute('data-quotable'))
   // A triple click on the last paragraph selects up to the start of whatever follows.
   const isInside = text?.closest('article, [role=treeitem]')?.contains(range.endContainer)
   return node && isInside ? { node, quote, range } : undefined

@@ -1,18 +1,22 @@
 /** The keyboard. The focus stays on the canvas, which names the selected node as its active one. */
 
 import type { KeyboardEvent } from 'react'
-import type { Desk } from '../state/controller.ts'
+import type { TreeController } from '../state/controller.ts'
 import { foldedBy, isBranchHead, lastOf, type Node } from '../state/nodes.ts'
-import type { Board } from '../state/view-state.ts'
+import type { ViewState } from '../state/view-state.ts'
 import { COMMAND_NAMES, COMMANDS, run } from './commands.ts'
 
 export const ZOOM_STEP = 1.25
 export const FIND_ID = 'fathom-tree-find'
 
 /** Does what a key means, and says whether it meant anything. */
-export function press(desk: Desk, event: KeyboardEvent, language: string): boolean {
-  const { board } = desk
-  const { selected } = board.getSnapshot()
+export function handleKey(
+  controller: TreeController,
+  event: KeyboardEvent,
+  language: string,
+): boolean {
+  const { viewState } = controller
+  const { selected } = viewState.getSnapshot()
   const target = event.target as Element
   // React also hands on the keys of menus and dialogs, which are elsewhere in the document.
   const isOurs = event.currentTarget.contains(target) && !target.closest('input, textarea')
@@ -23,25 +27,26 @@ export function press(desk: Desk, event: KeyboardEvent, language: string): boole
   const key = event.key === 'Backspace' ? 'delete' : event.key.toLowerCase()
   const move = selected && target.closest('.fathom-tree-stage') && MOVES[key]
   if (move) {
-    const next = move(board, selected, event.altKey || event.shiftKey)
-    if (next) board.select(next)
-    if (next) board.show(next)
-    desk.canvas?.focus()
+    const next = move(viewState, selected, event.altKey || event.shiftKey)
+    if (next) viewState.select(next)
+    if (next) viewState.show(next)
+    controller.canvas?.focus()
     return true
   }
   if (event.altKey) return false
   const command = COMMAND_NAMES.find((name) => COMMANDS[name].key.toLowerCase() === key)
-  if (command && selected) run(command, desk, selected, language)
-  else VIEW_KEYS[key]?.(desk)
+  if (command && selected) run(command, controller, selected, language)
+  else VIEW_KEYS[key]?.(controller)
   return command !== undefined || key in VIEW_KEYS
 }
 
-type Move = (board: Board, from: Node, deep: boolean) => Node | undefined
+type Move = (viewState: ViewState, from: Node, deep: boolean) => Node | undefined
 
-const isOpen = (board: Board, { id }: Node): boolean => board.getSnapshot().open.has(id)
-const headOf = (board: Board, { line }: Node): Node | undefined => board.node(line.session)
-const toggle: Move = (board, node, deep) => {
-  if (foldedBy(node).length > 0) board.toggle(node, deep)
+const isOpen = (viewState: ViewState, { id }: Node): boolean => viewState.getSnapshot().open.has(id)
+const headOf = (viewState: ViewState, { line }: Node): Node | undefined =>
+  viewState.node(line.session)
+const toggle: Move = (viewState, node, deep) => {
+  if (foldedBy(node).length > 0) viewState.toggle(node, deep)
   return undefined
 }
 
@@ -50,40 +55,41 @@ function sibling(head: Node | undefined, step: 1 | -1): Node | undefined {
 }
 
 const MOVES: Record<string, Move | undefined> = {
-  arrowdown: (board, from) =>
-    (isBranchHead(from) && !isOpen(board, from) ? undefined : from.next) ??
-    sibling(headOf(board, from), 1),
-  arrowup: (board, from) => {
+  arrowdown: (viewState, from) =>
+    (isBranchHead(from) && !isOpen(viewState, from) ? undefined : from.next) ??
+    sibling(headOf(viewState, from), 1),
+  arrowup: (viewState, from) => {
     const above = isBranchHead(from) ? sibling(from, -1) : undefined
-    return above && isOpen(board, above) ? lastOf(above) : (above ?? from.parent)
+    return above && isOpen(viewState, above) ? lastOf(above) : (above ?? from.parent)
   },
-  arrowright: (board, from, deep) => {
+  arrowright: (viewState, from, deep) => {
     const hidden = foldedBy(from)
-    return isOpen(board, from) && !deep ? hidden[0] : toggle(board, from, deep)
+    return isOpen(viewState, from) && !deep ? hidden[0] : toggle(viewState, from, deep)
   },
-  arrowleft: (board, from) => {
-    if (isOpen(board, from) && foldedBy(from).length > 0) return toggle(board, from, false)
-    return isBranchHead(from) ? from.parent : from.line.from ? headOf(board, from) : undefined
+  arrowleft: (viewState, from) => {
+    if (isOpen(viewState, from) && foldedBy(from).length > 0) return toggle(viewState, from, false)
+    return isBranchHead(from) ? from.parent : from.line.from ? headOf(viewState, from) : undefined
   },
   ' ': toggle,
-  home: (board) => board.root,
-  end: (board, from) => (isBranchHead(from) && !isOpen(board, from) ? undefined : lastOf(from)),
+  home: (viewState) => viewState.root,
+  end: (viewState, from) =>
+    isBranchHead(from) && !isOpen(viewState, from) ? undefined : lastOf(from),
 }
 
-const VIEW_KEYS: Record<string, ((desk: Desk) => void) | undefined> = {
+const VIEW_KEYS: Record<string, ((controller: TreeController) => void) | undefined> = {
   '/': () => document.getElementById(FIND_ID)?.focus(),
-  '?': (desk) => desk.update({ showsKeys: true }),
-  '+': ({ board }) => board.zoomBy(ZOOM_STEP),
-  '=': ({ board }) => board.zoomBy(ZOOM_STEP),
-  '-': ({ board }) => board.zoomBy(1 / ZOOM_STEP),
-  '0': ({ board }) => board.fit(),
-  '1': ({ board }) => board.zoomBy(1 / board.camera.getSnapshot().zoom),
-  f: ({ board }) => board.toggleFocus(),
-  z: ({ board }) => board.close(),
-  escape: (desk) => {
-    const { composing, reading } = desk.getSnapshot()
-    if (composing || reading) desk.dismiss(composing ? 'composing' : 'reading')
-    else if (desk.board.getSnapshot().focused) desk.board.toggleFocus()
-    else desk.update({ marks: [] })
+  '?': (controller) => controller.update({ showsKeys: true }),
+  '+': ({ viewState }) => viewState.zoomBy(ZOOM_STEP),
+  '=': ({ viewState }) => viewState.zoomBy(ZOOM_STEP),
+  '-': ({ viewState }) => viewState.zoomBy(1 / ZOOM_STEP),
+  '0': ({ viewState }) => viewState.fit(),
+  '1': ({ viewState }) => viewState.zoomBy(1 / viewState.camera.getSnapshot().zoom),
+  f: ({ viewState }) => viewState.toggleFocus(),
+  z: ({ viewState }) => viewState.close(),
+  escape: (controller) => {
+    const { composing, reading } = controller.getSnapshot()
+    if (composing || reading) controller.dismiss(composing ? 'composing' : 'reading')
+    else if (controller.viewState.getSnapshot().focused) controller.viewState.toggleFocus()
+    else controller.update({ marks: [] })
   },
 }

@@ -12,25 +12,25 @@ import { IconButton } from '../commands/buttons.tsx'
 import { COMMANDS } from '../commands/commands.ts'
 import { isCancel, isSubmit } from '../commands/field-keys.ts'
 import { IconArrowUp } from '../icons.tsx'
-import type { Composition, Desk } from '../state/controller.ts'
+import type { Composition, TreeController } from '../state/controller.ts'
 import { idOf, type Node } from '../state/nodes.ts'
 import { reasonOf, useText } from '../text.ts'
 
 export function Composer({
-  desk,
+  controller,
   composing,
 }: {
-  desk: Desk
+  controller: TreeController
   composing: Composition
 }): ReactElement {
   const { t } = useText()
   const { action, at, quote } = composing
-  const { sending, refusal, deleting } = useStore(desk)
-  const unsent = desk.textOf(composing)
+  const { sending, lastError, deleting } = useStore(controller)
+  const unsent = controller.textOf(composing)
   const text = useStore(unsent)
   const field = useRef<HTMLTextAreaElement>(null)
   const kind = action === 'edit' ? 'question' : 'answer'
-  const node = useStore(desk.board).nodes.get(idOf(at, kind))
+  const node = useStore(controller.viewState).nodes.get(idOf(at, kind))
   const about = node?.turn?.[kind] ?? ''
   const obstacle = action === 'continue' && node ? obstacleAfter(node) : undefined
   const canSend = !sending && !obstacle && text.trim() !== ''
@@ -47,13 +47,13 @@ export function Composer({
     field.current?.setSelectionRange(Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER)
     // By then the canvas knows how much room this has left it.
     const frame = requestAnimationFrame(() => {
-      const node = desk.board.node(idOf(composing.at, kind))
-      if (node) desk.board.show(node)
+      const node = controller.viewState.node(idOf(composing.at, kind))
+      if (node) controller.viewState.show(node)
     })
     return () => cancelAnimationFrame(frame)
-  }, [desk, composing, kind])
+  }, [controller, composing, kind])
 
-  const send = (): unknown => canSend && desk.send()
+  const send = (): unknown => canSend && controller.send()
   return (
     <div className="fathom-composer-dock">
       <form
@@ -74,7 +74,7 @@ export function Composer({
             label={t('cancel')}
             shortcut="Esc"
             side="top"
-            onClick={() => desk.dismiss('composing')}
+            onClick={() => controller.dismiss('composing')}
           />
         </header>
         {quote && (
@@ -84,7 +84,7 @@ export function Composer({
               icon={IconCloseOutlineRegular}
               label={t('removeQuote')}
               side="top"
-              onClick={() => desk.update({ composing: { action, at } })}
+              onClick={() => controller.update({ composing: { action, at } })}
             />
           </div>
         )}
@@ -97,12 +97,12 @@ export function Composer({
           onChange={({ target }) => unsent.set(target.value)}
           onKeyDown={(event) => {
             if (!event.shiftKey && isSubmit(event)) send()
-            else if (isCancel(event)) desk.dismiss('composing')
+            else if (isCancel(event)) controller.dismiss('composing')
           }}
         />
         <footer>
-          {refusal && !deleting ? (
-            <span role="alert">{reasonOf(t, refusal)}</span>
+          {lastError && !deleting ? (
+            <span role="alert">{reasonOf(t, lastError)}</span>
           ) : (
             <span>
               <IconShieldOutlineRegular size={14} />

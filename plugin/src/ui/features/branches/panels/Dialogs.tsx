@@ -4,35 +4,41 @@ import { Button, Modal, ShortcutKeys, writeClipboard } from '@deepseek-ai/dsh-cl
 import { type ReactElement, type ReactNode, useState } from 'react'
 import { useStore } from '../../../kit/store.ts'
 import { COMMAND_NAMES, COMMANDS, isOffered } from '../commands/commands.ts'
-import type { Desk } from '../state/controller.ts'
+import type { TreeController } from '../state/controller.ts'
 import { count, reasonOf, useText } from '../text.ts'
 
-export function Dialogs({ desk }: { desk: Desk }): ReactElement {
-  const { deleting, showsKeys, ready } = useStore(desk)
-  const unplaced = useStore(desk.unplaced)
+export function Dialogs({ controller }: { controller: TreeController }): ReactElement {
+  const { deleting, showsKeys, ready } = useStore(controller)
+  const pendingSummary = useStore(controller.pendingSummary)
   return (
     <>
-      {deleting && <Deletion desk={desk} session={deleting} />}
-      {showsKeys && <Keys desk={desk} />}
-      {ready && unplaced && <Summary desk={desk} text={unplaced} />}
+      {deleting && <Deletion controller={controller} session={deleting} />}
+      {showsKeys && <Keys controller={controller} />}
+      {ready && pendingSummary && <Summary controller={controller} text={pendingSummary} />}
     </>
   )
 }
 
-function Deletion({ desk, session }: { desk: Desk; session: string }): ReactNode {
+function Deletion({
+  controller,
+  session,
+}: {
+  controller: TreeController
+  session: string
+}): ReactNode {
   const { t } = useText()
-  const { refusal } = useStore(desk)
-  const head = useStore(desk.board).nodes.get(session)
+  const { lastError } = useStore(controller)
+  const head = useStore(controller.viewState).nodes.get(session)
   const [isBusy, setBusy] = useState(false)
   if (!head) return null
   const { label, size, running } = head.line
   const close = (): void => {
-    desk.update({ refusal: undefined })
-    desk.dismiss('deleting')
+    controller.update({ lastError: undefined })
+    controller.dismiss('deleting')
   }
   const confirm = async (): Promise<void> => {
     setBusy(true)
-    await desk.delete(head)
+    await controller.delete(head)
     setBusy(false)
   }
   const branches = count(t, 'branches', size.branches)
@@ -59,7 +65,7 @@ function Deletion({ desk, session }: { desk: Desk; session: string }): ReactNode
         {t('deleteBody', { label, branches, messages })} {running && t('deleteRunning')}
       </p>
       <p className="fathom-tree-aside">{t('deleteLogs')}</p>
-      {refusal && <p role="alert">{reasonOf(t, refusal)}</p>}
+      {lastError && <p role="alert">{reasonOf(t, lastError)}</p>}
     </Modal>
   )
 }
@@ -79,7 +85,7 @@ const VIEW_KEYS = [
   ['keyEscape', 'Esc'],
 ] as const
 
-function Keys({ desk }: { desk: Desk }): ReactElement {
+function Keys({ controller }: { controller: TreeController }): ReactElement {
   const { t } = useText()
   const commands = COMMAND_NAMES.filter(isOffered).map(
     (name) => [name, COMMANDS[name].key] as const,
@@ -90,7 +96,7 @@ function Keys({ desk }: { desk: Desk }): ReactElement {
       title={t('keys')}
       closeLabel={t('close')}
       className="fathom-tree-dialog fathom-tree-keys"
-      onClose={() => desk.dismiss('showsKeys')}
+      onClose={() => controller.dismiss('showsKeys')}
     >
       <dl>
         {[...VIEW_KEYS, ...commands].map(([name, ...keys]) => (
@@ -106,7 +112,7 @@ function Keys({ desk }: { desk: Desk }): ReactElement {
   )
 }
 
-function Summary({ desk, text }: { desk: Desk; text: string }): ReactElement {
+function Summary({ controller, text }: { controller: TreeController; text: string }): ReactElement {
   const { t } = useText()
   return (
     <Modal
@@ -115,8 +121,8 @@ function Summary({ desk, text }: { desk: Desk; text: string }): ReactElement {
       closeLabel={t('close')}
       className="fathom-tree-dialog"
       onClose={() => {
-        desk.unplaced.set('')
-        desk.canvas?.focus()
+        controller.pendingSummary.set('')
+        controller.canvas?.focus()
       }}
       footer={
         <Button variant="primary" onClick={() => writeClipboard(text)}>

@@ -11,13 +11,13 @@ import { call } from '../../../kit/api.ts'
 import { IconButton } from '../commands/buttons.tsx'
 import { isCancel, isSubmit } from '../commands/field-keys.ts'
 import { FIND_ID } from '../commands/keys.ts'
-import type { Desk } from '../state/controller.ts'
+import type { TreeController } from '../state/controller.ts'
 import { idOf } from '../state/nodes.ts'
 import { useText } from '../text.ts'
 
 const TYPING_PAUSE_MS = 150
 
-export function Find({ desk }: { desk: Desk }): ReactElement {
+export function Find({ controller }: { controller: TreeController }): ReactElement {
   const { t } = useText()
   const [query, setQuery] = useState('')
   const [result, setResult] = useState<{ hits: Found[]; at: number }>()
@@ -31,25 +31,30 @@ export function Find({ desk }: { desk: Desk }): ReactElement {
     }
     const stale = new AbortController()
     const search = async (): Promise<void> => {
-      const hits = await call<Found[]>('tree/find', { session: desk.root, query }, stale.signal)
-      desk.board.close(opened.current)
-      opened.current = goTo(desk, hits[0])
+      const hits = await call<Found[]>(
+        'tree/find',
+        { session: controller.root, query },
+        stale.signal,
+      )
+      controller.viewState.close(opened.current)
+      opened.current = goTo(controller, hits[0])
       setResult({ hits, at: 0 })
     }
-    const fail = (refusal: Error): unknown => stale.signal.aborted || desk.update({ refusal })
+    const fail = (lastError: Error): unknown =>
+      stale.signal.aborted || controller.update({ lastError })
     const timer = setTimeout(() => search().catch(fail), TYPING_PAUSE_MS)
     return () => {
       clearTimeout(timer)
       stale.abort()
-      desk.update({ marks: [] })
+      controller.update({ marks: [] })
     }
-  }, [desk, query])
+  }, [controller, query])
 
   const total = result?.hits.length ?? 0
   const step = (by: number): void => {
     if (!result || total === 0) return
     const at = (result.at + by + total) % total
-    opened.current = goTo(desk, result.hits[at])
+    opened.current = goTo(controller, result.hits[at])
     setResult({ ...result, at })
   }
   return (
@@ -66,7 +71,7 @@ export function Find({ desk }: { desk: Desk }): ReactElement {
           if (isSubmit(event)) step(event.shiftKey ? -1 : 1)
           else if (isCancel(event)) {
             setQuery('')
-            desk.canvas?.focus()
+            controller.canvas?.focus()
           }
         }}
       />
@@ -92,8 +97,9 @@ export function Find({ desk }: { desk: Desk }): ReactElement {
 }
 
 /** Returns what it had to open. */
-function goTo(desk: Desk, hit: Found | undefined): string[] {
-  const node = hit && desk.board.node(idOf(hit, hit.role === 'user' ? 'question' : 'answer'))
-  desk.update({ marks: hit?.words ?? [] })
-  return node ? desk.board.reveal(node) : []
+function goTo(controller: TreeController, hit: Found | undefined): string[] {
+  const node =
+    hit && controller.viewState.node(idOf(hit, hit.role === 'user' ? 'question' : 'answer'))
+  controller.update({ marks: hit?.words ?? [] })
+  return node ? controller.viewState.reveal(node) : []
 }

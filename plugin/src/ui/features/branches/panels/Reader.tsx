@@ -19,7 +19,7 @@ import { AnswerActions, AnswerFacts, AnswerText, Ending, useAnswer } from '../ca
 import { QuestionText } from '../cards/Card.tsx'
 import { IconButton, type NodeProps } from '../commands/buttons.tsx'
 import { IconFollowUp } from '../icons.tsx'
-import type { Desk } from '../state/controller.ts'
+import type { TreeController } from '../state/controller.ts'
 import { lastOf, pathTo } from '../state/nodes.ts'
 import { count, useText } from '../text.ts'
 
@@ -27,16 +27,16 @@ import { count, useText } from '../text.ts'
 const AT_END_PX = 48
 
 interface Props {
-  desk: Desk
+  controller: TreeController
   /** The line at whose end the path ends. */
   session: string
   children: ReactNode
 }
 
-export function Reader({ desk, session, children }: Props): ReactNode {
+export function Reader({ controller, session, children }: Props): ReactNode {
   const { t, language } = useText()
-  const { nodes, selected } = useStore(desk.board)
-  const { marks } = useStore(desk)
+  const { nodes, selected } = useStore(controller.viewState)
+  const { marks } = useStore(controller)
   const scroller = useRef<HTMLDivElement>(null)
   const isAtEnd = useRef(false)
   const head = nodes.get(session)
@@ -51,7 +51,7 @@ export function Reader({ desk, session, children }: Props): ReactNode {
   useLayoutEffect(() => {
     const box = scroller.current
     const item = box?.querySelector(`[data-item="${CSS.escape(selectedId)}"]`)
-    // An item that the user has just acted on is where they want it.
+    // An item that the user has just acted on needs no scrolling.
     if (!box || !item || item.contains(document.activeElement)) return
     const question = item.matches('[data-kind=answer]') ? item.previousElementSibling : null
     const [word] = findWords(item, marks)
@@ -77,13 +77,13 @@ export function Reader({ desk, session, children }: Props): ReactNode {
         <IconButton
           icon={IconDownloadOutlineRegular}
           label={t('exportPath')}
-          onClick={() => desk.export(language, head)}
+          onClick={() => controller.export(language, head)}
         />
         <IconButton
           icon={IconCloseOutlineRegular}
           label={t('close')}
           shortcut="Esc"
-          onClick={() => desk.dismiss('reading')}
+          onClick={() => controller.dismiss('reading')}
         />
       </header>
       <div
@@ -97,7 +97,12 @@ export function Reader({ desk, session, children }: Props): ReactNode {
       >
         <div>
           {path.map((node, at) => (
-            <Item key={node.id} desk={desk} node={node} isNear={Math.abs(at - selectedAt) < 5} />
+            <Item
+              key={node.id}
+              controller={controller}
+              node={node}
+              isNear={Math.abs(at - selectedAt) < 5}
+            />
           ))}
         </div>
       </div>
@@ -106,7 +111,7 @@ export function Reader({ desk, session, children }: Props): ReactNode {
   )
 }
 
-const Item = memo(({ desk, node, isNear }: NodeProps & { isNear: boolean }): ReactElement => {
+const Item = memo(({ controller, node, isNear }: NodeProps & { isNear: boolean }): ReactElement => {
   const { t } = useText()
   const { id, kind, line, turn } = node
   return (
@@ -122,19 +127,19 @@ const Item = memo(({ desk, node, isNear }: NodeProps & { isNear: boolean }): Rea
           <QuestionText text={turn?.question ?? ''} />
         </div>
       )}
-      {kind === 'answer' && <Answer desk={desk} node={node} isNear={isNear} />}
+      {kind === 'answer' && <Answer controller={controller} node={node} isNear={isNear} />}
     </article>
   )
 })
 
 /** Plain text until it comes near the screen, as a long path's Markdown takes seconds to draw. */
-function Answer({ desk, node, isNear }: NodeProps & { isNear: boolean }): ReactElement {
-  const text = useAnswer(desk, node)
-  const standIn = useRef<HTMLDivElement>(null)
+function Answer({ controller, node, isNear }: NodeProps & { isNear: boolean }): ReactElement {
+  const text = useAnswer(controller, node)
+  const placeholder = useRef<HTMLDivElement>(null)
   const [isDrawn, setDrawn] = useState(isNear)
   if (isNear && !isDrawn) setDrawn(true)
   useEffect(() => {
-    const element = standIn.current
+    const element = placeholder.current
     if (!element) return
     const near = new IntersectionObserver(
       (entries) => entries.some(({ isIntersecting }) => isIntersecting) && setDrawn(true),
@@ -146,7 +151,7 @@ function Answer({ desk, node, isNear }: NodeProps & { isNear: boolean }): ReactE
 
   if (!isDrawn) {
     return (
-      <div ref={standIn} className="fathom-plain">
+      <div ref={placeholder} className="fathom-plain">
         {text}
       </div>
     )
@@ -158,7 +163,7 @@ function Answer({ desk, node, isNear }: NodeProps & { isNear: boolean }): ReactE
         <AnswerText node={node} text={text} />
       </div>
       <Ending node={node} />
-      <AnswerActions desk={desk} node={node} />
+      <AnswerActions controller={controller} node={node} />
     </>
   )
 }

@@ -8,18 +8,18 @@ import type { ReactElement } from 'react'
 import { useStore } from '../../../kit/store.ts'
 import { IconButton, MenuButton } from '../commands/buttons.tsx'
 import { IconCollapse, IconKeyboard } from '../icons.tsx'
-import type { Desk } from '../state/controller.ts'
+import type { TreeController } from '../state/controller.ts'
 import { useText } from '../text.ts'
 import { Find } from './Find.tsx'
 
-export function Toolbar({ desk }: { desk: Desk }): ReactElement {
+export function Toolbar({ controller }: { controller: TreeController }): ReactElement {
   const { t, language } = useText()
-  const { ready, reading } = useStore(desk)
-  const { selected, layout } = useStore(desk.board)
-  const { tree } = useStore(desk.source)
+  const { ready, reading } = useStore(controller)
+  const { selected, layout } = useStore(controller.viewState)
+  const { tree } = useStore(controller.source)
   return (
     <fieldset className="fathom-tree-toolbar" disabled={!ready}>
-      <Find desk={desk} />
+      <Find controller={controller} />
       <p>{tree?.lines.length === 1 && t('hint')}</p>
       <button
         type="button"
@@ -28,8 +28,8 @@ export function Toolbar({ desk }: { desk: Desk }): ReactElement {
         title={t('collapseAll')}
         aria-keyshortcuts="Z"
         onClick={() => {
-          desk.board.close()
-          desk.canvas?.focus()
+          controller.viewState.close()
+          controller.canvas?.focus()
         }}
       >
         <IconCollapse size={14} />
@@ -40,19 +40,19 @@ export function Toolbar({ desk }: { desk: Desk }): ReactElement {
         label={t('read')}
         shortcut="Enter"
         aria-pressed={Boolean(reading)}
-        onClick={() => desk.update({ reading: reading ? undefined : selected?.line.session })}
+        onClick={() => controller.update({ reading: reading ? undefined : selected?.line.session })}
       />
       <MenuButton
         icon={IconDownloadOutlineRegular}
         label={t('export')}
         items={() => (['exportPath', 'exportTree'] as const).map((id) => ({ id, label: t(id) }))}
-        onSelect={(id) => desk.export(language, id === 'exportPath' ? selected : undefined)}
+        onSelect={(id) => controller.export(language, id === 'exportPath' ? selected : undefined)}
       />
       <IconButton
         icon={IconKeyboard}
         label={t('keys')}
         shortcut="?"
-        onClick={() => desk.update({ showsKeys: true })}
+        onClick={() => controller.update({ showsKeys: true })}
       />
     </fieldset>
   )

@@ -1,4 +1,4 @@
-/** One opening of Tree View: the tree, the board that shows it, and what the user is doing there. */
+/** Carries out the user's commands in one open Tree View, and holds its dialogs and composer. */
 
 import type { Action, AskRequest, Place, View } from '../../../../wire/branches.ts'
 import type { Dispose } from '../../../dsh/types.ts'
@@ -8,16 +8,16 @@ import { deepSearch } from '../../../kit/links.ts'
 import { Cell } from '../../../kit/store.ts'
 import { Failure, type Task } from './failure.ts'
 import { idOf, lastOf, type Node, pathTo, placeOf } from './nodes.ts'
-import { orphan, type Summons } from './open-request.ts'
+import { type OpenRequest, orphanedTree } from './open-request.ts'
 import { TreeSource } from './tree-source.ts'
-import { Board } from './view-state.ts'
+import { ViewState } from './view-state.ts'
 
 const SAVE_MS = 300
 
 /** What Tree View needs of the conversation that it is a tab of. */
 export interface Chat {
   /** Adds text to the composer and shows it. False if the composer cannot take it now. */
-  offer(text: string): boolean
+  insert(text: string): boolean
   stop(): Promise<unknown>
 }
 
@@ -28,7 +28,7 @@ export interface Composition {
   quote?: string | undefined
 }
 
-export interface DeskState {
+export interface ControllerState {
   /** False until the tree and its saved view have come. */
   ready: boolean
   composing?: Composition | undefined
@@ -43,27 +43,27 @@ export interface DeskState {
   /** The words that a search found. */
   marks: string[]
   /** Why the last request failed. */
-  refusal?: Error | undefined
+  lastError?: Error | undefined
 }
 
 /** Unsent questions, by tree and place. They outlast the tab, which the host unmounts at will. */
-const unsent = new Map<string, Cell<string>>()
+const drafts = new Map<string, Cell<string>>()
 const lastComposed = new Map<string, Composition | undefined>()
 /** A summary may come after its conversation was left and opened again, with a new composer. */
 const latestChat = new Map<string, Chat | undefined>()
 
-function unsentAt(key: string): Cell<string> {
-  const text = unsent.get(key) ?? new Cell('')
-  unsent.set(key, text)
+function draftAt(key: string): Cell<string> {
+  const text = drafts.get(key) ?? new Cell('')
+  drafts.set(key, text)
   return text
 }
 
-export class Desk extends Cell<DeskState> {
+export class TreeController extends Cell<ControllerState> {
   readonly source: TreeSource
-  readonly board = new Board()
+  readonly viewState = new ViewState()
   /** A summary that the main composer could not take, perhaps because the user had left. */
-  readonly unplaced: Cell<string>
-  /** The element that takes the keys. */
+  readonly pendingSummary: Cell<string>
+  /** The element that has the keyboard focus. */
   canvas: HTMLElement | null = null
 
   constructor(
@@ -72,25 +72,25 @@ export class Desk extends Cell<DeskState> {
   ) {
     super({ ready: false, marks: [] })
     this.source = new TreeSource(root)
-    this.unplaced = unsentAt(`summary ${root}`)
+    this.pendingSummary = draftAt(`summary ${root}`)
     const composing = lastComposed.get(root)
     if (composing && (composing.quote || this.textOf(composing).getSnapshot()))
       this.update({ composing })
   }
 
-  update(change: Partial<DeskState>): void {
+  update(change: Partial<ControllerState>): void {
     this.set({ ...this.getSnapshot(), ...change })
     lastComposed.set(this.root, this.getSnapshot().composing)
   }
 
   start(): Dispose {
-    const { source, board, root: session } = this
+    const { source, viewState, root: session } = this
     latestChat.set(session, this.chat)
     // A view that cannot be read or kept costs only the scroll position.
     const saved = call<View | null>('tree/view', { session }).catch(() => null)
     let [timer, lastSaved]: [number | undefined, string] = [undefined, '']
     const save = (): void => {
-      const view = this.getSnapshot().ready && board.view()
+      const view = this.getSnapshot().ready && viewState.view()
       if (!view || JSON.stringify(view) === lastSaved) return
       lastSaved = JSON.stringify(view)
       call('tree/saveView', { session, view }).catch(() => {})
@@ -102,19 +102,19 @@ export class Desk extends Cell<DeskState> {
     const show = async (): Promise<void> => {
       const { tree } = source.getSnapshot()
       if (!tree) return
-      if (this.getSnapshot().ready) return board.setTree(tree)
+      if (this.getSnapshot().ready) return viewState.setTree(tree)
       const view = await saved
-      board.setTree(tree)
-      board.restore(view)
+      viewState.setTree(tree)
+      viewState.restore(view)
       this.update({ ready: true })
-      if (this.unplaced.getSnapshot()) this.offer(this.unplaced.getSnapshot())
+      if (this.pendingSummary.getSnapshot()) this.insertSummary(this.pendingSummary.getSnapshot())
     }
     const stops = [
       source.subscribe(show),
       source.watch(),
-      board.subscribe(saveSoon),
-      board.camera.subscribe(saveSoon),
-      board.subscribe(() => this.followBoard()),
+      viewState.subscribe(saveSoon),
+      viewState.camera.subscribe(saveSoon),
+      viewState.subscribe(() => this.followSelection()),
     ]
     return () => {
       for (const stop of stops) stop()
@@ -124,13 +124,13 @@ export class Desk extends Cell<DeskState> {
   }
 
   /** Shows the card that Chat or the search dialog sent the user to. */
-  async answer({ card, marks = [], ask }: Summons): Promise<void> {
+  async handleOpenRequest({ card, marks = [], ask }: OpenRequest): Promise<void> {
     const node = await this.goTo(card, marks)
     if (ask && node?.turn?.status === 'completed') return this.compose('followUp', node, ask.quote)
     if (ask) {
       this.update({
         composing: undefined,
-        refusal: new ApiError('UNFINISHED', 'The answer is unfinished.'),
+        lastError: new ApiError('UNFINISHED', 'The answer is unfinished.'),
       })
     }
     this.canvas?.focus()
@@ -139,7 +139,7 @@ export class Desk extends Cell<DeskState> {
   research({ line, turn }: Node): void {
     if (!turn) return
     const { question, answer } = turn
-    orphan.set(undefined)
+    orphanedTree.set(undefined)
     deepSearch.getSnapshot()?.({ sessionId: line.session, turn: turn.turn, question, answer })
   }
 
@@ -147,21 +147,21 @@ export class Desk extends Cell<DeskState> {
     const composing = { action, at: placeOf(node), quote }
     const text = this.textOf(composing)
     if (action === 'edit' && !text.getSnapshot()) text.set(node.turn?.question ?? '')
-    this.board.select(node)
-    this.update({ composing, refusal: undefined })
+    this.viewState.select(node)
+    this.update({ composing, lastError: undefined })
   }
 
   textOf({ action, at }: Composition): Cell<string> {
-    return unsentAt(idOf(at, action === 'edit' ? 'question' : 'answer'))
+    return draftAt(idOf(at, action === 'edit' ? 'question' : 'answer'))
   }
 
-  /** Closes the composer, a dialog or the reading pane, and takes the keys back. */
+  /** Closes the composer, a dialog or the reading pane, and focuses the canvas. */
   dismiss(what: 'composing' | 'reading' | 'renaming' | 'deleting' | 'showsKeys'): void {
     this.update({ [what]: undefined })
     this.canvas?.focus()
   }
 
-  /** The composer stays, for the branch's next question: on the canvas, letters are commands. */
+  /** The composer stays open afterwards, because letters typed on the canvas would run commands. */
   async send(): Promise<void> {
     const { composing, sending } = this.getSnapshot()
     if (!composing || sending) return
@@ -170,10 +170,10 @@ export class Desk extends Cell<DeskState> {
     const question = text.getSnapshot()
     text.set('')
     const place = await this.ask({ ...at, action, question, ...(quote && { quote }) })
-    if (place) this.carry(composing, place)
+    if (place) this.moveDraft(composing, place)
     else {
       text.set([question, text.getSnapshot()].filter(Boolean).join('\n\n'))
-      if (action === 'continue') this.catchUp(composing)
+      if (action === 'continue') this.moveDraftToEnd(composing)
     }
     this.update({ sending: false })
   }
@@ -182,10 +182,10 @@ export class Desk extends Cell<DeskState> {
     if (this.getSnapshot().sending) return
     const at = placeOf(node)
     const place = await this.ask({ ...at, action: 'retry' }, ({ session }) =>
-      this.board.rename(at.session, session),
+      this.viewState.rename(at.session, session),
     )
     if (!this.getSnapshot().composing) this.canvas?.focus()
-    if (place) this.carry({ action: 'continue', at }, place)
+    if (place) this.moveDraft({ action: 'continue', at }, place)
     this.update({ sending: false })
   }
 
@@ -203,7 +203,7 @@ export class Desk extends Cell<DeskState> {
     return this.attempt('delete', async () => {
       await call('tree/delete', { session, size })
       const { composing } = this.getSnapshot()
-      const target = this.board.node(composing?.at.session)
+      const target = this.viewState.node(composing?.at.session)
       if (target && pathTo(target).some(({ id }) => id === session)) this.dismiss('composing')
       this.dismiss('deleting')
     })
@@ -215,19 +215,19 @@ export class Desk extends Cell<DeskState> {
     this.update({ summarizing: session })
     await this.attempt('bringBack', async () => {
       const summary = await call<string>('tree/summarize', { session })
-      const fork = this.board.node(session)?.parent
-      if (!fork?.line.from) return this.offer(summary)
+      const fork = this.viewState.node(session)?.parent
+      if (!fork?.line.from) return this.insertSummary(summary)
       const target = fork.line.canContinue ? lastOf(fork) : fork
       const action = fork.line.canContinue ? 'continue' : 'followUp'
       const { composing } = this.getSnapshot()
       const isTyping = composing && this.textOf(composing).getSnapshot() !== ''
       this.addText({ action, at: placeOf(target) }, summary)
-      // A question that is being typed keeps the composer, and the summary waits at its place.
+      // A question that is being typed keeps the composer, and the summary is saved as the parent's draft.
       if (isTyping) {
-        const refusal = new ApiError('SUMMARY_WAITS', 'The summary waits in the parent branch.')
-        return this.update({ refusal })
+        const lastError = new ApiError('SUMMARY_WAITS', 'The summary waits in the parent branch.')
+        return this.update({ lastError })
       }
-      this.board.reveal(target)
+      this.viewState.reveal(target)
       this.compose(action, target)
     })
     this.update({ summarizing: undefined })
@@ -243,15 +243,15 @@ export class Desk extends Cell<DeskState> {
     )
   }
 
-  private offer(summary: string): void {
-    this.unplaced.set(latestChat.get(this.root)?.offer(summary) ? '' : summary)
+  private insertSummary(summary: string): void {
+    this.pendingSummary.set(latestChat.get(this.root)?.insert(summary) ? '' : summary)
   }
 
   /** Selects a card and brings it into view. The tree is fetched only if it lacks the card. */
-  private async goTo(card: Summons['card'], marks: string[]): Promise<Node | undefined> {
+  private async goTo(card: OpenRequest['card'], marks: string[]): Promise<Node | undefined> {
     const find = (): Node | undefined => {
-      if (typeof card === 'string') return this.board.node(card)
-      const answers = [...this.board.getSnapshot().nodes.values()].filter(
+      if (typeof card === 'string') return this.viewState.node(card)
+      const answers = [...this.viewState.getSnapshot().nodes.values()].filter(
         ({ kind }) => kind === 'answer',
       )
       return 'answerId' in card
@@ -264,23 +264,23 @@ export class Desk extends Cell<DeskState> {
     const node = find()
     if (node) {
       this.update({ marks })
-      this.board.reveal(node)
+      this.viewState.reveal(node)
     }
     return node
   }
 
   /** Moves a refused question below the turns that another tab has added, so it can be sent. */
-  private catchUp(composing: Composition): void {
-    const head = this.board.node(composing.at.session)
+  private moveDraftToEnd(composing: Composition): void {
+    const head = this.viewState.node(composing.at.session)
     const last = head && lastOf(head)
     if (!last || this.getSnapshot().composing !== composing) return
     if (placeOf(last).turn === composing.at.turn) return
-    this.board.reveal(last)
-    this.carry(composing, placeOf(last))
+    this.viewState.reveal(last)
+    this.moveDraft(composing, placeOf(last))
   }
 
   /** Makes what is typed at `from` the next question after `at`. The composer follows, if it is there. */
-  private carry(from: Composition, at: Place): void {
+  private moveDraft(from: Composition, at: Place): void {
     const to: Composition = { action: 'continue', at }
     const [text, { composing }] = [this.textOf(from), this.getSnapshot()]
     const typed = text.getSnapshot()
@@ -297,34 +297,34 @@ export class Desk extends Cell<DeskState> {
   /** Sets `sending`. Resolves, once the tree shows the outcome, to the new turn if there is one. */
   private async ask(
     request: AskRequest,
-    taken?: (place: Place) => void,
+    onAccepted?: (place: Place) => void,
   ): Promise<Place | undefined> {
-    this.update({ sending: true, refusal: undefined })
+    this.update({ sending: true, lastError: undefined })
     try {
       const place = await call<Place>('tree/ask', request)
-      taken?.(place)
+      onAccepted?.(place)
       await this.goTo(idOf(place, 'answer'), [])
       return place
     } catch (error) {
       await this.source.refresh()
       const isRetry = request.action === 'retry'
-      this.update({ refusal: isRetry ? new Failure('retry', error as Error) : (error as Error) })
+      this.update({ lastError: isRetry ? new Failure('retry', error as Error) : (error as Error) })
       return undefined
     }
   }
 
   private async attempt(task: Task, work: () => Promise<unknown> | undefined): Promise<void> {
-    this.update({ refusal: undefined })
-    await work()?.catch((error: Error) => this.update({ refusal: new Failure(task, error) }))
+    this.update({ lastError: undefined })
+    await work()?.catch((error: Error) => this.update({ lastError: new Failure(task, error) }))
     void this.source.refresh()
   }
 
-  private followBoard(): void {
-    const [{ reading, deleting }, { selected }] = [this.getSnapshot(), this.board.getSnapshot()]
-    if (deleting && !this.board.node(deleting)) this.dismiss('deleting')
+  private followSelection(): void {
+    const [{ reading, deleting }, { selected }] = [this.getSnapshot(), this.viewState.getSnapshot()]
+    if (deleting && !this.viewState.node(deleting)) this.dismiss('deleting')
     if (!reading || !selected) return
     // The reading pane keeps its path for as long as the selected node is on it.
-    const head = this.board.node(reading)
+    const head = this.viewState.node(reading)
     const isOnPath = head && pathTo(lastOf(head)).includes(selected)
     if (!isOnPath) this.update({ reading: selected.line.session })
   }

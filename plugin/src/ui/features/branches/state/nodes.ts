@@ -40,7 +40,7 @@ export function nodesOf(tree: Tree): Nodes {
       nodes.set(id, node)
       return node
     }
-    // The head stands in for turn 0, and for a turn that a damaged log has lost.
+    // The head is used for turn 0, and for a turn that a damaged log has lost.
     const fork = from ? (nodes.get(idOf(from, 'answer')) ?? nodes.get(from.session)) : undefined
     let last = add('head', fork)
     for (const turn of line.turns) {

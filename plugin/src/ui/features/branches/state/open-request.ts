@@ -9,7 +9,7 @@ import { Cell } from '../../../kit/store.ts'
 import { NAMESPACE } from '../text.ts'
 import { idOf } from './nodes.ts'
 
-export interface Summons {
+export interface OpenRequest {
   /** The main conversation. */
   root: string
   /** A node's id, the host's id of an answer, or the latest completed answer of a line. */
@@ -19,14 +19,14 @@ export interface Summons {
   ask?: { quote?: string | undefined }
 }
 
-/** Tree View empties this when it has taken it up. */
-export const summons = new Cell<Summons | undefined>(undefined)
+/** Tree View clears this once it has handled the request. */
+export const openRequest = new Cell<OpenRequest | undefined>(undefined)
 
 /** A tree whose conversation DSH no longer has, and which is therefore shown in a dialog. */
-export const orphan = new Cell<string | undefined>(undefined)
+export const orphanedTree = new Cell<string | undefined>(undefined)
 
-export function summon(ctx: Context<'locale'>, wanted: Summons): void {
-  summons.set(wanted)
+export function openTreeView(ctx: Context<'locale'>, wanted: OpenRequest): void {
+  openRequest.set(wanted)
   void selectTab(wanted.root, ctx.locale.bind(NAMESPACE)('title'))
 }
 
@@ -51,9 +51,9 @@ export async function showInTree(
   if (!isKnown()) await ctx.sessions.refresh()
   if (isKnown()) {
     await openSession(ctx, wanted.root)
-    summon(ctx, wanted)
+    openTreeView(ctx, wanted)
   } else {
-    summons.set(wanted)
-    orphan.set(wanted.root)
+    openRequest.set(wanted)
+    orphanedTree.set(wanted.root)
   }
 }

@@ -1,8 +1,8 @@
-/** How a tree is being looked at: what is open, what is selected, and where it all is. */
+/** The state of the view of a tree: which nodes are open and selected, the layout and the camera. */
 
 import type { Tree, View } from '../../../../wire/branches.ts'
 import { Cell } from '../../../kit/store.ts'
-import { Camera, clamp, MARGIN, type Shot } from '../canvas/camera.ts'
+import { Camera, clamp, MARGIN, type Transform } from '../canvas/camera.ts'
 import {
   type Box,
   CARD_WIDTH,
@@ -32,11 +32,11 @@ const CORNER = { width: 190, height: 140 }
 /** In a narrower canvas, cards give up their margin and then their width, to show whole. */
 const NARROW_PX = 480
 const NARROW_MARGIN = 12
-const LEAST_CARD_WIDTH = 240
+const MIN_CARD_WIDTH = 240
 /** Right of a card, for its dot. */
-const DOT_ROOM = 40
+const DOT_SPACE = 40
 
-export interface BoardState {
+export interface ViewSnapshot {
   cardWidth: number
   nodes: Nodes
   /** The nodes whose dot or capsule is open. */
@@ -47,10 +47,10 @@ export interface BoardState {
   focused: boolean
 }
 
-export class Board extends Cell<BoardState> {
+export class ViewState extends Cell<ViewSnapshot> {
   readonly camera = new Camera(() => this.getSnapshot().layout)
   private readonly heights = new Map<string, number>()
-  /** An answer keeps its room after it has ended, until the user next opens or closes something. */
+  /** An answer keeps its reserved height after it has ended, until the user next opens or closes something. */
   private readonly growing = new Set<string>()
 
   constructor() {
@@ -78,7 +78,7 @@ export class Board extends Cell<BoardState> {
   }
 
   setTree(tree: Tree): void {
-    this.arrange({ nodes: nodesOf(tree) })
+    this.relayout({ nodes: nodesOf(tree) })
   }
 
   /** Takes the heights of the cards as they were drawn. */
@@ -87,16 +87,16 @@ export class Board extends Cell<BoardState> {
     if (changed.length === 0) return
     const anchor = this.anchor()
     for (const [id, height] of changed) this.heights.set(id, height)
-    this.arrange({}, anchor)
+    this.relayout({}, anchor)
   }
 
-  /** Keeps the selected node in view when the reading pane or the window takes its room. */
+  /** Keeps the selected node in view when the reading pane or the window makes the canvas smaller. */
   resize(width: number, height: number): void {
     const [anchor, { selected }] = [this.anchor(), this.getSnapshot()]
     const isNarrower = width < this.camera.width
     this.camera.resize(width, height)
-    const cardWidth = clamp(width - NARROW_MARGIN - DOT_ROOM, LEAST_CARD_WIDTH, CARD_WIDTH)
-    if (cardWidth !== this.getSnapshot().cardWidth) this.arrange({ cardWidth }, anchor)
+    const cardWidth = clamp(width - NARROW_MARGIN - DOT_SPACE, MIN_CARD_WIDTH, CARD_WIDTH)
+    if (cardWidth !== this.getSnapshot().cardWidth) this.relayout({ cardWidth }, anchor)
     if (isNarrower && anchor && (anchor.node === selected || this.isNarrow)) this.show(anchor.node)
   }
 
@@ -125,14 +125,14 @@ export class Board extends Cell<BoardState> {
   /** Keeps a branch open when a retry has given it a new session. */
   rename(before: string, after: string): void {
     const { open } = this.getSnapshot()
-    this.arrange({ open: new Set([...open, ...[...open].map((id) => id.replace(before, after))]) })
+    this.relayout({ open: new Set([...open, ...[...open].map((id) => id.replace(before, after))]) })
   }
 
   /** Opens its ancestors, selects it and brings it into view. Returns what it had to open. */
   reveal(node: Node): string[] {
     const { open } = this.getSnapshot()
     const opening = foldsAbove(node).flatMap(({ id }) => (open.has(id) ? [] : id))
-    this.arrange({ open: new Set([...open, ...opening]), selected: node })
+    this.relayout({ open: new Set([...open, ...opening]), selected: node })
     this.show(node, true)
     return opening
   }
@@ -140,23 +140,23 @@ export class Board extends Cell<BoardState> {
   /** Moves as little as it takes to show a node, or centres one that is far away. */
   show(node: Node, readable = false): void {
     const { camera } = this
-    const shot = camera.goal()
-    const room = this.roomFor(node)
-    if (readable && shot.zoom < READABLE_ZOOM) {
+    const transform = camera.goal()
+    const bounds = this.boundsOf(node)
+    if (readable && transform.zoom < READABLE_ZOOM) {
       this.centre(node, 1)
       return
     }
-    const seen = camera.window(shot)
+    const seen = camera.window(transform)
     const near = { ...seen, y: seen.y - seen.height / 2, height: seen.height * 2 }
-    const { zoom } = shot
-    const top = overlap(room(), { ...near, x: room().x })
-      ? shot.y + room().y * zoom
-      : (camera.height - room().height * zoom) / 2
+    const { zoom } = transform
+    const top = overlap(bounds(), { ...near, x: bounds().x })
+      ? transform.y + bounds().y * zoom
+      : (camera.height - bounds().height * zoom) / 2
     const within = (at: number, size: number, screen: number, before = MARGIN): number =>
       clamp(at, before, screen - MARGIN - size * zoom)
     camera.go(() => {
-      const { x, y, width, height } = room()
-      const left = within(shot.x + x * zoom, width + MARGIN / 2, camera.width, this.leftMargin)
+      const { x, y, width, height } = bounds()
+      const left = within(transform.x + x * zoom, width + MARGIN / 2, camera.width, this.leftMargin)
       const isAtCorner = left + width * zoom > camera.width - CORNER.width
       const floor = camera.height - (isAtCorner ? CORNER.height : 0)
       return { x: left - x * zoom, y: within(top, height, floor) - y * zoom, zoom }
@@ -164,8 +164,8 @@ export class Board extends Cell<BoardState> {
   }
 
   centre(node: Node, zoom: number): void {
-    const room = this.roomFor(node)
-    this.camera.go(() => this.camera.centredOn(room(), zoom))
+    const bounds = this.boundsOf(node)
+    this.camera.go(() => this.camera.centredOn(bounds(), zoom))
   }
 
   /** Zooms without losing sight of the selected node. */
@@ -205,19 +205,19 @@ export class Board extends Cell<BoardState> {
   restore(view: View | null): void {
     const { camera, root } = this
     const selected = this.node(view?.selected) ?? (root && lastOf(root))
-    this.arrange({ open: new Set(view?.open), selected })
+    this.relayout({ open: new Set(view?.open), selected })
     const anchor = this.getSnapshot().layout.boxes.get(view?.anchor ?? '')
     if (view && anchor && view.zoom > 0) {
-      const room = this.roomFor(anchor.node)
+      const bounds = this.boundsOf(anchor.node)
       const { x, y, zoom } = view
-      camera.go(() => ({ x: x - room().x * zoom, y: y - room().y * zoom, zoom }), false)
+      camera.go(() => ({ x: x - bounds().x * zoom, y: y - bounds().y * zoom, zoom }), false)
       // A smaller window than last time may not reach that far.
       const right = this.isNarrow ? x + anchor.width * zoom : x
       if (right > camera.width || y > camera.height) this.show(anchor.node)
       return
     }
     const columnWidth = CARD_WIDTH + COLUMN_GAP
-    const atEnd = (): Shot => ({
+    const atEnd = (): Transform => ({
       x: clamp((camera.width - 2 * columnWidth) / 2, this.leftMargin, columnWidth / 2),
       y: Math.min(MARGIN, camera.height - MARGIN - this.getSnapshot().layout.height),
       zoom: 1,
@@ -225,8 +225,8 @@ export class Board extends Cell<BoardState> {
     camera.go(atEnd, false)
   }
 
-  /** Where a node is at any time, with what it may grow to. */
-  private roomFor({ id }: Node): () => Rect {
+  /** A getter for a node's current bounds. A growing answer counts at its full height. */
+  private boundsOf({ id }: Node): () => Rect {
     let last: Rect = this.camera.window()
     return () => {
       last = this.getSnapshot().layout.boxes.get(id) ?? last
@@ -236,11 +236,11 @@ export class Board extends Cell<BoardState> {
 
   private fold(open: ReadonlySet<string>): void {
     this.growing.clear()
-    this.arrange({ open })
+    this.relayout({ open })
     const { layout, selected } = this.getSnapshot()
     const seen = this.camera.window(this.camera.goal())
-    const isLost = ![...layout.boxes.values()].some((box) => overlap(box, seen))
-    if (selected && isLost) this.show(selected)
+    const isOffScreen = ![...layout.boxes.values()].some((box) => overlap(box, seen))
+    if (selected && isOffScreen) this.show(selected)
   }
 
   /** What the reader is likely looking at: the selected node, or else the one nearest the middle. */
@@ -259,7 +259,7 @@ export class Board extends Cell<BoardState> {
   }
 
   /** Lays the tree out again, and moves the camera so that `anchor` stays where it was. */
-  private arrange(change: Partial<BoardState>, anchor = this.anchor()): void {
+  private relayout(change: Partial<ViewSnapshot>, anchor = this.anchor()): void {
     const before = this.getSnapshot()
     const state = { ...before, ...change }
     for (const { id, kind, turn } of state.nodes.values()) {
@@ -271,12 +271,12 @@ export class Board extends Cell<BoardState> {
       growing: this.growing,
       heightOf: (node) => this.heights.get(node.id) ?? estimate(node),
     })
-    // A node that is gone or folded away hands on to its nearest ancestor that shows.
-    const heir = (node: Node | undefined): Box | undefined =>
+    // A node that is gone or folded away is replaced by its nearest visible ancestor.
+    const nearestVisible = (node: Node | undefined): Box | undefined =>
       layout.boxes.get((node && pathTo(node).findLast(({ id }) => layout.boxes.has(id)))?.id ?? '')
-    const to = heir(anchor?.node)
+    const to = nearestVisible(anchor?.node)
     const from = before.layout.boxes.get(to?.node.id ?? '')
-    this.set({ ...state, layout, selected: heir(state.selected)?.node })
+    this.set({ ...state, layout, selected: nearestVisible(state.selected)?.node })
     if (from && to) this.camera.shift(to.x - from.x, to.y - from.y)
   }
 }

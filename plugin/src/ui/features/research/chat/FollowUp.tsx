@@ -24,7 +24,7 @@ export async function followUp(
   waiting.set({ session: lead, text })
 }
 
-/** Stands unseen beside every composer, because only a session's slots can write in one. */
+/** Is mounted, invisibly, beside every composer, because only a session's slots can write in one. */
 export function FollowUp({ sessionId, inputActions, useInput }: Omit<ViewProps, 'openView'>): null {
   const offered = useStore(waiting)
   const hasDraft = useInput(({ draft }) => draft !== '')

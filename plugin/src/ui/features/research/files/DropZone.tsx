@@ -3,7 +3,7 @@
 import { IconPaperclipOutlineRegular, Toast } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type ReactElement, useEffect, useRef, useState } from 'react'
 import { lines } from '../format.ts'
-import { draft } from '../state/route.ts'
+import { draft } from '../state/draft.ts'
 import { useText } from '../text/index.ts'
 import { addFile, addFolder, addPath } from './list.ts'
 
@@ -20,8 +20,8 @@ export function DropZone(): ReactElement {
   useEffect(() => {
     const page = cover.current?.closest<HTMLElement>('.fathom-r-page')
     const gone = new AbortController()
-    const on = (type: `drag${'enter' | 'over' | 'leave'}` | 'drop', hear: Hear): void =>
-      page?.addEventListener(type, (event) => claim(event, hear), { signal: gone.signal })
+    const on = (type: `drag${'enter' | 'over' | 'leave'}` | 'drop', onEvent: Hear): void =>
+      page?.addEventListener(type, (event) => claim(event, onEvent), { signal: gone.signal })
     on('dragenter', () => setDepth((last) => last + 1))
     on('dragleave', () => setDepth((last) => Math.max(0, last - 1)))
     on('dragover', (dragged) => {
@@ -50,12 +50,12 @@ export function DropZone(): ReactElement {
 type Hear = (dragged: DataTransfer) => void
 
 /** The host listens on the document, and would attach the files to the chat beside the page. */
-function claim(event: DragEvent, hear: Hear): void {
+function claim(event: DragEvent, onEvent: Hear): void {
   const dragged = event.dataTransfer
   if (!dragged?.types.some((type) => type === 'Files' || type === LINKS)) return
   event.preventDefault()
   event.stopPropagation()
-  hear(dragged)
+  onEvent(dragged)
 }
 
 /** False if nothing in it is of use. */

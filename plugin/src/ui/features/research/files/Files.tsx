@@ -16,7 +16,7 @@ import { Banner } from '../parts/Banner.tsx'
 import { Causes } from '../parts/Causes.tsx'
 import { useEnter } from '../parts/Composer.tsx'
 import { Chip, Facts, IconButton } from '../parts/controls.tsx'
-import { draft } from '../state/route.ts'
+import { draft } from '../state/draft.ts'
 import { useText } from '../text/index.ts'
 import { addFile, addPath, type Reference, references, remove } from './list.ts'
 
@@ -103,8 +103,8 @@ function Row({ entry, onRemove }: { entry: Reference; onRemove(): void }): React
   const leave = ({ currentTarget }: { currentTarget: Element }): void => {
     const row = currentTarget.closest('li')
     const next = (row?.nextElementSibling ?? row?.previousElementSibling)?.lastElementChild
-    const heir = next ?? row?.closest('.fathom-r-column')?.querySelector('textarea')
-    if (heir instanceof HTMLElement) heir.focus()
+    const nextFocus = next ?? row?.closest('.fathom-r-column')?.querySelector('textarea')
+    if (nextFocus instanceof HTMLElement) nextFocus.focus()
     onRemove()
     remove(key)
   }

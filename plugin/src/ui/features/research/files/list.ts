@@ -7,7 +7,7 @@
 
 import type { FileCheck, Reason } from '../../../../wire/research.ts'
 import { research } from '../state/client.ts'
-import { Remembered } from '../state/route.ts'
+import { StoredCell } from '../state/stored-cell.ts'
 import { reason } from '../text/index.ts'
 import { MAX_UPLOAD_BYTES, upload } from './upload.ts'
 
@@ -42,7 +42,7 @@ export interface Reference {
   outcome?: Outcome
 }
 
-export const references = new Remembered<{ all: Reference[] }>('references', { all: [] })
+export const references = new StoredCell<{ all: Reference[] }>('references', { all: [] })
 
 const all = (): Reference[] => references.getSnapshot().all
 const underWay = new Map<string, AbortController>()

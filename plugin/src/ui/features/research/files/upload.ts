@@ -9,7 +9,7 @@ export const MAX_UPLOAD_BYTES = 100 << 20
 /** Far under the host's limit on a body, 300 MiB, and the engine's on a message, 64 MiB. */
 const PIECE_BYTES = 4 << 20
 
-/** Gives the engine's check of the file. `onSent` hears of each piece but the last. */
+/** Gives the engine's check of the file. `onSent` is called after each piece but the last. */
 export async function upload(
   file: File,
   signal: AbortSignal,

@@ -9,7 +9,7 @@ import { Banner, Pending } from '../parts/Banner.tsx'
 import { Chip, Dropdown, Facts, Filter, Select, Sentences } from '../parts/controls.tsx'
 import type { Links } from '../run/Round.tsx'
 import { useReply } from '../state/client.ts'
-import { useLanding } from '../state/reveal-hit.ts'
+import { useRevealHit } from '../state/reveal-hit.ts'
 import { useText } from '../text/index.ts'
 import { Audit, AuditTag } from './Audit.tsx'
 import { Body } from './Body.tsx'
@@ -80,7 +80,7 @@ function Report(props: Props & { report: ReportView }): ReactElement {
     setFilter(undefined)
     setGoal({ selector })
   }
-  useLanding({ dir: card.dir, file: report.file }, scroller, show)
+  useRevealHit({ dir: card.dir, file: report.file }, scroller, show)
   const showHeading = (id: string): void => show(`[data-heading="${id}"]`)
   useLayoutEffect(() => {
     const element = goal && scroller.current?.querySelector<HTMLElement>(goal.selector)

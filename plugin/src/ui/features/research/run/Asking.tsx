@@ -1,4 +1,4 @@
-/** What a run asks before it begins: its clarifying questions, and leave to follow its plan. */
+/** What a run asks before it begins: its clarifying questions, and approval of its plan. */
 
 import {
   Button,
@@ -11,7 +11,7 @@ import { Problem } from '../parts/Banner.tsx'
 import { useEnter } from '../parts/Composer.tsx'
 import { Chip, IconButton } from '../parts/controls.tsx'
 import { research, useAction } from '../state/client.ts'
-import { useReplyDraft } from '../state/route.ts'
+import { useReplyDraft } from '../state/draft.ts'
 import { useText } from '../text/index.ts'
 
 interface Props {

@@ -163,7 +163,7 @@ function Budget({ card, state }: { card: RunCard; state: RunState }): ReactEleme
   const calls = state.rounds
     .flatMap((round) => round.assignments)
     .reduce((sum, { calls }) => sum + calls, 0)
-  // Neither earlier sittings nor waits for the user count against the time limit.
+  // Neither the time before a resume nor waits for the user count against the time limit.
   const allowed = card.status === 'running' ? (state.limits?.ms ?? null) : null
   const left = (card.msLimit ?? 0) - (card.asking ? state.ms : elapsed)
   const spent = allowed === null ? elapsed : Math.max(0, allowed - left)

@@ -65,7 +65,7 @@ function Loaded({ open, view }: { open: OpenRun; view: RunView }): ReactElement 
   const hasCourse = card.origin.via !== 'import'
   const usual = report && status === 'finished' ? 'report' : 'progress'
   const shown = hasCourse ? ((report && open.view) ?? usual) : 'report'
-  // Reading a quote settles the view, which a run that finishes would otherwise change.
+  // Opening a quote pins the view, which would otherwise switch when the run finishes.
   const openQuote = (evidence: string): void => goTo({ ...open, view: shown, evidence })
   const openReport = (file: string): void => goTo({ dir, view: 'report', file })
 

@@ -14,21 +14,21 @@ const LOOKS = {
   interrupted: { dot: 'warning', tone: 'warning' },
 } as const
 
-function standing({ status, asking }: RunCard): keyof typeof LOOKS {
+function displayStatus({ status, asking }: RunCard): keyof typeof LOOKS {
   return status === 'running' && asking ? 'asking' : status
 }
 
 export function StatusDot({ card }: { card: RunCard }): ReactElement {
   return (
     <span className="fathom-r-dot">
-      <StateDot state={LOOKS[standing(card)].dot} />
+      <StateDot state={LOOKS[displayStatus(card)].dot} />
     </span>
   )
 }
 
 export function Status({ card }: { card: RunCard }): ReactElement {
   const { t } = useText()
-  return <Tag tone={LOOKS[standing(card)].tone}>{t(`status.${standing(card)}`)}</Tag>
+  return <Tag tone={LOOKS[displayStatus(card)].tone}>{t(`status.${displayStatus(card)}`)}</Tag>
 }
 
 /** What a running run is doing, such as "Round 2 of 3: verifying claims". */

@@ -15,8 +15,8 @@ import { Problem } from '../parts/Banner.tsx'
 import { Confirm } from '../parts/Confirm.tsx'
 import { Dropdown, IconButton } from '../parts/controls.tsx'
 import { research, useAction } from '../state/client.ts'
-import { announce } from '../state/live.ts'
-import { goTo, place } from '../state/route.ts'
+import { broadcast } from '../state/live.ts'
+import { goTo, route } from '../state/route.ts'
 import { useText } from '../text/index.ts'
 
 type Confirmed = 'abort' | 'extend' | 'dig' | 'delete'
@@ -63,7 +63,7 @@ export function useActions(card: RunCard, file?: string): Actions {
       case 'delete':
         await research('delete', { dir })
         forget(dir)
-        return announce({ type: 'removed', dir })
+        return broadcast({ type: 'removed', dir })
       case 'conversation':
         return lead && openConversation(lead)
       case 'followUp': {
@@ -143,13 +143,13 @@ export function useActions(card: RunCard, file?: string): Actions {
 
 /** If the run is open, lets it follow its status again: progress now, and the new report after. */
 function showProgress(dir: string): void {
-  const { tab, runs } = place.getSnapshot()
+  const { tab, runs } = route.getSnapshot()
   if (runs[tab]?.dir === dir) goTo({ dir })
 }
 
 function forget(dir: string): void {
-  const others = Object.entries(place.getSnapshot().runs).filter(([, run]) => run?.dir !== dir)
-  place.update({ runs: Object.fromEntries(others) })
+  const others = Object.entries(route.getSnapshot().runs).filter(([, run]) => run?.dir !== dir)
+  route.update({ runs: Object.fromEntries(others) })
 }
 
 export function SaveMenu({ actions }: { actions: Actions }): ReactElement {

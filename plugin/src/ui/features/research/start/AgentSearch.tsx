@@ -7,7 +7,8 @@ import { Problem } from '../parts/Banner.tsx'
 import { Composer } from '../parts/Composer.tsx'
 import { Group } from '../settings/Settings.tsx'
 import { research, useAction } from '../state/client.ts'
-import { draft, goTo } from '../state/route.ts'
+import { draft } from '../state/draft.ts'
+import { goTo } from '../state/route.ts'
 import { useText } from '../text/index.ts'
 
 export function AgentSearch(): ReactElement {

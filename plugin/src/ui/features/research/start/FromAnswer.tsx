@@ -8,7 +8,8 @@ import { type ReactNode, useEffect, useRef } from 'react'
 import { afterQuote, excerpt } from '../../../kit/excerpt.ts'
 import type { Exchange } from '../../../kit/links.ts'
 import { useStore } from '../../../kit/store.ts'
-import { draft, goTo } from '../state/route.ts'
+import { draft } from '../state/draft.ts'
+import { goTo } from '../state/route.ts'
 import { useText } from '../text/index.ts'
 
 /** Only a form that the user was just sent to takes the focus. */

@@ -10,7 +10,7 @@ import { Confirm } from '../parts/Confirm.tsx'
 import { Disclosure } from '../parts/controls.tsx'
 import { useSave } from '../settings/Field.tsx'
 import { research, useAction, useReply } from '../state/client.ts'
-import { draft } from '../state/route.ts'
+import { draft } from '../state/draft.ts'
 import { useText } from '../text/index.ts'
 
 export function MethodNotes(): ReactElement {

@@ -7,7 +7,8 @@ import { checked, references, remove, type Unread, unreadOf } from '../files/lis
 import { lines } from '../format.ts'
 import { type Settings, useSettings } from '../host.ts'
 import { type Action, research, useAction } from '../state/client.ts'
-import { draft, goTo } from '../state/route.ts'
+import { draft } from '../state/draft.ts'
+import { goTo } from '../state/route.ts'
 import { reason } from '../text/index.ts'
 
 export interface Launch extends Pick<Action, 'busy' | 'error'> {

@@ -9,30 +9,30 @@ import { listen } from '../../../kit/events.ts'
 import { Cell } from '../../../kit/store.ts'
 import { type Reply, useReply } from './client.ts'
 
-/** Why the engine tells of no changes. */
+/** Why the engine has stopped sending changes, if it has. */
 export const watchFailure = new Cell<ApiError | undefined>(undefined)
 
-const hearers = new Set<(event: ResearchEvent) => void>()
+const listeners = new Set<(event: ResearchEvent) => void>()
 let unlisten: Dispose | undefined
 
-/** Also for what the page has just done itself, which the engine tells a moment later. */
-export function announce(event: ResearchEvent): void {
+/** Passes an event to all listeners. The page also calls it for its own changes, to show them at once. */
+export function broadcast(event: ResearchEvent): void {
   if (event.type === 'failed') watchFailure.set(new ApiError(event.code, event.error))
   if (event.type === 'watching') watchFailure.set(undefined)
-  for (const hear of hearers) hear(event)
+  for (const onEvent of listeners) onEvent(event)
 }
 
 /** All components share one listener, because each new one makes the stream connect again. */
-export function useEvents(hear?: (event: ResearchEvent) => void): void {
-  const latest = useRef(hear)
-  latest.current = hear
+export function useEvents(onEvent?: (event: ResearchEvent) => void): void {
+  const latest = useRef(onEvent)
+  latest.current = onEvent
   useEffect(() => {
-    const hearer = (event: ResearchEvent): void => latest.current?.(event)
-    hearers.add(hearer)
-    unlisten ??= listen('research', announce)
+    const listener = (event: ResearchEvent): void => latest.current?.(event)
+    listeners.add(listener)
+    unlisten ??= listen('research', broadcast)
     return () => {
-      hearers.delete(hearer)
-      if (hearers.size > 0) return
+      listeners.delete(listener)
+      if (listeners.size > 0) return
       unlisten?.()
       unlisten = undefined
     }
@@ -40,43 +40,43 @@ export function useEvents(hear?: (event: ResearchEvent) => void): void {
 }
 
 /**
- * One run; give the component a `key` of `dir`. What was heard outranks what was fetched: it may be
- * older, but only if another event is on its way.
+ * One run; give the component a `key` of `dir`. A view from an event wins over a fetched one: if it
+ * is the older of the two, another event is on its way.
  */
 export function useRun(dir: string): Reply<RunView> {
   const fetched = useReply('state', { dir })
-  const [heard, setHeard] = useState<{ view: RunView; outdates?: Reply<RunView> }>()
+  const [pushed, setPushed] = useState<{ view: RunView; outdates?: Reply<RunView> }>()
   useEvents((event) => {
-    if (event.type === 'changed' && event.view.card.dir === dir) setHeard({ view: event.view })
+    if (event.type === 'changed' && event.view.card.dir === dir) setPushed({ view: event.view })
     if (event.type === 'watching' || (event.type === 'removed' && event.dir === dir)) {
-      // Changes may have been missed, so what was heard stands only until the next reply.
-      setHeard((last) => last && { ...last, outdates: fetched })
+      // Changes may have been missed, so the pushed view is used only until the next reply.
+      setPushed((last) => last && { ...last, outdates: fetched })
       fetched.retry()
     }
   })
-  const { outdates = fetched } = heard ?? {}
+  const { outdates = fetched } = pushed ?? {}
   const isOvertaken = outdates.value !== fetched.value || outdates.error !== fetched.error
-  return heard && !isOvertaken ? { value: heard.view, retry: fetched.retry } : fetched
+  return pushed && !isOvertaken ? { value: pushed.view, retry: fetched.retry } : fetched
 }
 
 /** A list of runs. The engine decides which are in it; events only keep their cards current. */
 export function useHistory(params: HistoryParams): Reply<RunHistory> {
   const fetched = useReply('history', params)
-  const [heard, setHeard] = useState<Record<string, RunCard>>({})
+  const [pushed, setPushed] = useState<Record<string, RunCard>>({})
   useEvents((event) => {
     if (event.type === 'changed') {
       const { card } = event.view
-      setHeard((last) => ({ ...last, [card.dir]: card }))
-      if (heard[card.dir]?.status !== card.status) fetched.retry()
+      setPushed((last) => ({ ...last, [card.dir]: card }))
+      if (pushed[card.dir]?.status !== card.status) fetched.retry()
     } else if (event.type !== 'failed') {
-      setHeard({})
+      setPushed({})
       fetched.retry()
     }
   })
   const list = fetched.value
   const value = useMemo(
-    () => list && { ...list, runs: list.runs.map((card) => heard[card.dir] ?? card) },
-    [list, heard],
+    () => list && { ...list, runs: list.runs.map((card) => pushed[card.dir] ?? card) },
+    [list, pushed],
   )
   return { ...fetched, value }
 }

@@ -10,26 +10,26 @@ import { goTo } from './route.ts'
 export const showPage = new Cell<(() => void) | undefined>(undefined)
 
 /** The passage that a reader is to show, until the user's next click or Esc. */
-const landing = new Cell<{ dir: string; hit: RunHit } | undefined>(undefined)
+const hitToReveal = new Cell<{ dir: string; hit: RunHit } | undefined>(undefined)
 
 /** Opens the run, at `hit` if there is one. False if there is no page to do that. */
-export function showInReader({ dir }: RunResult, hit: RunHit | undefined): boolean {
+export function revealHit({ dir }: RunResult, hit: RunHit | undefined): boolean {
   const show = showPage.getSnapshot()
   if (!show) return false
   const { file, evidence } = hit ?? {}
-  landing.set(hit && file ? { dir, hit } : undefined)
+  hitToReveal.set(hit && file ? { dir, hit } : undefined)
   goTo(file ? { dir, view: 'report', file } : { dir, evidence: evidence ?? undefined }, 'history')
   show()
   return true
 }
 
 /** Has the reader of this report `show` the passage that was found in it, and marks the words. */
-export function useLanding(
+export function useRevealHit(
   report: { dir: string; file: string },
   pane: RefObject<HTMLElement>,
   show: (selector: string) => void,
 ): void {
-  const wanted = useStore(landing)
+  const wanted = useStore(hitToReveal)
   const hit = wanted?.dir === report.dir && wanted.hit.file === report.file ? wanted.hit : undefined
   // biome-ignore lint/correctness/useExhaustiveDependencies: once for each hit.
   useEffect(() => {
@@ -38,7 +38,7 @@ export function useLanding(
     const unmark = highlight('fathom-report', pane.current, hit.words)
     const ended = new AbortController()
     const { signal } = ended
-    const end = (): void => landing.set(undefined)
+    const end = (): void => hitToReveal.set(undefined)
     addEventListener('pointerdown', end, { signal })
     addEventListener('keydown', ({ key }) => key === 'Escape' && end(), { signal })
     return () => {

@@ -19,7 +19,7 @@ import type { ReadReply, ReadRequest } from '../../../../wire/search.ts'
 import { call } from '../../../kit/api.ts'
 import { findWords } from '../../../kit/highlight.ts'
 import type { Intent } from '../../../kit/links.ts'
-import { placeOf } from '../format.ts'
+import { workspaceName } from '../format.ts'
 import type { Found } from '../state/model.ts'
 import type { MessageChoice } from '../state/rows.ts'
 import { useText } from '../text.ts'
@@ -58,7 +58,7 @@ export function Preview(props: Props): ReactElement {
   const shown = (isTyping && loaded) || { choice, found }
   const { title, cwd, hitCount } = shown.choice.session
   const about = [
-    placeOf(shown.choice.session),
+    workspaceName(shown.choice.session),
     shown.found.query.trim() && hitCount > 1 && t('moreHits', { n: hitCount }),
   ]
   const isStale = loaded?.choice.session.sessionId !== choice.session.sessionId

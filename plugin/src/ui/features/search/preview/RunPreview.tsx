@@ -37,7 +37,7 @@ export function RunPreview({
     return markUntil(superseded, scroller.current, words)
   }, [run, isTyping, superseded])
 
-  const placeOf = ({ file, url }: RunHit): string | null => {
+  const workspaceName = ({ file, url }: RunHit): string | null => {
     if (!file) return url
     const round = Number.parseInt(file, 10)
     return round ? t('round', { n: round }) : t('finalReport')
@@ -66,7 +66,7 @@ export function RunPreview({
           >
             <div className="fathom-byline">
               <b>{t(`part.${hit.part}`)}</b>
-              <span className="fathom-origin">{placeOf(hit)}</span>
+              <span className="fathom-origin">{workspaceName(hit)}</span>
               <CopyButton text={hit.text} />
             </div>
             <div className="fathom-plain">{hit.text}</div>

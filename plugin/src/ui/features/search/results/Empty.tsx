@@ -19,13 +19,13 @@ export function Empty({ model, state }: { model: SearchModel; state: SearchState
   if (found.reply.indexing) return <Message title={t('nothingYet')} />
   if (!hasQuery && !narrows(filters))
     return <Message title={t('noHistory')} hint={t('noHistoryHint')} />
-  const offer = (label: string, change: Partial<Filters>): ReactElement => (
+  const provideLink = (label: string, change: Partial<Filters>): ReactElement => (
     <Action label={label} onClick={() => model.setFilters(change)} />
   )
   return (
     <Message title={t('nothing')} hint={hasQuery ? t('nothingHint') : undefined}>
-      {narrows(filters) && offer(t('clearFilters'), NO_FILTERS)}
-      {hasQuery && !filters.tools && offer(t('includeTools'), { tools: true })}
+      {narrows(filters) && provideLink(t('clearFilters'), NO_FILTERS)}
+      {hasQuery && !filters.tools && provideLink(t('includeTools'), { tools: true })}
     </Message>
   )
 }

@@ -3,7 +3,7 @@
 import { Tag } from '@deepseek-ai/dsh-client-ui-primitives'
 import { memo, type ReactNode } from 'react'
 import { shortDate } from '../../../i18n/dates.ts'
-import { placeOf, roleKey } from '../format.ts'
+import { roleKey, workspaceName } from '../format.ts'
 import { marked, snippetOf } from '../marked.tsx'
 import { type AnyHit, type Choice, conversationOf, resultOf } from '../state/rows.ts'
 import { useText } from '../text.ts'
@@ -29,7 +29,7 @@ export const Group = memo((props: Props): ReactNode => {
   const result = resultOf(first)
   const session = 'session' in first ? first.session : undefined
   const title = result.title ?? t('untitled')
-  const place = session && placeOf(session)
+  const workspace = session && workspaceName(session)
   const tag = session ? session.branch && (session.branch.name ?? t('branch')) : t('research')
   const isArchived = session && archived.includes(conversationOf(session))
   // What was found by meaning says so in its row.
@@ -55,7 +55,14 @@ export const Group = memo((props: Props): ReactNode => {
       </>
     )
   }
-  const about = [title, tag, isArchived && t('archived'), isPartial && t('someWords'), place, date]
+  const about = [
+    title,
+    tag,
+    isArchived && t('archived'),
+    isPartial && t('someWords'),
+    workspace,
+    date,
+  ]
   return (
     // biome-ignore lint/a11y/useSemanticElements: a listbox cannot hold a fieldset.
     <div
@@ -78,8 +85,8 @@ export const Group = memo((props: Props): ReactNode => {
             <span title={t('someWordsHint')}>{t('someWords')}</span>
           </Tag>
         )}
-        <span className="fathom-workspace">{place}</span>
-        <span className="fathom-date" data-placed={Boolean(place)}>
+        <span className="fathom-workspace">{workspace}</span>
+        <span className="fathom-date" data-placed={Boolean(workspace)}>
           {date}
         </span>
       </div>

@@ -21,11 +21,11 @@ export interface Fold {
 }
 
 export function useFold(list: RefObject<HTMLElement>, groups: Choice[][], isTyping: boolean): Fold {
-  const room = useRef({ width: innerWidth, height: innerHeight })
+  const listSize = useRef({ width: innerWidth, height: innerHeight })
   useEffect(() => {
     const sizes = new ResizeObserver(([entry]) => {
       if (!entry) return
-      room.current = { width: entry.target.clientWidth, height: entry.target.clientHeight }
+      listSize.current = { width: entry.target.clientWidth, height: entry.target.clientHeight }
     })
     if (list.current) sizes.observe(list.current)
     return () => sizes.disconnect()
@@ -33,14 +33,14 @@ export function useFold(list: RefObject<HTMLElement>, groups: Choice[][], isTypi
   if (!isTyping) return { drawn: groups, restPx: 0 }
 
   const heightOf = ({ hit, unlisted }: Choice): number => {
-    const wraps = room.current.width < WRAPS_BELOW_PX && hit?.snippet.endsWith('…')
+    const wraps = listSize.current.width < WRAPS_BELOW_PX && hit?.snippet.endsWith('…')
     return unlisted ? MORE_PX : HIT_PX + (wraps ? LINE_PX : 0)
   }
   const fold: Fold = { drawn: [], restPx: 0 }
   let top = 0
   for (const group of groups) {
     const height = group.reduce((sum, row) => sum + heightOf(row), HEADING_PX)
-    if (top < room.current.height) fold.drawn.push(group)
+    if (top < listSize.current.height) fold.drawn.push(group)
     else fold.restPx += height
     top += height
   }
