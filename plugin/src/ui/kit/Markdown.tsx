@@ -7,6 +7,7 @@
 
 import { MarkdownText } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type ReactElement, useMemo } from 'react'
+import { splitAfterImages, withoutImages } from './without-images.ts'
 
 const LABELS = {
   en: {
@@ -31,10 +32,6 @@ const LABELS = {
   },
 }
 
-/** Fenced or inline code, which stays as it is; an inline image; any other `![`. */
-const CODE_OR_IMAGE =
-  /(^ *(`{3,}|~{3,})[^`\n]*\n[\s\S]*?(?:^ *\2|(?![\s\S]))|`[^`\n]+`)|!+(\[[^[\]]*\]\()|!\[/gm
-
 interface Props {
   text: string
   language: string
@@ -43,15 +40,12 @@ interface Props {
 }
 
 export function Markdown({ text, language, streaming = false }: Props): ReactElement {
-  const withoutImages = useMemo(
-    // A word joiner, which is invisible, keeps `!` and `[` from opening an image.
-    () => text.replace(CODE_OR_IMAGE, (_all, code, _fence, link) => code ?? link ?? '!\u2060['),
-    [text],
-  )
+  const [head, tail] = splitAfterImages(text)
+  const safeHead = useMemo(() => withoutImages(head), [head])
   return (
     <div className="fathom-markdown">
       <MarkdownText
-        text={withoutImages}
+        text={safeHead + tail}
         streaming={streaming}
         labels={language.startsWith('zh') ? LABELS.zh : LABELS.en}
       />
