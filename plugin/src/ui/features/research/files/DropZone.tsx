@@ -20,7 +20,7 @@ export function DropZone(): ReactElement {
   useEffect(() => {
     const page = cover.current?.closest<HTMLElement>('.fathom-r-page')
     const gone = new AbortController()
-    const on = (type: `drag${'enter' | 'over' | 'leave'}` | 'drop', onEvent: Hear): void =>
+    const on = (type: `drag${'enter' | 'over' | 'leave'}` | 'drop', onEvent: DragHandler): void =>
       page?.addEventListener(type, (event) => claim(event, onEvent), { signal: gone.signal })
     on('dragenter', () => setDepth((last) => last + 1))
     on('dragleave', () => setDepth((last) => Math.max(0, last - 1)))
@@ -47,10 +47,10 @@ export function DropZone(): ReactElement {
   )
 }
 
-type Hear = (dragged: DataTransfer) => void
+type DragHandler = (dragged: DataTransfer) => void
 
 /** The host listens on the document, and would attach the files to the chat beside the page. */
-function claim(event: DragEvent, onEvent: Hear): void {
+function claim(event: DragEvent, onEvent: DragHandler): void {
   const dragged = event.dataTransfer
   if (!dragged?.types.some((type) => type === 'Files' || type === LINKS)) return
   event.preventDefault()
