@@ -1,19 +1,20 @@
 /** The plugin's server half: one engine, and the features that adapt it to the host. */
 
-import { branches } from './branches/index.ts'
 import { launchFor } from './engine/launch.ts'
 import { Engine } from './engine/supervisor.ts'
-import { EventStream } from './events.ts'
 import type { Fathom, Feature, PluginContext } from './feature.ts'
-import { importRoute } from './import.ts'
-import { nameReplaced } from './names.ts'
+import { branches } from './features/branches/index.ts'
+import { importRoute } from './features/replaced/import.ts'
+import { replacedNotice } from './features/replaced/plugins.ts'
+import { sessionSearchRoutes } from './features/replaced/session-search.ts'
+import { superSearchRoutes, superSearchService } from './features/replaced/super-search.ts'
+import { research } from './features/research/index.ts'
+import { researchPage } from './features/research/page/routes.ts'
+import { searchRoutes } from './features/search/routes.ts'
+import { historyTools } from './features/search/tools.ts'
+import { EventStream } from './http/events.ts'
+import { serveApi } from './http/routes.ts'
 import { Notices } from './notices.ts'
-import { research } from './research/index.ts'
-import { researchPage } from './research-page/index.ts'
-import { serveApi } from './routes.ts'
-import { searchRoutes } from './search/routes.ts'
-import { superSearchRoutes, superSearchService } from './search/service.ts'
-import { historyTools } from './search/tools.ts'
 import type { Settings } from './settings.ts'
 
 export { inject } from './feature.ts'
@@ -26,12 +27,13 @@ const features: Record<string, Feature> = {
   historyTools,
   superSearchService,
   superSearchRoutes,
+  sessionSearchRoutes,
   searchRoutes,
   researchPage,
   research,
   branches,
   importRoute,
-  nameReplaced,
+  replacedNotice,
 }
 
 export function apply(ctx: PluginContext, settings: Settings): void {
