@@ -456,7 +456,7 @@ round: number,
 /**
  * Why.
  */
-reason: Reason, };
+reason: string, };
 
 /**
  * Whether a file can be read, as the form shows it before a run.
@@ -477,7 +477,7 @@ characters: number,
 /**
  * Why some or all of it cannot be read.
  */
-problem?: Reason, };
+problem?: string, };
 
 /**
  * One thing that is wrong, and where.
@@ -608,7 +608,7 @@ runs: Array<EarlierRun>,
 conversations: Array<ConversationExcerpt>, };
 
 /**
- * The language of the words that the engine adds to a report.
+ * The language of Fathom's own words.
  */
 export type Language = "english" | "chinese";
 
@@ -847,19 +847,6 @@ options: Array<Choice>,
 approve?: string, };
 
 /**
- * A cause, for people.
- */
-export type Reason = {
-/**
- * In English.
- */
-english: string,
-/**
- * In Chinese.
- */
-chinese: string, };
-
-/**
  * An entry of the outline.
  */
 export type ReportHeading = {
@@ -1029,7 +1016,7 @@ models: RunModels | null,
  */
 catalogue: Array<ModelInfo>,
 /**
- * What would hinder a run, each as a sentence.
+ * What would hinder a run.
  */
 problems: Array<string>,
 /**
@@ -1954,7 +1941,7 @@ path: string,
 /**
  * Why.
  */
-reason: Reason, };
+reason: string, };
 
 /**
  * A piece of a file from the browser.

@@ -452,15 +452,15 @@ from: string,
 to: string, };
 
 /**
- * How far the reading of logs has got.
+ * How far a long task has got.
  */
 export type Progress = {
 /**
- * Logs read.
+ * How many logs, messages or bytes are done.
  */
 done: number,
 /**
- * Logs to read.
+ * Of how many.
  */
 total: number, };
 
