@@ -1,5 +1,5 @@
 //! The search benchmark. It is a program of its own so that the peers are built with the same
-//! optimisation as the engine. `docs/search.md` describes the method.
+//! optimisation as the engine. `docs/benchmarks.md` describes the method.
 
 mod engine;
 mod history;

@@ -97,7 +97,10 @@ fn graph(src: &Path) -> Result<Graph> {
     let mut pending = vec![(Module::new(), src.join("lib.rs"))];
     while let Some((module, path)) = pending.pop() {
         let mut paths = Paths::default();
-        paths.visit_file(&syn::parse_file(&fs::read_to_string(&path)?)?);
+        paths.visit_file(
+            &syn::parse_file(&fs::read_to_string(&path)?)
+                .with_context(|| path.display().to_string())?,
+        );
         for child in &paths.children {
             let child = [&module[..], std::slice::from_ref(child)].concat();
             let stem = src.join(PathBuf::from_iter(&child));

@@ -17,6 +17,7 @@ mod html;
 mod jats;
 mod labels;
 mod markdown;
+mod number;
 mod office;
 mod pdf;
 mod plain;

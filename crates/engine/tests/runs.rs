@@ -209,7 +209,7 @@ fn a_report_is_not_found_again_in_its_lead_but_what_was_asked_afterwards_is() {
     assert_eq!(home.lines(&exact("sonar")), ["lead-1: Which sonar was it?"]);
     assert_eq!(home.lines(&only(Kind::Conversation, exact("sonar"))).len(), 4);
     let by = |role| home.lines(&SearchRequest { roles: vec![role], ..exact("sonar") });
-    assert_eq!(by(Role::User), ["lead-1: Which [sonar] was it?"]);
+    assert_eq!(by(Role::User), ["lead-1: Which sonar was it?"]);
     assert_eq!(by(Role::Assistant), ["lead-1: [Sonar] recorded no collision [E5]."]);
 }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::address;
-use crate::source::{Capture, SourceKind};
+use crate::capture::{Capture, SourceKind};
 use crate::text::{one_line, weight};
 
 /// A page with more text than this has content of its own, even if it also asks the reader to sign in.
@@ -58,6 +58,13 @@ impl From<&Rejection> for Notice {
             Rejection::BadUrl => Self::UnlinkableUrl {},
             Rejection::TooLarge => Self::TextTooLarge { mib: MAX_TEXT_BYTES >> 20 },
         }
+    }
+}
+
+impl Capture {
+    /// Fails unless it would be stored as a source.
+    pub fn check(&self) -> Result<(), Rejection> {
+        grade(self).map(drop)
     }
 }
 

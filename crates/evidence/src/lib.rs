@@ -8,11 +8,13 @@
 
 mod address;
 mod audit;
+mod capture;
 mod disk;
 mod draft;
 mod evidence;
 mod fold;
 mod grade;
+mod independence;
 mod markdown_page;
 mod numbers;
 mod quote;
@@ -24,6 +26,7 @@ mod text;
 mod work;
 
 pub use audit::{Audit, Finding, FindingKind, audit};
+pub use capture::{Capture, SourceKind};
 pub use disk::{Error, write_atomic};
 pub use draft::{Claim, Draft, inert_line, inert_markdown, inert_quote};
 pub use evidence::{Evidence, EvidenceId, Refusal};
@@ -36,6 +39,6 @@ pub use report::{
     Citation, ClaimStatus, Judgement, Judgements, RenderOptions, Report, ReportClaim, Tally,
     Verdict,
 };
-pub use source::{Capture, Source, SourceKind};
+pub use source::Source;
 pub use store::Store;
 pub use work::Work;

@@ -9,12 +9,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use crate::address::page_key;
+use crate::capture::{Capture, SourceKind};
 use crate::disk::{self, Error};
 use crate::evidence::{EVIDENCE_FILE, Evidence, EvidenceId, Refusal};
 use crate::fold::{Folded, View, windows};
 use crate::grade::Rejection;
 use crate::quote::{MAX_QUOTE_LATIN, MIN_QUOTE_LATIN, find_quote, nearest, surroundings};
-use crate::source::{Capture, SOURCES_DIR, Source, SourceKind};
+use crate::source::{SOURCES_DIR, Source};
 use crate::table;
 use crate::text::{one_line, weight};
 use fathom_base::Notice;

@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use crate::source::Source;
+use crate::source::{CELL_BORDER, Source};
 use crate::text::weight;
 
 /// The longest quote from a table, in Latin characters.
 const MAX_ROW_WEIGHT: usize = 900;
-pub(crate) const CELL_BORDER: &str = " | ";
 
 /// The one row whose cells `quote` gives in their order, with or without their headers.
 pub(crate) fn find_row(source: &Source, quote: &str) -> Option<Range<usize>> {

@@ -6,8 +6,11 @@ use fathom_base::Notice;
 use serde::{Deserialize, Serialize};
 
 use crate::NEWEST_FORMAT;
-use crate::frames::MAX_FRAME_BYTES;
+
 use crate::lines::MAX_LINE_BYTES;
+
+/// The most that one frame may inflate to: twice the largest log that users have reported.
+pub const MAX_FRAME_BYTES: u64 = 512 << 20;
 
 /// Something that may have cost text. Offsets are bytes into the file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -9,11 +9,9 @@ use std::io;
 use memchr::memmem;
 use zstd::zstd_safe::{self, DCtx, InBuffer, OutBuffer, ResetDirective};
 
-use crate::Damage;
+use crate::damage::{Damage, MAX_FRAME_BYTES};
 use crate::window::{FULL_READ, Window};
 
-/// The most that one frame may inflate to: twice the largest log that users have reported.
-pub const MAX_FRAME_BYTES: u64 = 512 << 20;
 const OUTPUT_BYTES: usize = 512 << 10;
 const MAGIC: [u8; 4] = zstd_safe::MAGICNUMBER.to_le_bytes();
 const BLOCK_HEADER_BYTES: usize = 3;

@@ -228,7 +228,7 @@ fn damage_costs_only_itself_and_is_named() {
     let import = machine.import();
     assert_eq!((import.runs, import.reports), (4, 4));
     let named = [
-        "config.json is left out: trailing comma",
+        "config.json is left out: it is not the JSON that was expected (trailing comma",
         "entry 1 is left out",
         "01-潮汐电站成本.md is left out",
         "gbk.md is left out: it is not UTF-8",

@@ -9,6 +9,7 @@ use fathom_evidence::Work;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
+use crate::paper::Record;
 use crate::{Scholar, Service, arxiv, open_alex, pubmed, semantic_scholar};
 
 /// What is known of a paper, and where all of it may be read.
@@ -21,15 +22,6 @@ pub struct FullText {
     /// Its address in PubMed Central, and its text from there in JATS.
     pub jats: Option<(String, String)>,
     /// Addresses to try, the best first. A service gave them, so they must pass the guard.
-    pub links: Vec<String>,
-}
-
-/// What a service knows of one paper.
-#[derive(Default)]
-pub(crate) struct Record {
-    pub work: Work,
-    /// Its number in PubMed Central, without `PMC`.
-    pub pmc: Option<String>,
     pub links: Vec<String>,
 }
 

@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 use url::Url;
 
 use crate::shared::Permit;
-use crate::{Error, Service, pubmed};
+use crate::{Error, Service};
 
 const ATTEMPTS: u32 = 3;
 /// How often a waiting caller looks whether it was cancelled.
@@ -51,7 +51,7 @@ impl Reply {
             // arXiv's edge also throttles with 406.
             (_, 429) | (Service::Arxiv, 406) => Some(Error::RateLimited(service)),
             (_, status @ 500..) => Some(Error::Unavailable(service, format!("HTTP {status}"))),
-            (Service::Pubmed, _) if pubmed::backend_failed(&self.body) => {
+            (Service::Pubmed, _) if pubmed_failed(&self.body) => {
                 Some(Error::Unavailable(service, "its backend failed".to_owned()))
             }
             _ => None,
@@ -215,4 +215,12 @@ fn fetch(url: &Url, key: Option<Key>) -> Result<Reply, fathom_web::Error> {
     let (status, retry_after) = (response.status(), response.retry_after());
     let body = String::from_utf8_lossy(&response.bytes(MAX_BODY_MIB)?).into_owned();
     Ok(Reply { status, retry_after, body })
+}
+
+/// Whether a reply, which comes with status 200 or 400, says that the servers behind E-utilities failed.
+///
+/// A fetch names only ids that a search gave, so no error of one is the request's fault.
+fn pubmed_failed(body: &str) -> bool {
+    body.contains("<eFetchResult")
+        || body.contains("ERROR") && body.contains("Search Backend failed")
 }

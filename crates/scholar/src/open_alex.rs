@@ -8,8 +8,8 @@ use serde_json::Value;
 use url::Url;
 
 use crate::Scholar;
-use crate::full_text::Record;
 use crate::http::MAX_BODY_MIB;
+use crate::paper::Record;
 use crate::paper::squeezed;
 
 const FIELDS: &str =

@@ -90,3 +90,12 @@ pub(crate) fn titled_retracted(title: &str) -> bool {
         .iter()
         .any(|prefix| title.starts_with(prefix))
 }
+
+/// What a service knows of one paper.
+#[derive(Default)]
+pub(crate) struct Record {
+    pub work: Work,
+    /// Its number in PubMed Central, without `PMC`.
+    pub pmc: Option<String>,
+    pub links: Vec<String>,
+}

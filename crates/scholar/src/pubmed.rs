@@ -3,8 +3,8 @@
 use fathom_evidence::Work;
 use roxmltree::Node;
 
-use crate::full_text::Record;
 use crate::http::Call;
+use crate::paper::Record;
 use crate::paper::titled_retracted;
 use crate::xml::{self, all, text_at};
 use crate::{Error, Paper, Service};
@@ -66,14 +66,6 @@ pub(crate) fn pmid_of(article: &str) -> Option<String> {
     let set = xml::parse(article, "pmc-articleset")?;
     let ids = all(set.root_element(), "article/front/article-meta/article-id");
     ids.into_iter().find(|id| id.attribute("pub-id-type") == Some("pmid")).and_then(xml::text)
-}
-
-/// Whether a reply, which comes with status 200 or 400, says that the servers behind E-utilities failed.
-///
-/// A fetch names only ids that a search gave, so no error of one is the request's fault.
-pub(crate) fn backend_failed(body: &str) -> bool {
-    body.contains("<eFetchResult")
-        || body.contains("ERROR") && body.contains("Search Backend failed")
 }
 
 /// Reads either of the two forms that E-utilities defines for this reply.

@@ -4,8 +4,8 @@ use fathom_evidence::Work;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::Value;
 
-use crate::full_text::Record;
 use crate::http::Call;
+use crate::paper::Record;
 use crate::paper::{squeezed, titled_retracted};
 use crate::{Error, Paper, Service};
 

@@ -4,7 +4,7 @@
 //! a number with the query, as it does when the answer is in another language. So scores are added
 //! instead, and those of the words count only as far as some message has much of the query.
 //!
-//! The constants were set with `cargo xtask eval --semantic`; `docs/semantic.md` has the figures.
+//! The constants were set with `cargo xtask eval --semantic`; `docs/benchmarks.md` has the figures.
 
 use crate::query::{Kind, Query};
 use crate::rank::{arrange, matching};

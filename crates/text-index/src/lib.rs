@@ -9,6 +9,7 @@
 //! n-grams of all text. Here a substring of a word is found by scanning the vocabulary, which is a
 //! hundredth the size of the text. The price is a file format to maintain; see [`segment`].
 
+mod candidates;
 mod fold;
 mod fuse;
 mod irregular;
@@ -21,11 +22,12 @@ pub mod segment;
 mod snippet;
 mod stop_words;
 
+pub use candidates::{Candidate, Group, Postings};
 pub use fold::{Folded, fold_char};
 pub use fuse::fuse;
 pub use passages::{Passage, best_passages};
 pub use probe::{Count, Probe};
 pub use query::{MAX_QUERY_CHARS, Query};
-pub use rank::{Candidate, Group, Postings, Ranked, Ranking, Wanted, rank};
+pub use rank::{Ranked, Ranking, Wanted, rank};
 pub use segment::{Segment, SegmentBuilder};
 pub use snippet::{Snippet, matches, snippet};

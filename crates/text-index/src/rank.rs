@@ -1,32 +1,12 @@
 //! From counts to an order. Documents are messages, and a group is the session they belong to.
 
-use std::ops::Range;
-
+use crate::candidates::{Candidate, Group, Postings};
 use crate::query::{Kind, Query};
 use crate::score::{self, Scores};
 
 /// Beside results that have all the terms, one that lacks part of a Chinese compound is kept if it
 /// scores this share of the best of them.
 const NEAR_MISS: f32 = 0.5;
-
-/// The documents in which one probe occurs, with its [`Count::total`], in any order.
-pub type Postings = Vec<(u32, u32)>;
-
-/// A document that may be a hit.
-#[derive(Clone, Copy, Debug)]
-pub struct Candidate {
-    /// The index of its group.
-    pub group: u32,
-    /// Its [`Folded::length`](crate::Folded::length).
-    pub length: u32,
-    /// Whether it is the group's title.
-    pub is_title: bool,
-    /// Whether the user wrote it.
-    pub is_question: bool,
-}
-
-/// The documents of one session, which are numbered consecutively.
-pub type Group = Range<u32>;
 
 /// How much to return.
 #[derive(Clone, Copy, Debug)]

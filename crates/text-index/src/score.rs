@@ -4,7 +4,7 @@
 //! one document, and its title. Statistics come from the documents in scope alone, and counts are
 //! integers, so the order never depends on how the index is laid out.
 //!
-//! The constants were set with `cargo xtask eval`; `docs/search.md` has the figures.
+//! The constants were set with `cargo xtask eval`; `docs/benchmarks.md` has the figures.
 
 use rayon::prelude::*;
 

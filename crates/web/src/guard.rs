@@ -6,7 +6,7 @@ use fathom_base::Notice;
 use url::{Host, Url};
 
 use crate::address::{self, parse_url};
-use crate::{Error, ranges, route};
+use crate::{Error, lookup, ranges};
 
 /// Refuses local and private addresses, except on the hosts that the user named. By default there are none.
 #[derive(Debug, Clone, Default)]
@@ -28,7 +28,7 @@ impl Guard {
     ///
     /// A name that has no address here passes, since the other fetcher may have a proxy.
     pub fn check(&self, url: &str) -> Result<(), Error> {
-        self.admit(&parse_url(url)?, route::look_up_briefly).map(drop)
+        self.admit(&parse_url(url)?, lookup::look_up_briefly).map(drop)
     }
 
     /// The addresses that `url` may be connected at, out of those that `look_up` gives.

@@ -7,6 +7,7 @@ mod address;
 mod connection;
 mod error;
 mod guard;
+mod lookup;
 mod pace;
 mod proxy;
 mod ranges;

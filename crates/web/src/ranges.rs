@@ -19,7 +19,7 @@ pub(crate) fn is_public(address: IpAddr) -> bool {
         IpAddr::V6(address) => match (embedded_v4(address), address.segments()) {
             (Some(inner), _) => is_public_v4(inner),
             // Teredo, benchmarks and other protocols' own; then the two ranges for documentation.
-            (None, [0x2001, ..0x200 | 0xdb8, ..] | [0x3fff, ..0x1000, ..]) => false,
+            (None, [0x2001, 0..0x200 | 0xdb8, ..] | [0x3fff, 0..0x1000, ..]) => false,
             (None, [first, ..]) => (0x2000..0x4000).contains(&first),
         },
     }

@@ -7,7 +7,7 @@ mod inline;
 mod line;
 mod math;
 mod metadata;
-mod table;
+
 mod tree;
 mod wall;
 mod write;

@@ -6,8 +6,8 @@ use roxmltree::Node;
 
 use super::package::{Link, Package, Xml, parse};
 use crate::builder::Builder;
-use crate::sheet::number;
-use crate::{Error, labels};
+
+use crate::{Error, labels, number};
 
 /// Writes the chart or diagram that `node` refers to, if it does.
 pub(super) fn write(

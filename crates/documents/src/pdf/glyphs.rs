@@ -13,8 +13,6 @@ use hayro_interpret::{
 };
 use unicode_normalization::UnicodeNormalization;
 
-use super::metadata::text_string;
-
 /// The library gives glyphs in thousandths of the font's size.
 const EM: f64 = 1000.0;
 /// A filled box that is no thicker, in points, is a rule.
@@ -192,4 +190,9 @@ impl<'a> Device<'a> for Recorder {
     ) {
     }
     fn pop_transparency_group(&mut self) {}
+}
+
+/// A string of the file's own, which is in UTF-16 or UTF-8 if it has their mark.
+pub(super) fn text_string(bytes: &[u8]) -> String {
+    encoding_rs::WINDOWS_1252.decode(bytes).0.replace('\0', "")
 }

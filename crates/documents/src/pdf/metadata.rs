@@ -3,6 +3,7 @@
 use hayro_interpret::hayro_syntax::Pdf;
 use hayro_interpret::hayro_syntax::object::{Dict, Stream};
 
+use super::glyphs::text_string;
 use super::{Page, lines};
 use crate::builder::one_line;
 use crate::{Metadata, date};
@@ -66,11 +67,6 @@ pub(super) fn read(pdf: &Pdf, first: Option<&Page>) -> Metadata {
         doi: tag("doi").as_deref().and_then(doi).or_else(|| lines().find_map(doi)),
         ..Metadata::default()
     }
-}
-
-/// A string of the file's own, which is in UTF-16 or UTF-8 if it has their mark.
-pub(super) fn text_string(bytes: &[u8]) -> String {
-    encoding_rs::WINDOWS_1252.decode(bytes).0.replace('\0', "")
 }
 
 fn xmp(pdf: &Pdf) -> Option<String> {

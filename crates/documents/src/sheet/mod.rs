@@ -1,7 +1,7 @@
 //! Reads spreadsheets and CSV files, in which nothing marks where a table or its header is.
 
 pub(crate) mod csv;
-pub(crate) mod number;
+
 mod rows;
 pub(crate) mod workbook;
 mod xls;

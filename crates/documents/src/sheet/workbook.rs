@@ -8,13 +8,12 @@ use calamine::{
     XlsxError,
 };
 
-use super::number;
 use super::rows::{self, Cell, Row};
 use super::xls::{Look, Looks};
 use crate::builder::Builder;
 use crate::format::Workbook;
 use crate::office::{excel, runs};
-use crate::{Document, Error, Metadata, Place, script};
+use crate::{Document, Error, Metadata, Place, number, script};
 
 type Bytes<'a> = Cursor<&'a [u8]>;
 /// A cell, and its row counted from 0.

@@ -7,13 +7,14 @@ use fathom_documents::Place;
 use super::words::Words;
 use super::{Citation, Language};
 use crate::address::link_target;
+use crate::capture::SourceKind;
 use crate::draft::{inert_line, inert_quote};
 use crate::evidence::{Evidence, EvidenceId};
 use crate::grade::Quality;
-use crate::source::{Source, SourceKind};
+use crate::source::Source;
 use crate::store::Store;
 use crate::text::one_line;
-use crate::{markdown_page, work};
+use crate::{independence, markdown_page};
 
 pub(super) struct References {
     pub citations: Vec<Citation>,
@@ -41,8 +42,8 @@ impl References {
                 sources.len() - 1
             });
         }
-        let works = work::group(&sources);
-        let publishers = work::by_publisher(&sources, &works);
+        let works = independence::group(&sources);
+        let publishers = independence::by_publisher(&sources, &works);
         let public =
             publishers.iter().zip(&sources).filter(|(_, source)| !source.kind.is_private());
         let independent = public.map(|(first, _)| first).collect::<HashSet<_>>().len();
@@ -51,7 +52,7 @@ impl References {
         let retracted: HashSet<_> = all
             .iter()
             .filter(|source| source.work.retracted)
-            .flat_map(|source| work::keys(source))
+            .flat_map(|source| independence::keys(source))
             .collect();
 
         let mut section =
@@ -65,7 +66,9 @@ impl References {
             facts.extend(publication(source, words));
             facts.push(grade(source, words).to_owned());
             facts.extend(source.first_hand.then(|| words.first_hand.to_owned()));
-            if !retracted.is_empty() && work::keys(source).any(|key| retracted.contains(&key)) {
+            if !retracted.is_empty()
+                && independence::keys(source).any(|key| retracted.contains(&key))
+            {
                 facts.push(words.retracted.to_owned());
             }
             facts.extend(source.work.concern.then(|| words.concern.to_owned()));

@@ -102,5 +102,5 @@ fn an_oversized_file_is_refused_by_name() {
     let (run, _) = finished();
     fs::File::create(run.path().join("report.md")).unwrap().set_len((128 << 20) + 1).unwrap();
     let error = audit(run.path()).unwrap_err().to_string();
-    assert!(error.ends_with("report.md: a file of a run may be 128 MiB at most"), "{error}");
+    assert!(error.ends_with("report.md: it is larger than 128 MiB"), "{error}");
 }

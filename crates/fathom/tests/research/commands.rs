@@ -105,7 +105,7 @@ fn export_writes_each_format_and_overwrites_only_when_told_to() {
     export(&["-o", "tides.HTML"], 0, "");
     export(&["-o", "tides.HTML", "--format", "md"], 2, "without --force");
     assert!(
-        fs::read_to_string(home.path().join("tides.HTML")).unwrap().starts_with("<!doctype html>")
+        fs::read_to_string(home.path().join("tides.HTML")).unwrap().starts_with("<!DOCTYPE html>")
     );
     export(&["-o", "tides.HTML", "--force"], 0, "");
     export(&["--report", "nonesuch.md"], 2, "the run has no report nonesuch.md, only 01-");

@@ -26,7 +26,7 @@ fn a_run_starts_from_a_branch_as_it_stood_at_a_turn() {
     assert!(!plan.contains("soup"), "{plan}");
 
     let refusal = |request| plugin.try_call("start", request).unwrap_err().to_string();
-    assert!(refusal(from(9)).ends_with("it has no turn 9"));
+    assert!(refusal(from(9)).ends_with("has no turn 9"));
     assert!(refusal(json!({"context": {"sessionId": "nonesuch"}})).contains("nonesuch"));
     assert_eq!(plugin.call("history", json!({}))["total"], 1);
 }

@@ -89,3 +89,25 @@ fn the_seventeenth_run_at_once_is_refused() {
     plugin.script.stalled.store(false, Ordering::SeqCst);
     wait_for(|| plugin.try_call("start", json!({"topic": "Tides"})).ok());
 }
+
+#[cfg(unix)]
+#[test]
+fn only_its_owner_can_read_what_a_run_stores_even_in_a_shared_folder() {
+    use std::os::unix::fs::PermissionsExt;
+    let (home, shared) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let mut plugin = Plugin::start(home.path());
+    plugin.settings["reportDir"] = json!(shared.path().join("runs"));
+    let upload = plugin.call("upload", json!({"name": "a.txt", "data": "T3VyIGdhdWdlLg=="}));
+    let mut call = call();
+    call["arguments"]["reference_paths"] = json!([upload["file"]["path"]]);
+    plugin.call("upload", json!({"name": "b.txt", "data": "TGVmdCBvdmVyLg=="}));
+    plugin.request("tool/deepsearch", call, &|| false).unwrap();
+    let (mut pending, mut count) =
+        (vec![home.path().join("fathom"), shared.path().join("runs")], 0);
+    while let Some(path) = pending.pop() {
+        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0, "{path:?}");
+        pending.extend(path.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path()));
+        count += 1;
+    }
+    assert!(count > 15, "{count}");
+}

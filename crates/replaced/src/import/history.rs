@@ -68,7 +68,7 @@ pub fn read(
     let file = old.root.join("history.json");
     let Some(history) = files::text(&file, files::MAX_STORE, problems) else { return Vec::new() };
     let entries = entries(&history).unwrap_or_else(|error| {
-        problems.push(files::left_out(&file, Notice::BadJson { detail: error.to_string() }));
+        problems.push(files::left_out(&file, Notice::quoting(error)));
         Vec::new()
     });
     let mut runs = Vec::new();

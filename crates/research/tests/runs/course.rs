@@ -67,9 +67,13 @@ fn each_step_has_its_model_and_its_cost() {
 
 #[test]
 fn researchers_work_at_the_same_time() {
-    let all_here = std::sync::Barrier::new(8);
+    let (arrived, began) = (std::sync::atomic::AtomicUsize::new(0), std::time::Instant::now());
     let script = Script::default().on("investigate", move |turn| {
-        all_here.wait();
+        arrived.fetch_add(1, Ordering::SeqCst);
+        // Researchers who work one by one end the wait by its limit, and fail the count below.
+        while arrived.load(Ordering::SeqCst) < 8 && began.elapsed().as_secs() < 30 {
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
         turn.well()
     });
     Lab::with(json!({"deepsearchSubagents": 20})).finish(deepsearch(1), &script);

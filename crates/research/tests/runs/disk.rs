@@ -75,7 +75,7 @@ fn a_disk_that_fills_at_any_step_loses_nothing() {
         });
         let failed = lab.execute(run, &Script::default());
         assert_eq!(failed.state.status, Status::Failed, "at step {full_at}");
-        assert_has!(failed.state.error.as_ref().unwrap(), "No space left");
+        assert_has!(failed.state.error.as_ref().unwrap(), "no space left");
         failed.assert_audited();
         fs::remove_file(ballast).unwrap();
         assert_eq!(

@@ -180,7 +180,10 @@ fn when_every_fetch_fails_the_run_fails_and_can_be_resumed() {
     let failed =
         lab.execute(lab.create(json!({"kind": "deepsearch", "topic": "海湾的潮汐"})), &script);
     assert_eq!((failed.state.status, failed.files().len()), (Status::Failed, 0));
-    assert_has!(failed.state.error.as_ref().unwrap(), "抓取全部失败：网站返回 HTTP 500");
+    assert_has!(
+        failed.state.error.as_ref().unwrap().text(fathom_base::Language::Chinese),
+        "抓取全部失败：网站返回 HTTP 500"
+    );
     assert_has!(failed.state.failed_pages[0].reason.to_string(), "HTTP 500");
 
     site.put("/", 200, &format!("<p>{fact}"));

@@ -60,7 +60,7 @@ pub(crate) fn shown(value: f64, format: &str) -> String {
 }
 
 /// `value` to the 15 digits that Excel keeps, so that 0.1 + 0.2 is 0.3.
-pub(super) fn plain(value: f64) -> String {
+pub(crate) fn plain(value: f64) -> String {
     let short = value.to_string();
     match format!("{value:.14e}").parse::<f64>() {
         _ if short.len() <= 15 => short,
@@ -69,7 +69,7 @@ pub(super) fn plain(value: f64) -> String {
     }
 }
 
-pub(super) fn date(value: &ExcelDateTime) -> String {
+pub(crate) fn date(value: &ExcelDateTime) -> String {
     if value.is_duration() || value.as_f64() < 1.0 {
         let seconds = (value.as_f64().abs() * 86_400.0).round() as u64;
         let sign = if value.as_f64() < 0.0 { "-" } else { "" };

@@ -1,9 +1,9 @@
 //! Tells tables of data from tables of layout, and lays out the cells of the former.
 
-use super::inline;
-use super::tree::{Element, Node, heading_level, is_block, is_hidden};
-use super::write::Writer;
+use super::Writer;
 use crate::grid::{Cell, Grid, Row};
+use crate::html::inline;
+use crate::html::tree::{Element, Node, heading_level, is_block, is_hidden};
 use crate::script;
 
 /// Spans are ignored where they would make this many slots for each cell.

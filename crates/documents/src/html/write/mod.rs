@@ -1,5 +1,7 @@
 //! Writes a tree as text: its blocks through the builder, and its inline markup spelled out.
 
+mod table;
+
 use std::collections::HashSet;
 use std::mem;
 
@@ -7,7 +9,7 @@ use ego_tree::NodeId;
 
 use super::line::{Gap, Line};
 use super::tree::{Element, Node, heading_level, is_block, is_wordless};
-use super::{inline, math, table};
+use super::{inline, math};
 use crate::builder::Builder;
 use crate::script;
 
