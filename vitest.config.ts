@@ -5,8 +5,8 @@ const BUILD_MS = 30 * 60_000
 
 export default defineConfig({
   test: {
-    // A host and a browser fill two cores. The limits only end hangs: no test measures time.
-    maxWorkers: '50%',
+    // The limits only end hangs: no test measures time.
+    maxWorkers: '100%',
     testTimeout: 120_000,
     hookTimeout: 240_000,
     expect: { poll: { timeout: 45_000 } },

@@ -6,6 +6,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest'
 import type { Place } from '../plugin/src/wire/branches.ts'
 import { WebHost } from './rig/host.ts'
 import { callTool, type ModelRequest, type ToolResult } from './rig/model.ts'
+import { provided } from './rig/paths.ts'
 import { Dictation, echo, said, Trees } from './rig/tree.ts'
 
 let host: WebHost
@@ -15,7 +16,7 @@ const exchanges = (...names: string[]) => names.flatMap((name) => [`q-${name}`, 
 const lastRequest = ({ session }: Place) => trees.requests(session).at(-1)
 
 beforeAll(async () => {
-  host = await WebHost.start()
+  host = await WebHost.start({ plugins: [provided('PACKAGE')] })
   trees = new Trees(host)
 })
 beforeEach(() => {

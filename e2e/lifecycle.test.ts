@@ -72,7 +72,7 @@ async function repack(version: string, change = (_folder: string) => {}) {
 }
 
 beforeAll(async () => {
-  host = await WebHost.start()
+  host = await WebHost.start({ plugins: [provided('PACKAGE')] })
   new ScriptedResearch(host.sandbox.services)
   await finishedRun(host, { topic: 'Tidal power' })
   host.model.script = echo

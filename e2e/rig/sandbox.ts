@@ -2,9 +2,19 @@
 
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs'
+import { rename } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
-import { delimiter, join } from 'node:path'
+import { basename, delimiter, join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { provided, ROOT } from './paths.ts'
 import { Services } from './services.ts'
@@ -18,7 +28,10 @@ export interface SandboxOptions {
   settings?: Record<string, unknown>
   /** More rows for the profile's patch file. */
   rows?: (sandbox: Sandbox) => object[]
-  /** What to install, in this order. By default the packed plugin, alone. */
+  /**
+   * What to install, in this order. By default the profile is a copy of one with the packed plugin,
+   * on which `dsh plugin` cannot be run.
+   */
   plugins?: string[]
   env?: Record<string, string | undefined>
   /** Use the real model and web, with this key. Never in tests. */
@@ -71,13 +84,11 @@ export class Sandbox {
     return sandbox
   }
 
-  /** Installs the plugin into a profile as a user would, and writes that profile's patch file. */
+  /** Installs the plugin into a profile, and writes that profile's patch file. */
   async install(profile: Profile): Promise<void> {
-    const { apiKey, settings, rows, plugins = [provided('PACKAGE')] } = this.options
-    for (const plugin of plugins) {
-      const added = await this.run(['plugin', '--profile', profile, 'add', plugin])
-      if (added.status !== 0) throw new Error(`dsh plugin add: ${added.stdout}${added.stderr}`)
-    }
+    const { apiKey, settings, rows, plugins } = this.options
+    if (plugins) for (const plugin of plugins) await this.add(profile, plugin)
+    else await this.copyInstalled(profile)
     const patch = [
       ...PRIVATE_ROWS,
       ...(apiKey ? [] : this.services.rows()),
@@ -86,6 +97,24 @@ export class Sandbox {
     ]
     const yaml = patch.map((row) => `- ${JSON.stringify(row)}\n`).join('')
     writeFileSync(join(this.folder(join('dsh/profiles', profile)), 'cordis.patch.yml'), yaml)
+  }
+
+  private async add(profile: Profile, plugin: string): Promise<void> {
+    const added = await this.run(['plugin', '--profile', profile, 'add', plugin])
+    if (added.status !== 0) throw new Error(`dsh plugin add: ${added.stdout}${added.stderr}`)
+  }
+
+  /** Installing takes seconds, so the first sandbox keeps its profile beside the package for the rest. */
+  private async copyInstalled(profile: Profile): Promise<void> {
+    const tarball = provided('PACKAGE')
+    const kept = join(`${tarball}.installed`, `${profile}-${statSync(tarball).mtimeMs}`)
+    const own = join(this.home, 'profiles', profile)
+    if (existsSync(kept)) return cpSync(kept, own, { recursive: true })
+    await this.add(profile, tarball)
+    const draft = `${kept}-${basename(this.root)}`
+    cpSync(own, draft, { recursive: true })
+    // This fails if another worker was first.
+    await rename(draft, kept).catch(() => rmSync(draft, { recursive: true }))
   }
 
   /** Makes a folder in the sandbox and returns its path. */

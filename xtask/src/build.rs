@@ -54,6 +54,8 @@ pub fn package(profile: Profile, tarball: &Path) -> Result<PathBuf> {
 pub fn equip_rig(command: &mut Command, profile: Profile) -> Result<()> {
     let name = if profile == Profile::Release { "release.tgz" } else { "debug.tgz" };
     let tarball = root().join("target/plugin").join(name);
+    // The rig keeps there the profiles in which it has installed the last package.
+    let _ = std::fs::remove_dir_all(tarball.with_added_extension("installed"));
     let engine = package(profile, &tarball)?;
     command
         .env("FATHOM_DSH", setup::host()?)

@@ -1,11 +1,32 @@
 //! `cargo xtask test`: every check, the quickest first.
 
-use anyhow::Result;
+use std::fs;
+use std::time::Instant;
+
+use anyhow::{Context, Result};
 use clap::ValueEnum;
 
 use crate::build::{self, Profile};
-use crate::shell::{self, cargo, command, npm};
+use crate::shell::{self, cargo, command, npm, root};
 use crate::{layers, setup};
+
+const PACKAGING: &[&str] = &[
+    ".cargo/config.toml",
+    ".npmrc",
+    "Cargo.lock",
+    "Cargo.toml",
+    "crates/fathom/Cargo.toml",
+    "e2e/install.test.ts",
+    "package-lock.json",
+    "package.json",
+    "plugin/build.ts",
+    "plugin/cordis.patch.yml",
+    "plugin/src/host/engine/launch.ts",
+    "xtask/src/build.rs",
+    "xtask/src/dist.rs",
+    "xtask/src/install.rs",
+    "xtask/src/setup.rs",
+];
 
 /// Which checks to run.
 #[derive(clap::Args)]
@@ -17,7 +38,7 @@ pub struct Args {
     filters: Vec<String>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 enum Part {
     /// Format, lint and types of the TypeScript.
     Ts,
@@ -35,8 +56,34 @@ enum Part {
 pub fn run(args: Args) -> Result<()> {
     match args.part {
         Some(part) => check(part, &args.filters),
-        None => Part::value_variants().iter().try_for_each(|part| check(*part, &[])),
+        None => all(),
     }
+}
+
+fn all() -> Result<()> {
+    let (packaging, passed) = (packaging()?, root().join("target/install/passed"));
+    let mut times = Vec::new();
+    for &part in Part::value_variants() {
+        if part == Part::Install && fs::read(&passed).is_ok_and(|passed| passed == packaging) {
+            times
+                .push("Install skipped, since packaging is as it was when that last passed".into());
+            continue;
+        }
+        let began = Instant::now();
+        check(part, &[])?;
+        times.push(format!("{part:?} {} s", began.elapsed().as_secs()));
+    }
+    eprintln!("All checks passed: {}.", times.join(", "));
+    Ok(fs::write(passed, packaging)?)
+}
+
+/// The content of the files that decide how Fathom is built and installed.
+fn packaging() -> Result<Vec<u8>> {
+    let mut content = Vec::new();
+    for file in PACKAGING {
+        content.extend(fs::read(root().join(file)).with_context(|| *file)?);
+    }
+    Ok(content)
 }
 
 fn check(part: Part, filters: &[String]) -> Result<()> {
