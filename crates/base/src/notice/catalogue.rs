@@ -11,6 +11,13 @@ catalogue! {
         // Any request.
         BadParams { method: String, detail: String } "{method}: {detail}" "{method} 的参数有误（{detail}）"
         BodyNotJson { detail: String } "The body is not JSON: {detail}" "请求体不是 JSON（{detail}）"
+        BodyNotAnObject {} "The body must be a JSON object." "请求体必须是 JSON 对象。"
+        BodyTooDeep { limit: usize }
+            "The body may be nested {limit} levels deep at most."
+            "请求体最多只能嵌套 {limit} 层。"
+        TooManyTopics { limit: usize }
+            "A stream may follow {limit} topics at most."
+            "一个事件流最多只能订阅 {limit} 个主题。"
         EmptyArgument { name: String } "{name} must not be empty" "{name} 不能为空"
 
         // Branches.
@@ -21,8 +28,8 @@ catalogue! {
         NameTooLong { count: usize, limit: usize }
             "the name has {count} characters and the limit is {limit}; shorten it"
             "名称有 {count} 个字符，上限为 {limit}；请缩短"
-        NotABranch {} "this is the main conversation, not a branch" "这是主会话，不是分支"
-        NoSuchTurn { turn: u32 } "this conversation has no turn {turn}" "该会话没有第 {turn} 轮"
+        NotABranch {} "this is the main conversation, not a branch" "这是主对话，不是分支"
+        NoSuchTurn { turn: u32 } "this conversation has no turn {turn}" "该对话没有第 {turn} 轮"
 
         // Starting research.
         TopicEmpty {} "the topic is empty; say what to research" "主题为空；请写明要调研什么"
@@ -32,16 +39,16 @@ catalogue! {
         TooManyQuestions { limit: usize } "give at most {limit} questions" "最多只能给出 {limit} 个问题"
         TooManyPaths { limit: usize }
             "give at most {limit} reference paths; name their folder"
-            "最多只能给出 {limit} 个参考路径；请改为指定它们所在的目录"
+            "最多只能给出 {limit} 个参考资料路径；请改为指定它们所在的目录"
         BadReferencePath { path: String, cause: Box<Notice> }
             "reference path {path}: {cause}"
-            "参考路径 {path}：{cause}"
+            "参考资料路径 {path}：{cause}"
         AgentSearchWithConversation {}
             "an agent search has the web, so it is given no conversation; start a deep search instead"
-            "智能体搜索会访问网络，因此不能读取会话；请改用深度搜索"
+            "Agent 搜索会访问网络，因此不能读取会话；请改用深度搜索"
         ConversationUnusable { cause: Box<Notice> }
             "cannot research from that conversation: {cause}"
-            "无法基于该会话调研：{cause}"
+            "无法基于该对话调研：{cause}"
         NotBase64 { detail: String } "data is not base64: {detail}" "数据不是 base64 编码（{detail}）"
         NoSuchUpload { id: String } "\"{id}\" is not the id of an upload" "“{id}”不是上传文件的标识"
         UploadTooLarge { name: String, mib: u64 } "{name} is larger than {mib} MiB" "{name} 超过 {mib} MiB"
@@ -62,28 +69,28 @@ catalogue! {
             "设置 {key} 为“{model}”，但宿主只有：{known}"
         MethodNotesTooLong { path: String, bytes: u64 }
             "{path}: method notes may have at most {bytes} bytes"
-            "{path}：方法笔记最多 {bytes} 字节"
+            "{path}：调查方法最多 {bytes} 字节"
         BadRunList { path: String, cause: Box<Notice> }
             "{path}: {cause}; mend or delete the file"
             "{path}：{cause}；请修复或删除该文件"
 
         // Steering and reading a run.
-        NoteEmpty {} "the note is empty" "备注为空"
-        TooManyNotes { limit: usize } "a run takes at most {limit} notes" "一次调研最多接受 {limit} 条备注"
+        NoteEmpty {} "the note is empty" "引导内容为空"
+        TooManyNotes { limit: usize } "a run takes at most {limit} notes" "一次调研最多接受 {limit} 条引导"
         TooLateToSteer {}
             "the run has finished; give it one more round with this note instead"
-            "调研已结束；可以带上这条备注再追加一轮"
+            "调研已结束；可以带上这条引导再搜一轮"
         NotAsking {} "the run is not waiting for an answer" "调研并未在等待回答"
         NoPlanOnOffer {} "the run is not waiting for its plan to be approved" "调研并未在等待计划确认"
         PlanEmpty {} "a plan needs at least one question" "计划至少需要一个问题"
-        NothingToResume {} "the run has finished; it can take one more round" "调研已结束；可以再追加一轮"
+        NothingToResume {} "the run has finished; it can take one more round" "调研已结束；可以再搜一轮"
         RunUnfinished {} "the run has not finished; resume it first" "调研尚未结束；请先继续完成"
         RunImported {}
             "an imported run has no evidence to build on; start a new one on its topic"
             "导入的调研没有可用的证据；请就该主题重新发起调研"
         AgentSearchHasNoRounds {}
             "an agent search has no rounds; ask on in its conversation"
-            "智能体搜索不分轮次；请在它的会话中继续提问"
+            "Agent 搜索不分轮次；请在它的会话中继续提问"
         NoReportYet {} "the run has no report yet" "该调研还没有报告"
         NoSuchReport { file: String, known: Vec<String> }
             "the run has no report {file}, only {known}"
@@ -92,7 +99,7 @@ catalogue! {
         NoSuchEvidence { id: String } "the run has no evidence {id}" "该调研没有证据 {id}"
         ClaimIsPrivate {}
             "the claim rests on your own files or conversations, whose words are not sent to a search engine; ask for one more round with a note instead"
-            "该论断依据的是你自己的文件或会话，其内容不会发给搜索引擎；请改为带上备注追加一轮"
+            "该论断依据的是你自己的文件或会话，其内容不会发给搜索引擎；请改为带上引导再搜一轮"
         NoDesktop {} "the host has no desktop; download the report instead" "宿主所在机器没有桌面；请改为下载报告"
         NothingToImport { path: String }
             "{path} has no config.json, history.json or reports of dsh-deepsearch"
@@ -137,7 +144,7 @@ catalogue! {
             "没有 id 以“{typed}”开头的会话；搜索结果中会列出 id"
         NoSuchBranch { id: String }
             "there is no conversation or branch \"{id}\"; it may have been deleted"
-            "会话或分支“{id}”不存在，可能已被删除"
+            "对话或分支“{id}”不存在，可能已被删除"
     }
     RUN_NOT_FOUND 404 {
         NotARun { path: String }
@@ -164,7 +171,7 @@ catalogue! {
     ARCHIVED 409 {
         Archived {}
             "The conversation is archived. Restore it to ask in its tree."
-            "该会话已归档。恢复后才能在它的树中提问。"
+            "该对话已归档。恢复后才能在它的树中提问。"
     }
     RUN_HELD 409 {
         RunHeld { path: String } "{path} is still running; follow it or abort it" "{path} 仍在运行；可以跟踪或中止它"
@@ -201,6 +208,11 @@ catalogue! {
         HostHttpFailure { message: String, code: String, status: u16 }
             "{message} ({code}, HTTP {status})"
             "{message}（{code}，HTTP {status}）"
+        ServiceMissing { name: String }
+            "Fathom needs the host's {name} service, which this profile lacks."
+            "Fathom 需要宿主的 {name} 服务，但当前配置中没有。"
+        LeadNotOpen { id: String } "The lead conversation {id} is not open." "主会话 {id} 未打开。"
+        TurnCutShort { kind: String } "The model's turn ended: {kind}." "模型未完成回答就结束了（{kind}）。"
         CannotSaveSettings {} "This profile cannot save settings." "当前配置无法保存设置。"
     }
     BAD_REPLY 502 {
@@ -231,7 +243,7 @@ catalogue! {
         RunInterrupted {} "the run was interrupted" "调研被中断"
     }
     ENGINE_STOPPED 503 {
-        EngineStopped { detail: String }
+        EngineStopped { detail: Box<Notice> }
             "Fathom's engine stopped ({detail}). Try again."
             "Fathom 引擎已退出（{detail}），请重试。"
         EngineWasStopped {} "Fathom's engine was stopped. Try again." "Fathom 引擎已被停止，请重试。"
@@ -244,13 +256,13 @@ catalogue! {
         EngineForeign { found: String, wanted: String }
             "This Fathom package is for {found}, but DSH runs on {wanted}. Install dsh-fathom-{wanted}.tgz, or build it on this machine with \"cargo xtask install\"."
             "这个 Fathom 安装包适用于 {found}，而 DSH 运行在 {wanted} 上。请安装 dsh-fathom-{wanted}.tgz，或在本机用“cargo xtask install”构建。"
-        EngineBroken { path: String, detail: String }
+        EngineBroken { path: String, detail: Box<Notice> }
             "Fathom's engine {path} does not run ({detail}). Install the Fathom package made for this platform, or correct enginePath."
             "Fathom 引擎 {path} 无法运行（{detail}）。请安装适用于本平台的 Fathom 安装包，或更正 enginePath。"
         EngineMismatch { path: String, found: String, wanted: String }
             "Fathom's engine {path} is version {found}, but the plugin needs {wanted}. Restart DSH if you have just upgraded; otherwise reinstall Fathom, or correct enginePath."
             "Fathom 引擎 {path} 的版本是 {found}，而插件需要 {wanted}。如果刚刚升级，请重启 DSH；否则请重新安装 Fathom，或更正 enginePath。"
-        EngineCrashing { detail: String }
+        EngineCrashing { detail: Box<Notice> }
             "Fathom's engine keeps stopping ({detail}). It will start again when next needed. Run \"fathom doctor\" to look for the cause."
             "Fathom 引擎反复退出（{detail}），下次使用时会再次启动。可运行“fathom doctor”排查原因。"
     }
@@ -262,17 +274,23 @@ catalogue! {
         Replaces { names: Vec<String> }
             "Fathom replaces {names}, and leaves their tools to them for as long as they run. Import their data under Plugins → Fathom, then remove them."
             "Fathom 可以取代 {names}；在它们运行期间，同名工具仍由它们提供。请在“插件 → Fathom”中导入数据，然后移除它们。"
-        FeatureFailed { name: String, detail: String }
+        FeatureFailed { name: String, detail: Box<Notice> }
             "A part of Fathom ({name}) failed: {detail}"
             "Fathom 的一部分（{name}）出错：{detail}"
 
         // Parts of other sentences.
         Several { causes: Vec<Notice> } "{causes}" "{causes}"
         AtLine { path: String, line: usize, cause: Box<Notice> } "{path}:{line}: {cause}" "{path}:{line}：{cause}"
+        ExitStatus { status: u32 } "exit status {status}" "退出码 {status}"
+        KilledBy { signal: String } "killed by {signal}" "被 {signal} 终止"
+        WithOutput { cause: Box<Notice>, output: String } "{cause}: {output}" "{cause}：{output}"
+        NoAnswer { seconds: u64 } "no answer in {seconds} seconds" "{seconds} 秒内没有响应"
+        StrayOutput { line: String } "it wrote {line}" "它输出了 {line}"
+        WordResearch {} "Research" "调研"
         WordTopic {} "topic" "主题"
-        WordPurpose {} "purpose" "目的"
+        WordPurpose {} "purpose" "用途"
         WordQuestion {} "question" "问题"
-        WordNote {} "note" "备注"
+        WordNote {} "note" "引导"
         WordReply {} "reply" "回答"
         WantedNumber {} "a number" "数字"
         WantedSwitch {} "true or false" " true 或 false"
@@ -439,7 +457,7 @@ catalogue! {
         // What went less well in a run.
         NoSuchEffort { model: String, effort: String, known: Vec<String> }
             "{model} has no reasoning effort \"{effort}\", only {known}; its default is used."
-            "{model} 没有“{effort}”这一档推理强度，只有 {known}；已使用其默认值。"
+            "{model} 没有“{effort}”这一档思考强度，只有 {known}；已使用其默认值。"
         NoPtcPreset {}
             "This profile has no ptc preset, so tools are called in the usual way."
             "当前配置没有 ptc 预设，工具将按常规方式调用。"
@@ -453,18 +471,18 @@ catalogue! {
         ResearcherFailed { cause: Box<Notice> } "A researcher failed: {cause}." "一名研究员失败：{cause}。"
         EverySearchFailed { detail: String } "every search failed: {detail}" "所有搜索都失败了（{detail}）"
         CurationFailed { cause: Box<Notice> } "No sources were curated out: {cause}." "未能筛除低质量来源：{cause}。"
-        BackfillFailed { cause: Box<Notice> } "The backfill failed: {cause}." "补充查证失败：{cause}。"
+        BackfillFailed { cause: Box<Notice> } "The backfill failed: {cause}." "补查失败：{cause}。"
         RevisionFailed { cause: Box<Notice> } "The draft was not revised: {cause}." "未能修订草稿：{cause}。"
         VerificationFailed { cause: Box<Notice> }
             "Some claims could not be verified: {cause}."
             "部分论断未能核验：{cause}。"
-        ReviewFailed { cause: Box<Notice> } "The review failed: {cause}." "审查失败：{cause}。"
+        ReviewFailed { cause: Box<Notice> } "The review failed: {cause}." "评审失败：{cause}。"
         ConversationsNotUsed { cause: Box<Notice> }
             "Past conversations were not used: {cause}."
             "未使用历史会话：{cause}。"
         LeadHasWeb {}
             "with deepsearchSubagents at 0, the lead would have them and the web"
-            "deepsearchSubagents 为 0 时，主控智能体会同时接触历史会话和网络"
+            "deepsearchSubagents 为 0 时，主会话会同时接触历史会话和网络"
         ConversationEmpty {} "nothing has been said in it" "其中还没有任何内容"
         SavedPathMissing { path: String }
             "referencePaths: {path} is not the absolute path of anything"
