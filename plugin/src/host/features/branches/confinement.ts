@@ -6,14 +6,13 @@
  */
 
 import * as modules from 'node:module'
+import { historyTools } from '../../../wire/tools.ts'
 import type { Call, CallResult } from '../../dsh/agent-types.ts'
 import { service } from '../../dsh/helpers.ts'
 import { RUN_CODE, runCode } from '../../dsh/run-code/tool.ts'
 import type { Agent, Scope } from '../../dsh/types.ts'
 import { messageOf } from '../../engine/rpc.ts'
-import { sessionRead, sessionSearch, superSearch } from '../search/schemas.ts'
 
-const HISTORY_TOOLS = [sessionSearch, sessionRead, superSearch]
 const PROGRAM_RULES =
   'This is a read-only branch. Here a program has only `tools` and `console`: no modules, files or network, and nothing is kept between programs.'
 const WRAPPER = 'async function program() {\n'
@@ -23,7 +22,7 @@ export function confine(agent: Agent, allowed: () => string[]): void {
   const { tools } = agent.ctx
   // Another plugin's tool of the same name would not keep to the branch's ancestors.
   const isForeign = (name: string): boolean =>
-    HISTORY_TOOLS.some(
+    historyTools.some(
       (ours) => ours.name === name && ours.description !== tools.get(name, agent)?.description,
     )
   const mayRun = (name: string): boolean => allowed().includes(name) && !isForeign(name)

@@ -1,20 +1,33 @@
 /** The history tools. The engine does all their work, the wording of replies included. */
 
-import { defineTool } from '@deepseek-ai/dsh-tools'
+import { defineTool, type ValueSpec } from '@deepseek-ai/dsh-tools'
+import { historyTools as declared } from '../../../wire/tools.ts'
 import type { Session, Tool } from '../../dsh/types.ts'
 import { query } from '../../engine/query.ts'
 import type { Fathom, PluginContext } from '../../feature.ts'
 import { offerTool } from '../replaced/names.ts'
-import { sessionRead, sessionSearch, superSearch, type ToolSchema } from './schemas.ts'
+
+interface ToolSchema {
+  name: (typeof declared)[number]['name']
+  description: string
+  parameters: Record<string, ValueSpec>
+  output: ValueSpec
+}
+
+/** The setting that offers each tool. */
+const SWITCHES = {
+  session_search: 'sessionSearchTool',
+  session_read: 'sessionReadTool',
+  super_search: 'superSearchTool',
+} as const
 
 /** What a script gets from a tool. The model sees the string, or the object's `text`. */
 type Value = string | { text: string }
 
 export function historyTools(fathom: Fathom): void {
-  const { settings } = fathom
-  offerTool(fathom, define(fathom, sessionSearch), () => settings.sessionSearchTool.get())
-  offerTool(fathom, define(fathom, sessionRead), () => settings.sessionReadTool.get())
-  offerTool(fathom, define(fathom, superSearch), () => settings.superSearchTool.get())
+  for (const schema of declared as unknown as ToolSchema[]) {
+    offerTool(fathom, define(fathom, schema), () => fathom.settings[SWITCHES[schema.name]].get())
+  }
 }
 
 function define({ ctx, engine, settings }: Fathom, schema: ToolSchema): Tool {
