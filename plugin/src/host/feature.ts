@@ -5,6 +5,7 @@ import type { Engine } from './engine/supervisor.ts'
 import type { EventStream } from './http/events.ts'
 import type { Notices } from './notices.ts'
 import type { Settings } from './settings.ts'
+import type { Language } from './wording.ts'
 
 /** The services that every profile has. A feature waits for others with `ctx.inject`. */
 export const inject = ['tools', 'sessions', 'sessionPersistence', 'profileContext'] as const
@@ -17,6 +18,8 @@ export interface Fathom {
   engine: Engine
   events: EventStream
   notices: Notices
+  /** The language of the page that last asked about research, if one has. */
+  page: { language?: Language }
 }
 
 /** Registers one feature. A failure becomes a notice and leaves the other features alone. */

@@ -39,7 +39,7 @@ const features: Record<string, Feature> = {
 export function apply(ctx: PluginContext, settings: Settings): void {
   const notices = new Notices()
   const engine = new Engine(() => launchFor(ctx, settings), notices)
-  const fathom: Fathom = { ctx, settings, engine, events: new EventStream(), notices }
+  const fathom: Fathom = { ctx, settings, engine, events: new EventStream(), notices, page: {} }
   let unloaded = false
   ctx.effect(() => () => {
     unloaded = true

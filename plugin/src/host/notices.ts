@@ -1,26 +1,30 @@
 /** The problems that the user should know of now. */
 
-import { type Notice, noticeText } from '../shared/notices.ts'
-import { messageOf } from './engine/rpc.ts'
+import { noticeOf } from './engine/rpc.ts'
+import { type CodedNotice, notice, worded } from './wording.ts'
 
 export class Notices {
-  private readonly bySubject = new Map<string, Notice>()
+  private readonly bySubject = new Map<string, CodedNotice>()
 
   /** Replaces the notice on `subject`, and prints it if it is news. */
-  set(subject: string, notice: Notice): void {
+  set(subject: string, notice: CodedNotice): void {
     const before = this.bySubject.get(subject)
     this.bySubject.set(subject, notice)
-    const text = noticeText(notice)
+    const text = worded(notice)
     // The host shows its logger's output nowhere, and the SDK profile owns standard output.
-    if (!before || noticeText(before) !== text) console.error(`dsh-fathom: ${text}`)
+    if (!before || worded(before) !== text) console.error(`dsh-fathom: ${text}`)
   }
 
   clear(subject: string): void {
     this.bySubject.delete(subject)
   }
 
-  list(): Notice[] {
-    return [...this.bySubject.values()]
+  /** Each with its arguments, and with itself as `text`, which the route puts into words. */
+  list(): object[] {
+    return [...this.bySubject.values()].map((text) => {
+      const { noticeCode, ...values } = text
+      return { kind: noticeCode.replace(/^./, (letter) => letter.toLowerCase()), ...values, text }
+    })
   }
 
   /** Runs `work` at once, and turns its failure into a notice. */
@@ -28,7 +32,7 @@ export class Notices {
     try {
       await work()
     } catch (error) {
-      this.set(name, { kind: 'featureFailed', name, detail: messageOf(error) })
+      this.set(name, notice('FeatureFailed', { name, detail: noticeOf(error) }))
     }
   }
 }

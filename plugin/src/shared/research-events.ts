@@ -2,10 +2,10 @@
 
 import type { RunView } from '../wire/research.ts'
 
-export type ResearchEvent =
+export type ResearchEvent<Notice = string> =
   /** No later change will be missed, but earlier ones may have been: fetch what is shown. */
   | { type: 'watching' }
   | { type: 'changed'; view: RunView }
   | { type: 'removed'; dir: string }
   /** No change will be told until `watching` comes again. */
-  | { type: 'failed'; code: string; error: string }
+  | { type: 'failed'; code: string; error: Notice }

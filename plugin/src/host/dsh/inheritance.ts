@@ -1,6 +1,7 @@
 /** What a branch takes over from a log, so that its request begins as that log's last one did. */
 
 import { RpcError } from '../engine/rpc.ts'
+import { notice } from '../wording.ts'
 import type { Route } from './agent-types.ts'
 import { service, textOf } from './helpers.ts'
 import type { Log, LogEvent } from './log-types.ts'
@@ -25,7 +26,7 @@ export function through({ header, events }: Log, turn: number): Log {
       ? event.type === 'turn/start'
       : event.type === 'turn/end' && event.data.turn === turn,
   )
-  if (last < 0) throw new RpcError('TREE_CHANGED', `Turn ${turn} has not ended in the host's log.`)
+  if (last < 0) throw new RpcError(notice('TurnNotEnded', { turn }))
   return { header, events: events.slice(0, turn === 0 ? last : last + 1) }
 }
 

@@ -5,8 +5,8 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { scrubbedParentEnv } from '@deepseek-ai/dsh-subprocess'
 import { version } from '../../../../package.json'
-import type { Notice } from '../../shared/notices.ts'
 import type { Context } from '../dsh/types.ts'
+import { type CodedNotice, notice } from '../wording.ts'
 import type { Launch } from './process.ts'
 
 /** The settings that decide the engine's command line. */
@@ -52,9 +52,9 @@ function bundledEngine(): string {
 }
 
 /** Why there is no program at `path`. */
-export function whyMissing(path: string): Notice {
+export function whyMissing(path: string): CodedNotice {
   const packed = path === bundledEngine() && existsSync(BIN) ? readdirSync(BIN) : []
   return packed.length > 0 && !packed.includes(PLATFORM)
-    ? { kind: 'engineForeign', found: packed.join(', '), wanted: PLATFORM }
-    : { kind: 'engineMissing', path }
+    ? notice('EngineForeign', { found: packed.join(', '), wanted: PLATFORM })
+    : notice('EngineMissing', { path })
 }

@@ -1,7 +1,8 @@
 /** One run of the engine, from its start and handshake to its exit. */
 
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
-import { type Handlers, isEngineStopped, messageOf, Peer, RpcError } from './rpc.ts'
+import { type Notice, notice } from '../wording.ts'
+import { type Handlers, isEngineStopped, Peer, RpcError } from './rpc.ts'
 
 const PROTOCOL = 1
 /** Generous, because a virus scanner may read a new program before it lets it run. */
@@ -21,7 +22,7 @@ export interface Launch {
 export class EngineProcess {
   readonly peer: Peer
   /** Resolves, once the process has gone, to a few words on how it ended. */
-  readonly exited: Promise<string>
+  readonly exited: Promise<Notice>
   private readonly child: ChildProcessWithoutNullStreams
 
   constructor(
@@ -34,16 +35,19 @@ export class EngineProcess {
     this.child.stderr.setEncoding('utf8').on('data', (chunk: string) => {
       stderr = (stderr + chunk).slice(-STDERR_KEPT)
     })
-    this.exited = new Promise<string>((resolve) => {
+    this.exited = new Promise<Notice>((resolve) => {
       this.child.on('error', (error) => resolve(error.message))
       this.child.on('close', (status, signal) => {
-        const how = signal ? `killed by ${signal}` : `exit status ${status}`
-        resolve(stderr.trim() ? `${how}: ${stderr.trim()}` : how)
+        const cause = signal
+          ? notice('KilledBy', { signal })
+          : notice('ExitStatus', { status: status ?? 0 })
+        const output = stderr.trim()
+        resolve(output ? notice('WithOutput', { cause, output }) : cause)
       })
     })
     // Requests fail only after those who watch `exited` have run, so a retry finds the next engine.
-    void this.exited.then((how) => {
-      const error = new RpcError('ENGINE_STOPPED', `Fathom's engine stopped (${how}).`)
+    void this.exited.then((detail) => {
+      const error = new RpcError(notice('EngineStopped', { detail }))
       setImmediate(() => this.peer.close(error))
     })
   }
@@ -54,20 +58,19 @@ export class EngineProcess {
     try {
       const { version, protocol } = await this.peer.request<{ version: string; protocol: number }>(
         'initialize',
-        {},
+        { noticeCodes: true },
         deadline,
       )
       return version === this.launch.version && protocol === PROTOCOL ? undefined : `${version}`
     } catch (error) {
-      if (deadline.aborted) throw new Error(`no answer in ${HANDSHAKE_MS / 1000} seconds`)
-      const hasGone = isEngineStopped(error)
-      throw new Error(hasGone ? await this.exited : messageOf(error))
+      if (deadline.aborted) throw new RpcError(notice('NoAnswer', { seconds: HANDSHAKE_MS / 1000 }))
+      throw isEngineStopped(error) ? new RpcError(await this.exited) : error
     }
   }
 
   /** Closes the engine's input, on which it exits, and kills it if it does not. */
   async stop(): Promise<void> {
-    this.peer.close(new RpcError('ENGINE_STOPPED', "Fathom's engine was stopped."))
+    this.peer.close(new RpcError(notice('EngineWasStopped')))
     this.child.stdin.end()
     const kill = setTimeout(() => this.child.kill('SIGKILL'), EXIT_GRACE_MS)
     await this.exited

@@ -1,18 +1,24 @@
 /** JSON-RPC 2.0 over a pair of streams, one message per line, with requests in both directions. */
 
 import type { Readable, Writable } from 'node:stream'
+import { codeOf, type Notice, notice, worded } from '../wording.ts'
 
 /** The engine's limit. It cannot tell which request a longer line was, so we refuse it here. */
 const MAX_MESSAGE_BYTES = 64 << 20
 
-/** A failure as it crosses the wire: a stable code, and a sentence for a person. */
+/** A failure as it crosses the wire. Its message is the notice in English. */
 export class RpcError extends Error {
-  constructor(
-    readonly code: string,
-    message: string,
-  ) {
-    super(message)
+  readonly code: string
+
+  constructor(readonly notice: Notice) {
+    super(worded(notice))
+    this.code = codeOf(notice)
   }
+}
+
+/** The notice of one of our own errors, or else the words of whoever threw it. */
+export function noticeOf(error: unknown): Notice {
+  return error instanceof RpcError ? error.notice : messageOf(error)
 }
 
 export function messageOf(error: unknown): string {
@@ -24,7 +30,7 @@ export function isEngineStopped(error: unknown): boolean {
 }
 
 export function cancelled(): RpcError {
-  return new RpcError('CANCELLED', 'The request was cancelled.')
+  return new RpcError(notice('Cancelled'))
 }
 
 /** What to do with the other side's calls. */
@@ -39,7 +45,7 @@ interface Message {
   method?: string
   params?: unknown
   result?: unknown
-  error?: { code: number; message: string; data?: { code?: string } }
+  error?: { code: number; message: string; data?: { code?: string; notice?: Notice } }
 }
 
 interface Waiter {
@@ -106,7 +112,7 @@ export class Peer {
     if (this.closedBy) return
     const message = parse(line)
     if (!message) {
-      this.close(new RpcError('BAD_MESSAGE', `it wrote ${JSON.stringify(line.slice(0, 80))}`))
+      this.close(new RpcError(notice('StrayOutput', { line: JSON.stringify(line.slice(0, 80)) })))
       this.output.end()
       return
     }
@@ -118,7 +124,7 @@ export class Peer {
       else void this.answer(id, method, params)
     } else if (id !== undefined) {
       const waiter = this.waiting.get(id)
-      if (error) waiter?.reject(new RpcError(error.data?.code ?? 'INTERNAL', error.message))
+      if (error) waiter?.reject(readError(error))
       else waiter?.resolve(result)
     }
   }
@@ -130,8 +136,11 @@ export class Peer {
       const result = await this.handlers.request(method, params, controller.signal)
       this.send({ id, result: result ?? null })
     } catch (error) {
-      const code = error instanceof RpcError ? error.code : 'HOST_ERROR'
-      this.send({ id, error: { code: -32000, message: messageOf(error), data: { code } } })
+      const data =
+        error instanceof RpcError
+          ? { code: error.code, notice: error.notice }
+          : { code: 'HOST_ERROR' }
+      this.send({ id, error: { code: -32000, message: messageOf(error), data } })
     } finally {
       this.running.delete(id)
     }
@@ -145,10 +154,15 @@ export class Peer {
     )
     const line = Buffer.from(`${json}\n`)
     if (line.length > MAX_MESSAGE_BYTES) {
-      throw new RpcError('TOO_LARGE', 'A message to the engine may be 64 MiB at most.')
+      throw new RpcError(notice('MessageTooLarge', { mib: MAX_MESSAGE_BYTES >> 20 }))
     }
     this.output.write(line)
   }
+}
+
+function readError({ message, data }: NonNullable<Message['error']>): RpcError {
+  const quoted = data?.code ? notice('FromHost', { code: data.code, message }) : message
+  return new RpcError(data?.notice ?? quoted)
 }
 
 function parse(line: string): Message | undefined {

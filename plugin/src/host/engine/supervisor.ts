@@ -7,12 +7,12 @@
 
 import { existsSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type Notice, noticeText } from '../../shared/notices.ts'
 import type { Dispose } from '../dsh/types.ts'
 import type { Notices } from '../notices.ts'
+import { type CodedNotice, notice } from '../wording.ts'
 import { whyMissing } from './launch.ts'
 import { EngineProcess, type Launch } from './process.ts'
-import { cancelled, type Handlers, messageOf, RpcError } from './rpc.ts'
+import { cancelled, type Handlers, noticeOf, RpcError } from './rpc.ts'
 
 /** The pause before each restart in a series of crashes. */
 const BACK_OFF_MS = [100, 400, 1600]
@@ -53,7 +53,7 @@ export class Engine {
 
   /**
    * Answers the engine's requests for `method`. `signal` aborts when the engine withdraws one or
-   * dies. Throw an {@link RpcError} to choose the code that the engine sees.
+   * dies. Throw an {@link RpcError} to choose the notice that the engine sees.
    */
   onRequest<Params>(
     method: string,
@@ -107,13 +107,13 @@ export class Engine {
   }
 
   private async spawn(): Promise<EngineProcess> {
-    if (this.disposed) throw new RpcError('ENGINE_UNAVAILABLE', 'Fathom has been switched off.')
+    if (this.disposed) throw new RpcError(notice('SwitchedOff'))
     const launch = this.launch()
     const { path, version: wanted } = launch
     this.launched = commandLine(launch)
     if (!existsSync(path)) throw this.unavailable(whyMissing(path))
 
-    let problem: Notice
+    let problem: CodedNotice
     try {
       const process = new EngineProcess(launch, this.handlers)
       this.process = process
@@ -122,9 +122,9 @@ export class Engine {
         this.watch(process)
         return process
       }
-      problem = { kind: 'engineMismatch', path, found, wanted }
+      problem = notice('EngineMismatch', { path, found, wanted })
     } catch (error) {
-      problem = { kind: 'engineBroken', path, detail: messageOf(error) }
+      problem = notice('EngineBroken', { path, detail: noticeOf(error) })
     }
     await this.stopProcess()
     throw this.unavailable(problem)
@@ -141,7 +141,7 @@ export class Engine {
       const pauseMs = BACK_OFF_MS[this.crashes++]
       if (pauseMs === undefined) {
         this.current = undefined
-        this.notices.set(NOTICE, { kind: 'engineCrashing', detail })
+        this.notices.set(NOTICE, notice('EngineCrashing', { detail }))
       } else {
         this.begin(pauseMs)
       }
@@ -154,15 +154,15 @@ export class Engine {
     await process?.stop()
   }
 
-  private unavailable(notice: Notice): RpcError {
-    if (!this.disposed) this.notices.set(NOTICE, notice)
-    return new RpcError('ENGINE_UNAVAILABLE', noticeText(notice))
+  private unavailable(problem: CodedNotice): RpcError {
+    if (!this.disposed) this.notices.set(NOTICE, problem)
+    return new RpcError(problem)
   }
 
   private readonly handlers: Handlers = {
     request: (method, params, signal) => {
       const handler = this.requestHandlers.get(method)
-      if (!handler) throw new RpcError('UNKNOWN_METHOD', `The plugin has no method ${method}.`)
+      if (!handler) throw new RpcError(notice('UnknownMethod', { method }))
       return handler(params as never, signal)
     },
     notification: (method, params) => {

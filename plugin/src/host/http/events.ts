@@ -3,11 +3,15 @@
  * only six connections to a host.
  *
  * `GET /api/fathom/events?topic=research&topic=tree:ID` follows those topics. A topic is the name of
- * a source, and perhaps an argument after a colon. Each message is `{topic, event}`.
+ * a source, and perhaps an argument after a colon. Each message is `{topic, event}`. With
+ * `language=zh`, the notices in it are in Chinese.
  */
 
+import { LANGUAGE_PARAMETER } from '../../shared/language.ts'
 import type { Dispose, Scope } from '../dsh/types.ts'
 import type { Notices } from '../notices.ts'
+import { languageOf, notice, wordedJson } from '../wording.ts'
+import { failure, toResponse } from './routes.ts'
 
 /**
  * Begins to tell one reader about a topic, until what it returns is called. Nothing is kept for a
@@ -48,10 +52,11 @@ export class EventStream {
   }
 
   private open({ url, signal }: Request): Response {
-    const topics = new Set(new URL(url).searchParams.getAll('topic'))
+    const { searchParams } = new URL(url)
+    const topics = new Set(searchParams.getAll('topic'))
+    const language = languageOf(searchParams.get(LANGUAGE_PARAMETER))
     if (topics.size > MAX_TOPICS) {
-      const error = `A stream may follow ${MAX_TOPICS} topics at most.`
-      return Response.json({ error, code: 'INVALID_PARAMS' }, { status: 400 })
+      return toResponse(failure(notice('TooManyTopics', { limit: MAX_TOPICS }), language))
     }
     const stops: Dispose[] = []
     let stream: ReadableStreamDefaultController<Uint8Array>
@@ -78,7 +83,8 @@ export class EventStream {
     write(':')
     for (const topic of topics) {
       const [name = '', ...argument] = topic.split(':')
-      const send = (event: unknown): void => write(`data: ${JSON.stringify({ topic, event })}`)
+      const send = (event: unknown): void =>
+        write(`data: ${wordedJson({ topic, event }, language)}`)
       const stop = this.sources.get(name)?.(send, argument.join(':'))
       if (stop) stops.push(stop)
     }

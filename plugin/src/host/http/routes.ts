@@ -1,21 +1,35 @@
-/** JSON routes for the browser, behind the host's own check of cookie and origin. */
+/**
+ * JSON routes for the browser, behind the host's own check of cookie and origin.
+ *
+ * Notices become sentences here, in replies and in errors, in the language that the request names.
+ */
 
 import type { IncomingMessage, ServerResponse } from 'node:http'
+import { LANGUAGE_HEADER } from '../../shared/language.ts'
 import type { Context, Dispose, Scope } from '../dsh/types.ts'
-import { messageOf, RpcError } from '../engine/rpc.ts'
+import { messageOf, noticeOf, RpcError } from '../engine/rpc.ts'
 import type { Notices } from '../notices.ts'
+import {
+  codeOf,
+  type Language,
+  languageOf,
+  type Notice,
+  notice,
+  statusOf,
+  wordedJson,
+} from '../wording.ts'
 
 /** Gets a GET's query string as an object, or a POST's JSON. `signal` aborts if the caller goes. */
-export type RouteHandler<Params> = (params: Params, signal: AbortSignal) => unknown
+export type RouteHandler<Params> = (
+  params: Params,
+  signal: AbortSignal,
+  language?: Language,
+) => unknown
 
-const STATUS_BY_CODE: Record<string, number> = {
-  SESSION_NOT_FOUND: 404,
-  TOO_LARGE: 413,
-  INTERNAL: 500,
-  BUSY: 503,
-  ENGINE_STOPPED: 503,
-  ENGINE_UNAVAILABLE: 503,
-}
+type Answer = [status: number, body: string]
+
+/** Far more than any request needs, and less than the 128 levels that the engine can read. */
+const MAX_DEPTH = 64
 /** `no-transform` keeps the host from compressing, which takes longer than sending to a local page. */
 const HEADERS = {
   'cache-control': 'no-store, no-transform',
@@ -30,11 +44,12 @@ export function serveApi<Params>(
   handle: RouteHandler<Params>,
 ): void {
   const fetch = async (request: Request): Promise<Response> => {
-    const [status, body] = await answer(async () => {
-      const params = method === 'GET' ? queryOf(request.url) : await jsonOf(request)
-      return handle(params as Params, request.signal)
-    })
-    return new Response(body, { status, headers: HEADERS })
+    const language = languageOf(request.headers.get(LANGUAGE_HEADER))
+    const work = async (): Promise<unknown> => {
+      const params = method === 'GET' ? queryOf(request.url) : await bodyOf(request)
+      return handle(params as Params, request.signal, language)
+    }
+    return toResponse(await answer(work, language))
   }
   ctx.inject(['connection'], (web) => {
     void notices.guard(path, () =>
@@ -77,12 +92,21 @@ export function serveOutsideApi<Params>(
   }
 }
 
-async function answer(work: () => unknown): Promise<[status: number, body: string]> {
+/** The answer to a request that failed. Its code decides the status. */
+export function failure(error: Notice, language?: Language): Answer {
+  const code = codeOf(error)
+  return [statusOf(code), wordedJson({ error, code }, language)]
+}
+
+export function toResponse([status, body]: Answer): Response {
+  return new Response(body, { status, headers: HEADERS })
+}
+
+async function answer(work: () => unknown, language?: Language): Promise<Answer> {
   try {
-    return [200, JSON.stringify((await work()) ?? null)]
+    return [200, wordedJson((await work()) ?? null, language)]
   } catch (error) {
-    const code = error instanceof RpcError ? error.code : 'INTERNAL'
-    return [STATUS_BY_CODE[code] ?? 400, JSON.stringify({ error: messageOf(error), code })]
+    return failure(noticeOf(error), language)
   }
 }
 
@@ -90,8 +114,20 @@ function queryOf(url: string): Record<string, string> {
   return Object.fromEntries(new URL(url, 'http://localhost').searchParams)
 }
 
-function jsonOf(request: Request): Promise<unknown> {
-  return request.json().catch((error: unknown) => {
-    throw new RpcError('INVALID_PARAMS', `The body is not JSON: ${messageOf(error)}`)
+async function bodyOf(request: Request): Promise<object> {
+  const body: unknown = await request.json().catch((error: unknown) => {
+    throw new RpcError(notice('BodyNotJson', { detail: messageOf(error) }))
   })
+  if (!isNested(body) || Array.isArray(body)) throw new RpcError(notice('BodyNotAnObject'))
+  if (isDeeperThan(MAX_DEPTH, body)) throw new RpcError(notice('BodyTooDeep', { limit: MAX_DEPTH }))
+  return body
+}
+
+function isNested(value: unknown): value is object {
+  return typeof value === 'object' && value !== null
+}
+
+function isDeeperThan(levels: number, value: unknown): boolean {
+  if (!isNested(value)) return false
+  return levels === 0 || Object.values(value).some((part) => isDeeperThan(levels - 1, part))
 }

@@ -1,7 +1,8 @@
 /** Words in the user's language, for components and for the host's own lists. */
 
-import { type ComponentType, createContext, useContext, useMemo } from 'react'
+import { type ComponentType, createContext, useContext, useLayoutEffect, useMemo } from 'react'
 import type { Context, SlotAddress } from '../dsh/types.ts'
+import { pageLanguage } from './language.ts'
 
 export type Translate<Key> = (key: Key, values?: Record<string, string | number>) => string
 
@@ -14,6 +15,8 @@ export interface Text<Key> {
 export interface Dictionary<Key> {
   /** Gives the words to the host. */
   install(ctx: Context<'locale'>): Translate<Key>
+  /** For code outside components, once the words are installed. */
+  t: Translate<Key>
   /** Makes {@link useText} work in a component that another feature shows. */
   wrap<Props extends object>(
     ctx: Context<'locale'>,
@@ -33,10 +36,13 @@ export function dictionary<Key extends string>(
   en: Record<Key, string>,
   zh: Record<NoInfer<Key>, string>,
 ): Dictionary<Key> {
-  const Current = createContext<Text<Key>>({ t: (key) => en[key], language: 'en' })
+  let translate: Translate<Key> = (key) => en[key]
+  const Current = createContext<Text<Key>>({ t: translate, language: 'en' })
   const wrap: Dictionary<Key>['wrap'] = (ctx, Component) => (props) => {
     const language = ctx.locale.getLocale().active
     const text = useMemo(() => ({ t: ctx.locale.bind(namespace), language }), [language])
+    // Before the effects in which components fetch.
+    useLayoutEffect(() => follow(language), [language])
     return (
       <Current.Provider value={text}>
         <Component {...props} />
@@ -46,8 +52,11 @@ export function dictionary<Key extends string>(
   return {
     install(ctx) {
       ctx.effect(() => ctx.locale.register(namespace, { en, zh }))
-      return ctx.locale.bind(namespace)
+      follow(ctx.locale.getLocale().active)
+      translate = ctx.locale.bind(namespace)
+      return translate
     },
+    t: (key, values) => translate(key, values),
     wrap,
     fill(ctx, address, Component) {
       const Slot = wrap(ctx, Component)
@@ -58,4 +67,8 @@ export function dictionary<Key extends string>(
     },
     useText: () => useContext(Current),
   }
+}
+
+function follow(language: string): void {
+  if (language !== pageLanguage.getSnapshot()) pageLanguage.set(language)
 }

@@ -6,7 +6,9 @@
  * gets its topic's first event, and must expect that event again at any time.
  */
 
+import { LANGUAGE_PARAMETER } from '../../shared/language.ts'
 import type { Dispose } from '../dsh/types.ts'
+import { pageLanguage } from '../i18n/language.ts'
 import { Cell } from './store.ts'
 
 const RETRY_MS = 2000
@@ -17,6 +19,9 @@ export const disconnected = new Cell(false)
 const listeners = new Set<{ topic: string; onEvent(event: never): void }>()
 let stream: EventSource | undefined
 let timer: number | undefined
+
+// Each topic's first event then has its listeners fetch what they show, in the new language.
+pageLanguage.subscribe(reconnect)
 
 export function listen<Event>(topic: string, onEvent: (event: Event) => void): Dispose {
   const listener = { topic, onEvent }
@@ -48,6 +53,7 @@ function connectIn(ms: number): void {
 function connect(): void {
   if (listeners.size === 0 || document.hidden) return
   const query = new URLSearchParams([...topics()].map((topic) => ['topic', topic]))
+  query.set(LANGUAGE_PARAMETER, pageLanguage.getSnapshot())
   stream = new EventSource(`api/fathom/events?${query}`)
   stream.onopen = () => disconnected.set(false)
   stream.onmessage = ({ data }) => {

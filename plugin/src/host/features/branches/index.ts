@@ -2,8 +2,10 @@
 
 import type { AskRequest, Completion, Fork, Question } from '../../../wire/branches.ts'
 import { query } from '../../engine/query.ts'
+import { RpcError } from '../../engine/rpc.ts'
 import type { Fathom } from '../../feature.ts'
 import { serveApi } from '../../http/routes.ts'
+import { notice } from '../../wording.ts'
 import { Feed } from './feed.ts'
 import { BranchSessions } from './sessions.ts'
 
@@ -32,5 +34,8 @@ export function branches(fathom: Fathom): void {
   }
   for (const name of ['rename', 'delete']) post(name, (params) => change(name, params))
   post('ask', (params: AskRequest) => change('ask', { ...params, web: settings.branchWeb.get() }))
-  post('stop', ({ session }: { session: string }) => sessions.cancel(session))
+  post('stop', ({ session }: { session?: unknown }) => {
+    if (typeof session === 'string') return sessions.cancel(session)
+    throw new RpcError(notice('EmptyArgument', { name: 'session' }))
+  })
 }

@@ -9,6 +9,7 @@ import { service } from '../../dsh/helpers.ts'
 import { type Inheritance, inheritanceOf, readLog, through } from '../../dsh/inheritance.ts'
 import { RpcError } from '../../engine/rpc.ts'
 import type { PluginContext } from '../../feature.ts'
+import { notice } from '../../wording.ts'
 import { confine, hideTools, makeReadOnly } from './confinement.ts'
 
 /** A loaded agent holds all of its history in memory, so an idle one is unloaded after this long. */
@@ -116,7 +117,7 @@ export class BranchSessions {
     })) {
       if (chunk.type === 'text-delta') text += chunk.text
       if (chunk.type === 'finish' && chunk.reason.failure) {
-        throw new RpcError('MODEL_FAILED', chunk.reason.failure.message)
+        throw new RpcError(notice('ModelFailed', { message: chunk.reason.failure.message }))
       }
     }
     return text
@@ -125,7 +126,7 @@ export class BranchSessions {
   /** The host would block the turn without saying why. */
   private requireActive(root: string): void {
     if (service(this.ctx, 'workspaceRegistry').archivedSessionIds.includes(root)) {
-      throw new RpcError('ARCHIVED', 'The conversation is archived. Restore it to ask in its tree.')
+      throw new RpcError(notice('Archived'))
     }
   }
 

@@ -4,12 +4,13 @@ import type { Import, ImportRequest } from '../../../wire/import.ts'
 import { RpcError } from '../../engine/rpc.ts'
 import type { Feature } from '../../feature.ts'
 import { serveApi } from '../../http/routes.ts'
+import { notice } from '../../wording.ts'
 import { currentValues } from '../research/settings.ts'
 import { replacedRows } from './plugins.ts'
 
 export const importRoute: Feature = (fathom) => {
   const { ctx, engine, settings } = fathom
-  serveApi<ImportRequest | null>(fathom, 'POST', '/api/fathom/import', async (request) => {
+  serveApi<ImportRequest>(fathom, 'POST', '/api/fathom/import', async (request) => {
     const done = await engine.request<Import>('import', {
       ...request,
       settings: { ...currentValues(settings), maxResults: settings.maxResults.get() },
@@ -17,9 +18,9 @@ export const importRoute: Feature = (fathom) => {
         replacedRows(ctx).map(({ options }) => [options.name, options.config]),
       ),
     })
-    if (!request?.dryRun && Object.keys(done.settings).length > 0) {
+    if (!request.dryRun && Object.keys(done.settings).length > 0) {
       const store = ctx.get('settings')
-      if (!store) throw new RpcError('HOST_ERROR', 'This profile cannot save settings.')
+      if (!store) throw new RpcError(notice('CannotSaveSettings'))
       await store.update('fathom', done.settings)
     }
     return done

@@ -9,6 +9,7 @@
 import { isSiblingPlugin, loaded } from '../../dsh/loader.ts'
 import type { Dispose, Scope, Tool } from '../../dsh/types.ts'
 import type { Fathom } from '../../feature.ts'
+import { notice } from '../../wording.ts'
 import { ownerOf, runningReplaced } from './plugins.ts'
 
 interface Offer {
@@ -49,7 +50,7 @@ export function offer(
     if (!isOn() || isOwned) withdraw()
     else unregister ??= register()
     // One notice names all the plugins that Fathom replaces.
-    if (isOn() && !isOwned && !unregister) notices.set(name, { kind: 'nameTaken', name })
+    if (isOn() && !isOwned && !unregister) notices.set(name, notice('NameTaken', { name }))
     else notices.clear(name)
   }
   const retry = (): void => {

@@ -4,6 +4,7 @@ import { replacedPlugins } from '../../../wire/import.ts'
 import { isRunning, isSiblingPlugin, loaded } from '../../dsh/loader.ts'
 import type { Row, Scope } from '../../dsh/types.ts'
 import type { Fathom } from '../../feature.ts'
+import { notice } from '../../wording.ts'
 
 type Replaced = (typeof replacedPlugins)[number]
 
@@ -40,7 +41,7 @@ export function ownerOf(name: string): string | undefined {
 export function replacedNotice({ ctx, notices }: Fathom): void {
   const update = (): void => {
     const names = runningReplaced(ctx).sort()
-    if (names.length > 0) notices.set('replaced', { kind: 'replaces', names })
+    if (names.length > 0) notices.set('replaced', notice('Replaces', { names }))
     else notices.clear('replaced')
   }
   update()

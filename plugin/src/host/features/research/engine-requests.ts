@@ -1,16 +1,17 @@
 /** Answers what a research run asks of the host: models, agents, pages and the user. */
 
 import type { Ask, LeadRequest, Task, TaskReply } from '../../../wire/research.ts'
-import { messageOf } from '../../engine/rpc.ts'
+import { noticeOf, RpcError } from '../../engine/rpc.ts'
 import type { Fathom } from '../../feature.ts'
+import { notice, worded } from '../../wording.ts'
 import { Lead } from './agents/lead.ts'
 import { catalogue, runOnce } from './agents/models.ts'
 import { ask } from './agents/questions.ts'
 import { runResearcher } from './agents/researcher.ts'
-import { RunningTask } from './agents/task.ts'
+import { RunningTask, taskFailure } from './agents/task.ts'
 import { fetchProvider, fetchThroughHost } from './agents/web.ts'
 
-export function serveRuns({ ctx, engine }: Fathom): void {
+export function serveRuns({ ctx, engine, page }: Fathom): void {
   const leads = new Map<string, Lead>()
   const tasks = new Set<RunningTask>()
   const closing = new Map<string, Promise<void>>()
@@ -28,7 +29,7 @@ export function serveRuns({ ctx, engine }: Fathom): void {
     const { agent, lead: sessionId } = running.task
     if (agent === 'once') return runOnce(ctx, running)
     const lead = leads.get(sessionId)
-    if (!lead) throw new Error(`The lead conversation ${sessionId} is not open.`)
+    if (!lead) throw new RpcError(notice('LeadNotOpen', { id: sessionId }))
     return agent === 'lead' ? lead.run(running) : runResearcher(ctx, lead, running)
   }
 
@@ -38,6 +39,8 @@ export function serveRuns({ ctx, engine }: Fathom): void {
     await Promise.allSettled([closing.get(request.sessionId ?? '')])
     // A copy of a run's folder names the same lead as the original.
     if (leads.has(request.sessionId ?? '')) delete request.sessionId
+    // The engine names a new workspace in the topic's language, for want of the user's.
+    if (page.language) request.workspace.title = worded(notice('WordResearch'), page.language)
     const [lead, reply] = await Lead.open(ctx, request)
     lead.onNote((text) => engine.notify('research/leadNote', { sessionId: lead.agent.id, text }))
     // Withdrawn meanwhile: the engine will never learn of this conversation, so it cannot close it.
@@ -58,7 +61,7 @@ export function serveRuns({ ctx, engine }: Fathom): void {
     try {
       return await run(running)
     } catch (error) {
-      return { text: '', error: { code: 'HOST_ERROR', message: messageOf(error) } }
+      return { text: '', error: taskFailure('HOST_ERROR', noticeOf(error)) }
     } finally {
       tasks.delete(running)
     }

@@ -8,6 +8,7 @@ import {
 } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type ReactElement, type ReactNode, useEffect, useRef } from 'react'
 import { COMPOSER_OVERLAY } from '../../dsh/composer.ts'
+import { sentence } from '../../i18n/sentence.ts'
 import { disconnected } from '../../kit/events.ts'
 import { highlight } from '../../kit/highlight.ts'
 import { useStore } from '../../kit/store.ts'
@@ -21,7 +22,7 @@ import { Reader } from './panels/Reader.tsx'
 import { Toolbar } from './panels/Toolbar.tsx'
 import type { TreeController } from './state/controller.ts'
 import { openRequest } from './state/open-request.ts'
-import { reasonOf, useText } from './text.ts'
+import { useText } from './text.ts'
 
 export function TreeView({ controller }: { controller: TreeController }): ReactElement {
   const { t, language } = useText()
@@ -78,7 +79,7 @@ function Waiting({ controller }: { controller: TreeController }): ReactElement {
       {error ? (
         <>
           <strong>{t('loadFailed')}</strong>
-          <p>{reasonOf(t, error)}</p>
+          <p>{sentence(error.message)}</p>
           <Button size="sm" variant="outline" onClick={() => controller.source.refresh()}>
             {t('retry')}
           </Button>
@@ -98,8 +99,8 @@ function Problems({ controller }: { controller: TreeController }): ReactNode {
   const { lastError, composing, deleting } = useStore(controller)
   const { tree, error } = useStore(controller.source)
   const isCutOff = useStore(disconnected)
-  const refused = !composing && !deleting && lastError && reasonOf(t, lastError)
-  const stale = isCutOff ? t('disconnected') : error && reasonOf(t, error)
+  const refused = !composing && !deleting && lastError && sentence(lastError.message)
+  const stale = isCutOff ? t('disconnected') : error && sentence(error.message)
   const texts = [refused, tree && stale, ...(tree?.warnings ?? [])].filter((text) => !!text)
   return (
     <div className="fathom-tree-problems" role="alert">

@@ -1,5 +1,4 @@
 import { dictionary } from '../../i18n/dictionary.tsx'
-import { Failure } from './state/failure.ts'
 
 export const NAMESPACE = 'fathom.tree'
 
@@ -102,11 +101,8 @@ export const words = dictionary(
     loadFailed: 'The tree cannot be loaded',
     taskFailed: '“{task}” failed: {reason}',
     disconnected: 'Reconnecting to DSH…',
-    ARCHIVED: 'The conversation is archived. Restore it to ask in its tree.',
-    UNFINISHED: 'Only a completed answer can be followed up. Choose another.',
-    SUMMARY_WAITS: 'The summary is waiting in the composer of the parent branch.',
-    TREE_CHANGED: 'The tree has changed in the meantime. Check it and try again.',
-    SESSION_NOT_FOUND: 'That conversation or branch no longer exists.',
+    unfinished: 'Only a completed answer can be followed up. Choose another.',
+    summaryWaits: 'The summary is waiting in the composer of the parent branch.',
   },
   {
     title: '树状视图',
@@ -205,11 +201,8 @@ export const words = dictionary(
     loadFailed: '无法加载对话树',
     taskFailed: '“{task}”失败：{reason}',
     disconnected: '正在重新连接 DSH…',
-    ARCHIVED: '此对话已归档，恢复后才能在树中提问。',
-    UNFINISHED: '只能对已完成的回答追问，请另选一条。',
-    SUMMARY_WAITS: '总结已放入上级分支的输入框。',
-    TREE_CHANGED: '这棵树刚刚发生了变化，请确认后重试。',
-    SESSION_NOT_FOUND: '该对话或分支已不存在。',
+    unfinished: '只能对已完成的回答追问，请另选一条。',
+    summaryWaits: '总结已放入上级分支的输入框。',
   },
 )
 
@@ -219,15 +212,4 @@ type Translate = ReturnType<typeof useText>['t']
 
 export function count(t: Translate, what: 'branches' | 'messages', n: number): string {
   return t(n === 1 ? `${what}One` : what, { n })
-}
-
-/** An error in the user's language if its code is known, and otherwise its own message. */
-export function reasonOf(t: Translate, error: Error & { code?: string }): string {
-  if (error instanceof Failure) {
-    return t('taskFailed', { task: t(error.task), reason: reasonOf(t, error.reason) })
-  }
-  const known = (
-    ['ARCHIVED', 'UNFINISHED', 'SUMMARY_WAITS', 'TREE_CHANGED', 'SESSION_NOT_FOUND'] as const
-  ).find((code) => code === error.code)
-  return known ? t(known) : error.message
 }

@@ -38,8 +38,3 @@ export function publishedOn(date: string, language: string): string {
 export function lines(text: string): string[] {
   return text.split('\n').filter((line) => line.trim())
 }
-
-/** The engine's messages begin in lower case, as a terminal's do, or with a path or a setting. */
-export function sentence(message: string): string {
-  return message.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase())
-}

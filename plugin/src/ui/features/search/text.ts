@@ -81,9 +81,6 @@ export const words = dictionary(
     includeTools: 'Search tool output too',
     failed: 'The search failed',
     retry: 'Try again',
-    unreachable: 'DSH cannot be reached. Check that it is still running.',
-    QUERY_TOO_LONG: 'The query is too long. Use a few words from it.',
-    BAD_DATE: 'These dates do not make a range. Check them and their order.',
 
     partial: 'No conversation has all of these words. Showing the closest.',
     partialByMeaning: 'No conversation has all of these words. Showing the closest in meaning.',
@@ -194,9 +191,6 @@ export const words = dictionary(
     includeTools: '同时搜索工具输出',
     failed: '搜索失败',
     retry: '重试',
-    unreachable: '无法连接 DSH，请确认它仍在运行。',
-    QUERY_TOO_LONG: '搜索内容太长，请只保留几个关键词。',
-    BAD_DATE: '日期范围无效，请检查日期及其先后顺序。',
 
     partial: '没有对话包含全部关键词，以下是最接近的结果。',
     partialByMeaning: '没有对话包含全部关键词，以下是语义最接近的结果。',

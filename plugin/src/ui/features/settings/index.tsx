@@ -6,7 +6,8 @@ import {
   Switch,
 } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type ReactElement, type ReactNode, useState } from 'react'
-import { type Notice, noticeText } from '../../../shared/notices.ts'
+import type { ListedNotice } from '../../../shared/notices.ts'
+import { pluginSettings } from '../../../wire/settings.ts'
 import type { SettingsForm } from '../../dsh/types.ts'
 import { feature } from '../../feature.ts'
 import { useList } from '../../kit/api.ts'
@@ -17,15 +18,14 @@ import { Migration } from './Migration.tsx'
 import { SemanticStatus } from './SemanticStatus.tsx'
 import { words } from './text.ts'
 
-type Switched =
-  | 'superSearchTool'
-  | 'sessionSearchTool'
-  | 'sessionReadTool'
-  | 'semanticSearch'
-  | 'noIndex'
-  | 'branchWeb'
+type Setting = (typeof pluginSettings)[number]
+type Switched = Extract<Setting, { type: 'boolean' }>['key']
 type Typed = 'semanticModel' | 'semanticHub'
 type Values = Record<Switched, boolean> & Record<Typed, string> & { maxResults: number }
+
+const [range] = pluginSettings.flatMap((setting) =>
+  setting.key === 'maxResults' ? { min: setting.min, max: setting.max } : [],
+)
 
 export const settings = feature(['slots', 'locale', 'configForms'], (ctx) => {
   words.install(ctx)
@@ -37,12 +37,10 @@ export const settings = feature(['slots', 'locale', 'configForms'], (ctx) => {
 })
 
 function Page({ form, status }: { form: SettingsForm<Values>; status: ReactNode }): ReactNode {
-  const { t, language } = words.useText()
+  const { t } = words.useText()
   const { value, writable } = useStore(form)
   // The migration section says more than that notice.
-  const notices = useList<Notice>('notices', value)
-    .filter(({ kind }) => kind !== 'replaces')
-    .map((notice) => noticeText(notice, language))
+  const notices = useList<ListedNotice>('notices', value).filter(({ kind }) => kind !== 'replaces')
   const { keys } = useStore(keyHint)
   const [refused, setRefused] = useState<{ field: keyof Values; why: string }>()
   if (!value) return null
@@ -55,14 +53,14 @@ function Page({ form, status }: { form: SettingsForm<Values>; status: ReactNode 
     )
   const saveTyped = (field: Typed | 'maxResults', input: HTMLInputElement): void => {
     if (field !== 'semanticModel' && !input.validity.valid)
-      setRefused({ field, why: t(`refused.${field}`) })
+      setRefused({ field, why: t(`refused.${field}`, range) })
     else void save(field, field === 'maxResults' ? input.valueAsNumber : input.value.trim())
   }
   const row = (field: keyof Values | 'shortcut', control: ReactNode): ReactElement => (
     <div className="fathom-setting">
       <div>
         {t(field)}
-        <p>{t(`${field}Hint`)}</p>
+        <p>{t(`${field}Hint`, range)}</p>
         {refused?.field === field && <p role="alert">{refused.why}</p>}
       </div>
       {control}
@@ -97,7 +95,7 @@ function Page({ form, status }: { form: SettingsForm<Values>; status: ReactNode 
 
   return (
     <section className="fathom-settings" aria-label={t('search')}>
-      {notices.map((text) => (
+      {notices.map(({ text }) => (
         <p key={text} className="fathom-problem">
           <IconWarningOutlineRegular size={14} />
           {text}
@@ -119,8 +117,7 @@ function Page({ form, status }: { form: SettingsForm<Values>; status: ReactNode 
           key={value.maxResults}
           type="number"
           required
-          min={1}
-          max={200}
+          {...range}
           aria-label={t('maxResults')}
           defaultValue={value.maxResults}
           disabled={!writable}

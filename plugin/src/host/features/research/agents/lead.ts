@@ -3,12 +3,15 @@
 import { randomUUID } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import { createUserMessage } from '@deepseek-ai/dsh-llm'
-import type { Lead as LeadReply, LeadRequest, TaskReply } from '../../../../wire/research.ts'
+import type { LeadRequest, TaskReply, Lead as WireLead } from '../../../../wire/research.ts'
 import { service, textOf } from '../../../dsh/helpers.ts'
 import type { Agent, Dispose, Scope } from '../../../dsh/types.ts'
+import { type Notice, notice } from '../../../wording.ts'
 import { Confinement, promptContent } from './confinement.ts'
 import { routeOf } from './models.ts'
 import type { RunningTask } from './task.ts'
+
+type LeadReply = Omit<WireLead, 'warnings'> & { warnings: Notice[] }
 
 export class Lead {
   private readonly confinement: Confinement
@@ -38,13 +41,13 @@ export class Lead {
     const preset = (request.ptc ? ['ptc', 'standard'] : ['standard']).find((wanted) =>
       presets.some(({ id, broken }) => id === wanted && !broken),
     )
-    const warnings: string[] = []
+    const warnings: Notice[] = []
     if (request.ptc && preset !== 'ptc') {
-      warnings.push('This profile has no ptc preset, so tools are called in the usual way.')
+      warnings.push(notice('NoPtcPreset'))
     }
     const { id } = request.workspace
     if (id && ctx.get('workspaceRegistry')?.get(id) === undefined) {
-      warnings.push(`There is no workspace ${id} here, so the research workspace is used.`)
+      warnings.push(notice('NoSuchWorkspace', { id }))
     }
     const resumed = await resume(ctx, request, preset)
     const agent = resumed ?? (await create(ctx, request, preset))

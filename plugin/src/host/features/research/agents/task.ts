@@ -1,6 +1,6 @@
 /** A task while it runs: what it may call, and the account of it that the engine is given. */
 
-import type { Task, TaskEvent, TaskReply } from '../../../../wire/research.ts'
+import type { HostFailure, Task, TaskEvent, TaskReply } from '../../../../wire/research.ts'
 import type {
   Call,
   CallResult,
@@ -12,6 +12,12 @@ import type {
 import { textOf } from '../../../dsh/helpers.ts'
 import type { Agent } from '../../../dsh/types.ts'
 import type { Engine } from '../../../engine/supervisor.ts'
+import { type Notice, notice, worded } from '../../../wording.ts'
+
+/** A failure that the plugin has found, with its notice beside the English. */
+export function taskFailure(code: string, notice: Notice): HostFailure & { notice: Notice } {
+  return { code, message: worded(notice), notice }
+}
 
 export class RunningTask {
   /** The model's last message. */
@@ -104,7 +110,7 @@ export class RunningTask {
     const code = kind.toUpperCase().replace('-', '_')
     return {
       text,
-      error: error ?? failure ?? { code, message: `The model's turn ended: ${kind}.` },
+      error: error ?? failure ?? taskFailure(code, notice('TurnCutShort', { kind })),
     }
   }
 

@@ -2,16 +2,17 @@
 
 import type { ResearchEvent } from '../../../../shared/research-events.ts'
 import type { RunParams, RunView } from '../../../../wire/research.ts'
-import type { RpcError } from '../../../engine/rpc.ts'
+import { noticeOf } from '../../../engine/rpc.ts'
 import type { Fathom } from '../../../feature.ts'
+import { codeOf, type Notice } from '../../../wording.ts'
 import { currentValues } from '../settings.ts'
 
 export function publishChanges({ ctx, engine, events, settings }: Fathom): void {
-  const subscribers = new Set<(event: ResearchEvent) => void>()
+  const subscribers = new Set<(event: ResearchEvent<Notice>) => void>()
   let watch: AbortController | undefined
   let isWatching = false
 
-  const publish = (event: ResearchEvent): void => {
+  const publish = (event: ResearchEvent<Notice>): void => {
     for (const send of subscribers) send(event)
   }
   const stop = (): void => {
@@ -26,10 +27,11 @@ export function publishChanges({ ctx, engine, events, settings }: Fathom): void 
     const { signal } = watch
     engine
       .request('research/watch', { settings: currentValues(settings) }, signal)
-      .catch(({ code, message }: RpcError) => {
+      .catch((failure: unknown) => {
         if (signal.aborted) return
         stop()
-        publish({ type: 'failed', code, error: message })
+        const error = noticeOf(failure)
+        publish({ type: 'failed', code: codeOf(error), error })
       })
   }
 

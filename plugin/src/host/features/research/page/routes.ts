@@ -10,15 +10,16 @@ import { publishChanges } from './changes.ts'
 const NOTICE = 'FATHOM_RESEARCH_NOTICE'
 
 export const researchPage: Feature = (fathom) => {
-  const { engine, settings } = fathom
+  const { engine, page, settings } = fathom
   for (const name of researchMethods) {
-    serveApi<{ settings?: object } | null>(
+    serveApi<{ settings?: object }>(
       fathom,
       'POST',
       `/api/fathom/research/${name}`,
-      (params, signal) => {
+      (params, signal, language) => {
+        if (language) page.language = language
         // The page tries a value on the diagnostics before it saves it.
-        const trial = name === 'diagnostics' ? params?.settings : undefined
+        const trial = name === 'diagnostics' ? params.settings : undefined
         const values = { ...currentValues(settings), ...trial }
         const label = name === 'start' && { notice: process.env[NOTICE] }
         return engine.request(`research/${name}`, { ...label, ...params, settings: values }, signal)

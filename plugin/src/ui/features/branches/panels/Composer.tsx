@@ -6,6 +6,7 @@ import {
   IconShieldOutlineRegular,
 } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type ReactElement, useEffect, useLayoutEffect, useRef } from 'react'
+import { sentence } from '../../../i18n/sentence.ts'
 import { excerpt } from '../../../kit/excerpt.ts'
 import { useStore } from '../../../kit/store.ts'
 import { IconButton } from '../commands/buttons.tsx'
@@ -14,7 +15,7 @@ import { isCancel, isSubmit } from '../commands/field-keys.ts'
 import { IconArrowUp } from '../icons.tsx'
 import type { Composition, TreeController } from '../state/controller.ts'
 import { idOf, type Node } from '../state/nodes.ts'
-import { reasonOf, useText } from '../text.ts'
+import { useText } from '../text.ts'
 
 export function Composer({
   controller,
@@ -102,7 +103,7 @@ export function Composer({
         />
         <footer>
           {lastError && !deleting ? (
-            <span role="alert">{reasonOf(t, lastError)}</span>
+            <span role="alert">{sentence(lastError.message)}</span>
           ) : (
             <span>
               <IconShieldOutlineRegular size={14} />

@@ -2,10 +2,11 @@
 
 import { Button, Modal, ShortcutKeys, writeClipboard } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type ReactElement, type ReactNode, useState } from 'react'
+import { sentence } from '../../../i18n/sentence.ts'
 import { useStore } from '../../../kit/store.ts'
 import { COMMAND_NAMES, COMMANDS, isOffered } from '../commands/commands.ts'
 import type { TreeController } from '../state/controller.ts'
-import { count, reasonOf, useText } from '../text.ts'
+import { count, useText } from '../text.ts'
 
 export function Dialogs({ controller }: { controller: TreeController }): ReactElement {
   const { deleting, showsKeys, ready } = useStore(controller)
@@ -65,7 +66,7 @@ function Deletion({
         {t('deleteBody', { label, branches, messages })} {running && t('deleteRunning')}
       </p>
       <p className="fathom-tree-aside">{t('deleteLogs')}</p>
-      {lastError && <p role="alert">{reasonOf(t, lastError)}</p>}
+      {lastError && <p role="alert">{sentence(lastError.message)}</p>}
     </Modal>
   )
 }

@@ -2,11 +2,12 @@
 
 import type { Action, AskRequest, Place, View } from '../../../../wire/branches.ts'
 import type { Dispose } from '../../../dsh/types.ts'
-import { ApiError, call } from '../../../kit/api.ts'
+import { call } from '../../../kit/api.ts'
 import { download } from '../../../kit/download.ts'
 import { deepSearch } from '../../../kit/links.ts'
 import { Cell } from '../../../kit/store.ts'
-import { Failure, type Task } from './failure.ts'
+import { words } from '../text.ts'
+import { failure, type Task } from './failure.ts'
 import { idOf, lastOf, type Node, pathTo, placeOf } from './nodes.ts'
 import { type OpenRequest, orphanedTree } from './open-request.ts'
 import { TreeSource } from './tree-source.ts'
@@ -130,7 +131,7 @@ export class TreeController extends Cell<ControllerState> {
     if (ask) {
       this.update({
         composing: undefined,
-        lastError: new ApiError('UNFINISHED', 'The answer is unfinished.'),
+        lastError: new Error(words.t('unfinished')),
       })
     }
     this.canvas?.focus()
@@ -224,7 +225,7 @@ export class TreeController extends Cell<ControllerState> {
       this.addText({ action, at: placeOf(target) }, summary)
       // A question that is being typed keeps the composer, and the summary is saved as the parent's draft.
       if (isTyping) {
-        const lastError = new ApiError('SUMMARY_WAITS', 'The summary waits in the parent branch.')
+        const lastError = new Error(words.t('summaryWaits'))
         return this.update({ lastError })
       }
       this.viewState.reveal(target)
@@ -308,14 +309,14 @@ export class TreeController extends Cell<ControllerState> {
     } catch (error) {
       await this.source.refresh()
       const isRetry = request.action === 'retry'
-      this.update({ lastError: isRetry ? new Failure('retry', error as Error) : (error as Error) })
+      this.update({ lastError: isRetry ? failure('retry', error as Error) : (error as Error) })
       return undefined
     }
   }
 
   private async attempt(task: Task, work: () => Promise<unknown> | undefined): Promise<void> {
     this.update({ lastError: undefined })
-    await work()?.catch((error: Error) => this.update({ lastError: new Failure(task, error) }))
+    await work()?.catch((error: Error) => this.update({ lastError: failure(task, error) }))
     void this.source.refresh()
   }
 

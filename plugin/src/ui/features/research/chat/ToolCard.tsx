@@ -1,4 +1,4 @@
-/** A call of a research tool in the chat: its progress while it runs, and then what it returned. */
+/** A call of a research tool in the chat: its progress while it runs, and then how it ended. */
 
 import {
   Button,
@@ -9,6 +9,7 @@ import {
 import { type ReactElement, type ReactNode, useState } from 'react'
 import type { RunCard } from '../../../../wire/research.ts'
 import type { ToolCall } from '../../../dsh/types.ts'
+import { sentence } from '../../../i18n/sentence.ts'
 import { compact, duration } from '../format.ts'
 import { useHost } from '../host.ts'
 import { Facts } from '../parts/controls.tsx'
@@ -25,13 +26,24 @@ interface Props {
   block: ToolCall
 }
 
+/** How the engine's replies to the model begin: for a call that started no run, and for any other. */
+const REFUSED = /^The research did not start: (.*)/s
+const OF_A_RUN = /^(The research did not finish|Report): /
+
 export function ToolCard({ sessionId, callId, toolName, phase, block }: Props): ReactElement {
   const { t } = useText()
   const [open, setOpen] = useState(false)
-  const card = useHistory({ sessionId, callId, limit: 1 }).value?.runs[0]
+  const runs = useHistory({ sessionId, callId, limit: 1 }).value?.runs
+  const card = runs?.[0]
   const isOver = phase === 'result'
-  // All there is to show of a call that started no run, or whose run has been deleted.
-  const result = block.content?.map(({ text }) => text ?? '').join('\n')
+  const reply = block.content?.map(({ text }) => text ?? '').join('\n') ?? ''
+  const outcome = (): string | undefined => {
+    if (card) return card.error ? sentence(card.error) : t(`status.${card.status}`)
+    const cause = REFUSED.exec(reply)?.[1]
+    if (cause) return t('call.refused', { cause })
+    // Any other reply is the host's, or that of a plugin with a tool of the same name.
+    return OF_A_RUN.test(reply) ? runs && t('call.gone') : reply
+  }
   return (
     <div className="fathom-r fathom-r-tool">
       <DisclosureRow
@@ -42,10 +54,10 @@ export function ToolCard({ sessionId, callId, toolName, phase, block }: Props): 
         expandable={isOver}
         expandOnRowClick
         keepContentWhenOpen
-        collapsedContent={<span className="fathom-r-tool-topic">{card?.title ?? result}</span>}
+        collapsedContent={<span className="fathom-r-tool-topic">{card?.title ?? outcome()}</span>}
         onToggle={() => setOpen(!open)}
       >
-        <p className="fathom-r-card fathom-r-account">{result}</p>
+        <p className="fathom-r-card fathom-r-account">{outcome()}</p>
       </DisclosureRow>
       {!isOver && card && <Live key={card.dir} card={card} />}
     </div>

@@ -10,10 +10,10 @@ import {
 } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type ReactElement, type ReactNode, useId, useRef } from 'react'
 import { useStore } from '../../../kit/store.ts'
-import { lines, sentence } from '../format.ts'
+import { lines } from '../format.ts'
 import { useSettings } from '../host.ts'
 import { Banner } from '../parts/Banner.tsx'
-import { Causes } from '../parts/Causes.tsx'
+import { Causes, Reason } from '../parts/Causes.tsx'
 import { useEnter } from '../parts/Composer.tsx'
 import { Chip, Facts, IconButton } from '../parts/controls.tsx'
 import { draft } from '../state/draft.ts'
@@ -136,7 +136,7 @@ function Row({ entry, onRemove }: { entry: Reference; onRemove(): void }): React
 }
 
 function Standing({ entry }: { entry: Reference }): ReactElement {
-  const { t, count, say } = useText()
+  const { t, count } = useText()
   const { name, isFolder, sent, outcome } = entry
   if (!outcome) {
     const percent = Math.floor((sent ?? 0) * 100)
@@ -149,7 +149,7 @@ function Standing({ entry }: { entry: Reference }): ReactElement {
   if (first && read === 0 && (!isFolder || first.name === name)) {
     return (
       <p className="fathom-r-hint" data-error>
-        {sentence(say(first.reason))}
+        <Reason reason={first.reason} />
       </p>
     )
   }

@@ -5,10 +5,10 @@
  * done one entry at a time, which leaves the browser's few connections to the rest of the page.
  */
 
-import type { FileCheck, Reason } from '../../../../wire/research.ts'
+import type { FileCheck } from '../../../../wire/research.ts'
 import { research } from '../state/client.ts'
 import { StoredCell } from '../state/stored-cell.ts'
-import { reason } from '../text/index.ts'
+import { type Key, words } from '../text/index.ts'
 import { MAX_UPLOAD_BYTES, upload } from './upload.ts'
 
 /** The engine's limit on the paths of a run. Each uploaded file is one. */
@@ -16,7 +16,8 @@ const MAX_UPLOADS = 200
 
 export interface Unread {
   name: string
-  reason: Reason
+  /** A sentence, or the key of one. */
+  reason: string
 }
 
 export interface Outcome {
@@ -42,7 +43,7 @@ export interface Reference {
   outcome?: Outcome
 }
 
-export const references = new StoredCell<{ all: Reference[] }>('references', { all: [] })
+export const references = new StoredCell<{ all: Reference[] }>('files', { all: [] })
 
 const all = (): Reference[] => references.getSnapshot().all
 const underWay = new Map<string, AbortController>()
@@ -73,7 +74,7 @@ export function addFolder(name: string, files: AsyncIterable<File>): void {
   add({ key, name, isFolder: true }, async (signal) => {
     const found: File[] = []
     for await (const file of files) {
-      if (found.push(file) > MAX_UPLOADS) return failure(name, reason('files.tooMany'))
+      if (found.push(file) > MAX_UPLOADS) return failure(name, 'files.tooMany' satisfies Key)
     }
     found.sort((a, b) => a.name.localeCompare(b.name))
     return send(key, name, found, signal)
@@ -127,12 +128,12 @@ async function send(
   let done = 0
   for (const file of files) {
     signal.throwIfAborted()
-    const unsent = (problem: Reason) => ({ path: '', name: file.name, characters: 0, problem })
+    const unsent = (problem: string) => ({ path: '', name: file.name, characters: 0, problem })
     const onSent = (bytes: number): void => change(key, { sent: (done + bytes) / total })
     if (done > 0) onSent(0)
     checks.push(
       file.size > MAX_UPLOAD_BYTES
-        ? unsent(reason('files.tooLarge'))
+        ? unsent('files.tooLarge' satisfies Key)
         : await upload(file, signal, onSent).catch((error) => unsent(notChecked(error))),
     )
     done += file.size
@@ -141,24 +142,23 @@ async function send(
 }
 
 function outcomeOf(name: string, files: FileCheck[], paths: string[]): Outcome {
-  if (files.length === 0) return failure(name, reason('files.none'))
+  if (files.length === 0) return failure(name, 'files.none' satisfies Key)
   const unread = unreadOf(files)
   const characters = files.reduce((sum, file) => sum + file.characters, 0)
   return { paths, read: files.length - unread.length, characters, unread }
 }
 
-function failure(name: string, reason: Reason): Outcome {
+function failure(name: string, reason: string): Outcome {
   return { paths: [], read: 0, characters: 0, unread: [{ name, reason }] }
 }
 
-function notChecked({ message }: Error): Reason {
-  const { english, chinese } = reason('files.notChecked')
-  return { english: english + message, chinese: chinese + message }
+function notChecked({ message }: Error): string {
+  return words.t('files.notChecked', { reason: message })
 }
 
 // What a reload cut short: a path can be checked again, but a browser forgets its files.
 for (const { key, name, path, outcome } of all()) {
   if (outcome) continue
   if (path) addPath(path)
-  else change(key, { outcome: failure(name, reason('files.interrupted')) })
+  else change(key, { outcome: failure(name, 'files.interrupted' satisfies Key) })
 }

@@ -2,6 +2,7 @@
 
 import type { FileCheck } from '../../../../wire/research.ts'
 import { research } from '../state/client.ts'
+import { words } from '../text/index.ts'
 
 /** The engine's limit. It is known here too, so that a larger file is refused before it is sent. */
 export const MAX_UPLOAD_BYTES = 100 << 20
@@ -20,7 +21,7 @@ export async function upload(
     const data = await base64(file.slice(end - PIECE_BYTES, end))
     const last = end >= file.size
     const reply = await research('upload', { name: file.name, data, id, last }, signal)
-    if (last) return reply.file ?? Promise.reject(new Error('The engine did not check the file.'))
+    if (last) return reply.file ?? Promise.reject(new Error(words.t('files.notReceived')))
     id = reply.id
     onSent(end)
   }
@@ -30,7 +31,7 @@ function base64(piece: Blob): Promise<string> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader()
     reader.onload = () => resolve(`${reader.result}`.split(',')[1] ?? '')
-    reader.onerror = () => reject(reader.error)
+    reader.onerror = () => reject(new Error(words.t('files.notOpened')))
     reader.readAsDataURL(piece)
   })
 }

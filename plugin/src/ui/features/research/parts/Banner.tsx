@@ -7,10 +7,9 @@ import {
   StateDot,
 } from '@deepseek-ai/dsh-client-ui-primitives'
 import type { ReactElement, ReactNode } from 'react'
-import { ApiError } from '../../../kit/api.ts'
-import { sentence } from '../format.ts'
+import { sentence } from '../../../i18n/sentence.ts'
 import type { Reply } from '../state/client.ts'
-import { isKey, useText } from '../text/index.ts'
+import { useText } from '../text/index.ts'
 
 export function Banner(props: {
   tone: 'info' | 'warning' | 'error'
@@ -32,14 +31,11 @@ export function Banner(props: {
   )
 }
 
-/** What could not be done, the cause in the engine's words, and advice by its code. */
+/** What could not be done, and why. */
 export function Problem(props: { title: string; error?: Error; retry?(): void }): ReactNode {
   const { title, error, retry } = props
   const { t } = useText()
   if (!error) return null
-  // `fetch` fails with a TypeError when nobody answers.
-  const isUnreachable = error instanceof TypeError
-  const advice = `advice.${error instanceof ApiError ? error.code : isUnreachable && 'HTTP'}`
   const action = retry && (
     <Button variant="outline" size="sm" onClick={retry}>
       {t('retry')}
@@ -47,8 +43,7 @@ export function Problem(props: { title: string; error?: Error; retry?(): void })
   )
   return (
     <Banner tone="error" title={title} action={action}>
-      {!isUnreachable && <p>{sentence(error.message)}</p>}
-      <p>{t(isKey(advice) ? advice : 'advice.other')}</p>
+      <p>{sentence(error.message)}</p>
     </Banner>
   )
 }

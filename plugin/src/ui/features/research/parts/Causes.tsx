@@ -1,9 +1,8 @@
 /** Files or pages that could not be read, each with its cause. A long list shows only its start. */
 
 import { type ReactNode, useState } from 'react'
-import type { Reason } from '../../../../wire/research.ts'
-import { sentence } from '../format.ts'
-import { useText } from '../text/index.ts'
+import { sentence } from '../../../i18n/sentence.ts'
+import { isKey, useText } from '../text/index.ts'
 import { Disclosure } from './controls.tsx'
 
 const FEW = 3
@@ -12,11 +11,17 @@ export interface Cause {
   name: string
   /** The whole path or address. */
   title?: string
-  reason: Reason
+  reason: string
+}
+
+/** The engine's sentence, or the key of a cause that the page has found itself. */
+export function Reason({ reason }: { reason: string }): ReactNode {
+  const { t } = useText()
+  return isKey(reason) ? t(reason) : sentence(reason)
 }
 
 export function Causes({ items }: { items: Cause[] }): ReactNode {
-  const { t, say } = useText()
+  const { t } = useText()
   const [open, setOpen] = useState(false)
   if (items.length === 0) return null
   // The button would take the room of one more line.
@@ -31,7 +36,9 @@ export function Causes({ items }: { items: Cause[] }): ReactNode {
             <span className="fathom-r-clip" title={title ?? name}>
               {name}
             </span>{' '}
-            <span>{sentence(say(reason))}</span>
+            <span>
+              <Reason reason={reason} />
+            </span>
           </li>
         ))}
       </ul>

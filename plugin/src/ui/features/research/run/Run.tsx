@@ -3,7 +3,7 @@
 import { IconChevronLeftOutlineRegular } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type ReactElement, type ReactNode, useEffect, useRef } from 'react'
 import type { RunView } from '../../../../wire/research.ts'
-import { sentence } from '../format.ts'
+import { sentence } from '../../../i18n/sentence.ts'
 import { Banner, Pending } from '../parts/Banner.tsx'
 import { Filter, IconButton } from '../parts/controls.tsx'
 import { RunActions } from '../reader/ClaimButtons.tsx'

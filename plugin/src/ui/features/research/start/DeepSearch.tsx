@@ -2,6 +2,7 @@
 
 import { Checkbox } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type ReactElement, useState } from 'react'
+import { researchSettings } from '../../../../wire/research.ts'
 import { useStore } from '../../../kit/store.ts'
 import { DropZone } from '../files/DropZone.tsx'
 import { Files, PathField, Picker } from '../files/Files.tsx'
@@ -19,7 +20,11 @@ import { FromAnswer } from './FromAnswer.tsx'
 import { useLaunch } from './launch.ts'
 import { MethodNotes } from './MethodNotes.tsx'
 
-const ROUNDS = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
+const ROUNDS = researchSettings.flatMap((setting) =>
+  setting.key === 'deepsearchRounds'
+    ? Array.from({ length: setting.max - setting.min + 1 }, (_, at) => setting.min + at)
+    : [],
+)
 const DEPTHS = [1, 2, 3] as const
 const DETAILS = ['purpose', 'questions'] as const
 

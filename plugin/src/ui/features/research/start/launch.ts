@@ -9,7 +9,7 @@ import { type Settings, useSettings } from '../host.ts'
 import { type Action, research, useAction } from '../state/client.ts'
 import { draft } from '../state/draft.ts'
 import { goTo } from '../state/route.ts'
-import { reason } from '../text/index.ts'
+import type { Key } from '../text/index.ts'
 
 export interface Launch extends Pick<Action, 'busy' | 'error'> {
   /** Waits for the checks, and starts unless they leave something `unread`. */
@@ -64,7 +64,9 @@ async function findUnread(settings: Settings | undefined, signal: AbortSignal): 
     : []
   const given = (await checked()).flatMap(({ unread }) => unread)
   if (settings?.referenceEnabled === false) {
-    return references.getSnapshot().all.map(({ name }) => ({ name, reason: reason('files.off') }))
+    return references
+      .getSnapshot()
+      .all.map(({ name }) => ({ name, reason: 'files.off' satisfies Key }))
   }
   return [...saved, ...given]
 }

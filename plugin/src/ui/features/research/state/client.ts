@@ -2,7 +2,9 @@
 
 import { useCallback, useEffect, useState } from 'react'
 import type { ResearchMethods } from '../../../../wire/research.ts'
+import { pageLanguage } from '../../../i18n/language.ts'
 import { call } from '../../../kit/api.ts'
+import { useStore } from '../../../kit/store.ts'
 
 type Method = keyof ResearchMethods
 type Params<M extends Method> = ResearchMethods[M]['params']
@@ -31,7 +33,8 @@ export function useReply<M extends Method>(
   const asked = JSON.stringify(params)
   const [reply, setReply] = useState<{ asked: string; value?: Result<M>; error?: Error }>()
   const [attempt, setAttempt] = useState(0)
-  // biome-ignore lint/correctness/useExhaustiveDependencies: the last two are there to fetch again.
+  const language = useStore(pageLanguage)
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the last three are there to fetch again.
   useEffect(() => {
     const stale = new AbortController()
     research(method, JSON.parse(asked), stale.signal).then(
@@ -39,7 +42,7 @@ export function useReply<M extends Method>(
       (error) => stale.signal.aborted || setReply({ asked, error }),
     )
     return () => stale.abort()
-  }, [method, asked, revision, attempt])
+  }, [method, asked, revision, attempt, language])
   const retry = useCallback(() => setAttempt((last) => last + 1), [])
   return { ...(reply?.asked === asked && reply), retry }
 }

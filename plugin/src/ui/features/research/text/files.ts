@@ -57,5 +57,10 @@ export const files = {
     'The page was reloaded before it was sent. Add it again',
     '上传完成前页面已刷新，请重新添加',
   ],
-  'files.notChecked': ['It could not be checked: ', '未能检查：'],
+  'files.notChecked': ['It could not be checked: {reason}', '未能检查：{reason}'],
+  'files.notReceived': ['it did not arrive whole. Add it again', '文件未能完整上传，请重新添加'],
+  'files.notOpened': [
+    'the browser cannot read it. Add it again',
+    '浏览器无法读取该文件，请重新添加',
+  ],
 } as const

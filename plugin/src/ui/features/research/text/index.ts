@@ -1,6 +1,5 @@
 /** The page's words. Each is a pair, English and Chinese, so that neither can be forgotten. */
 
-import type { Reason } from '../../../../wire/research.ts'
 import { dictionary, type Text } from '../../../i18n/dictionary.tsx'
 import { files } from './files.ts'
 import { page } from './page.ts'
@@ -28,15 +27,8 @@ export function isKey(key: string): key is Key {
   return key in pairs
 }
 
-/** A cause that the page finds itself, in the form of those that the engine gives. */
-export function reason(key: Key): Reason {
-  const [english, chinese] = pairs[key]
-  return { english, chinese }
-}
-
 interface PageText extends Text<Key> {
   count(key: Counted, n: number): string
-  say(reason: Reason): string
 }
 
 export function useText(): PageText {
@@ -45,6 +37,5 @@ export function useText(): PageText {
     t,
     language,
     count: (key, n) => t(n === 1 ? `${key}.one` : key, { n: n.toLocaleString(language) }),
-    say: ({ english, chinese }) => (language.startsWith('zh') ? chinese : english),
   }
 }

@@ -138,40 +138,7 @@ export const page = {
   cannotSave: ['The change was not saved', '修改未能保存'],
   cannotSend: ['Your answer was not sent', '回答未能发送'],
   cannotDo: ['“{action}” did not work', '“{action}”未能完成'],
-  'advice.INVALID_PARAMS': ['Correct that, and try again.', '请更正后重试。'],
-  'advice.TOO_LARGE': ['Shorten it, and try again.', '请缩短内容后重试。'],
-  'advice.RUN_NOT_FOUND': [
-    'It was deleted or moved. Go back to see the others.',
-    '它已被删除或移动，请返回查看其他记录。',
-  ],
-  'advice.RUN_DAMAGED': [
-    'Its files are not as they were written. Run “fathom audit” on its folder to see which.',
-    '它的文件与写入时不一致，可对其目录运行“fathom audit”查看详情。',
-  ],
-  'advice.RUN_HELD': [
-    'It is still going on. Wait for it, or abort it first.',
-    '它仍在进行中，请等待完成或先中止。',
-  ],
-  'advice.RUN_NOT_RUNNING': ['It has already ended.', '它已经结束了。'],
-  'advice.BUSY': ['Wait for a run to finish, or abort one.', '请等待某次调研完成，或先中止一个。'],
-  'advice.STORAGE': [
-    'Check that the folder can be written to, and that the disk has room.',
-    '请确认该目录可写，且磁盘空间充足。',
-  ],
-  'advice.ENGINE_STOPPED': [
-    'The engine is starting again. Try again in a moment.',
-    '引擎正在重新启动，请稍后重试。',
-  ],
-  'advice.ENGINE_UNAVAILABLE': [
-    'Plugins → Fathom shows the state of the engine.',
-    '可在“插件 → Fathom”中查看引擎状态。',
-  ],
-  'advice.HTTP': [
-    'DSH did not answer as it should. Check that it is running, and reload this page.',
-    'DSH 没有正常响应。请确认它仍在运行，然后刷新本页。',
-  ],
-  'advice.other': [
-    'Try again. If it goes on, see the diagnostics under Settings.',
-    '请重试。若仍然失败，请查看“设置”中的诊断。',
-  ],
+  // The cause was written into the conversation in English, and the agent passes it on.
+  'call.refused': ['The research did not start: {cause}', '调研未能开始，原因已告知智能体。'],
+  'call.gone': ['Its run has been deleted or moved.', '这次调研已被删除或移动。'],
 } as const

@@ -2,8 +2,8 @@
 
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import type { ReactElement, ReactNode } from 'react'
-import { type Notice, noticeText } from '../../../../shared/notices.ts'
-import { ApiError, useList } from '../../../kit/api.ts'
+import { sentence } from '../../../i18n/sentence.ts'
+import { ApiError } from '../../../kit/api.ts'
 import { focusQuery } from '../QueryInput.tsx'
 import { type Filters, NO_FILTERS, narrows } from '../state/filters.ts'
 import type { SearchModel, SearchState } from '../state/model.ts'
@@ -31,16 +31,10 @@ export function Empty({ model, state }: { model: SearchModel; state: SearchState
 }
 
 function Failure({ error, onRetry }: { error: Error; onRetry(): void }): ReactElement {
-  const { t, language } = useText()
-  const aboutEngine = useList<Notice>('notices', error).find(({ kind }) =>
-    kind.startsWith('engine'),
-  )
-  const code = error instanceof ApiError ? error.code : 'unreachable'
-  const isInput = code === 'QUERY_TOO_LONG' || code === 'BAD_DATE'
-  let hint = aboutEngine ? noticeText(aboutEngine, language) : error.message
-  if (isInput || code === 'unreachable') hint = t(code)
+  const { t } = useText()
+  const isInput = error instanceof ApiError && ['QUERY_TOO_LONG', 'BAD_DATE'].includes(error.code)
   return (
-    <Message title={t('failed')} hint={hint} role="alert">
+    <Message title={t('failed')} hint={sentence(error.message)} role="alert">
       {!isInput && <Action label={t('retry')} onClick={onRetry} />}
     </Message>
   )
