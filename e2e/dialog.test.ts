@@ -302,13 +302,13 @@ test('says what is wrong with a range of dates or a query, and recovers', async 
   await dialog.pick('Dates', 'Date range')
   await dialog.root.getByLabel('From', { exact: true }).fill('2020-03-02')
   await dialog.root.getByLabel('To', { exact: true }).fill('2020-03-01')
-  await dialog.root.getByRole('alert').getByText('These dates do not make a range').waitFor()
+  await dialog.root.getByRole('alert').getByText('is after the last').waitFor()
   await dialog.root.getByLabel('To', { exact: true }).fill('2020-03-03')
   await dialog.root.getByRole('button', { name: 'Clear filters' }).click()
   await expect.poll(titles).toEqual(['Smaller Docker images'])
 
   await dialog.query.fill('docker '.repeat(20_000))
-  await dialog.root.getByRole('alert').getByText('The query is too long').waitFor()
+  await dialog.root.getByRole('alert').getByText('search for a part of it').waitFor()
 })
 
 test('matches exactly, and searches tool output, on request', async () => {

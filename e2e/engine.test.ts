@@ -124,9 +124,13 @@ describe.runIf(process.platform === 'linux')('the engine', () => {
     const starts = join(host.sandbox.root, 'starts')
     const body = `echo >> '${starts}'; read line; echo '${greeting}'; echo 'out of luck' >&2; exit 3`
     await host.configure({ enginePath: script('crashing', body) })
-    await expect
-      .poll(notices)
-      .toEqual([{ kind: 'engineCrashing', detail: 'exit status 3: out of luck' }])
+    await expect.poll(notices).toEqual([
+      {
+        kind: 'engineCrashing',
+        detail: 'exit status 3: out of luck',
+        text: expect.stringContaining('keeps stopping (exit status 3: out of luck)'),
+      },
+    ])
     expect(readFileSync(starts, 'utf8')).toHaveLength(4)
     await sleep(2000)
     expect(readFileSync(starts, 'utf8')).toHaveLength(4)

@@ -153,7 +153,7 @@ describe('the reader', () => {
     expect(await ui.root.getByRole('alert').textContent()).toMatch(/sources\/.*Do not rely/)
 
     rmSync(copy, { recursive: true })
-    await ui.root.getByText('It was deleted or moved').waitFor()
+    await ui.root.getByText('has been moved or deleted').waitFor()
   })
 
   test('is worked by the keyboard alone', async () => {

@@ -57,7 +57,9 @@ describe('a deep search', () => {
     await ui.confirm('Cancel')
     await ui.start('Tidal power '.repeat(400))
     await ui.confirm('Start without it')
-    expect(await ui.root.getByRole('alert').textContent()).toMatch(/did not start.*Correct that/)
+    expect(await ui.root.getByRole('alert').textContent()).toMatch(
+      /did not start.*topic may have at most/,
+    )
 
     writeFileSync(notes, 'Our harbour has 12 moorings.\n')
     await ui.start('Tidal power')

@@ -314,7 +314,7 @@ describe("the user's files", () => {
   test('one that cannot be read is named before any model is asked', async () => {
     const scan = inWorkspace('contract.pdf', pdf('Contract', [[]]))
     const { files } = await ask(host, 'checkFiles', { paths: [scan] })
-    expect(files).toMatchObject([{ problem: { english: expect.stringContaining('scanned') } }])
+    expect(files).toMatchObject([{ problem: expect.stringContaining('scanned') }])
     expect(host.model.requests).toEqual([])
 
     const { text, run } = await rig.call('deepsearch', { topic: 'Leases', reference_paths: [scan] })

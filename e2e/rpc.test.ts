@@ -3,6 +3,7 @@
 import { PassThrough } from 'node:stream'
 import { expect, test, vi } from 'vitest'
 import { type Handlers, Peer, RpcError } from '../plugin/src/host/engine/rpc.ts'
+import { notice } from '../plugin/src/host/wording.ts'
 
 function connect(request: Handlers['request'] = () => {}) {
   const [input, output] = [new PassThrough(), new PassThrough()]
@@ -39,7 +40,7 @@ test("the other side's requests are answered, refused, withdrawn or outlived", a
   const signals: AbortSignal[] = []
   const { peer, sent, receive } = connect((method, params, signal) => {
     if (method === 'echo') return params
-    if (method === 'refuse') throw new RpcError('NOT_NOW', 'Later.')
+    if (method === 'refuse') throw new RpcError(notice('NoSuchTurn', { turn: 7 }))
     return new Promise(() => signals.push(signal))
   })
   for (const [id, method] of ['echo', 'refuse', 'wait', 'wait'].entries()) {
@@ -50,10 +51,16 @@ test("the other side's requests are answered, refused, withdrawn or outlived", a
     .poll(() => sent.toSorted((a, b) => a.id - b.id))
     .toMatchObject([
       { id: 0, result: { n: 1 } },
-      { id: 1, error: { message: 'Later.', data: { code: 'NOT_NOW' } } },
+      {
+        id: 1,
+        error: {
+          message: 'this conversation has no turn 7',
+          data: { code: 'INVALID_PARAMS', notice: { noticeCode: 'NoSuchTurn', turn: 7 } },
+        },
+      },
     ])
   expect(signals.map(({ aborted }) => aborted)).toEqual([true, false])
-  peer.close(new RpcError('ENGINE_STOPPED', 'Gone.'))
+  peer.close(new RpcError(notice('EngineWasStopped')))
   expect(signals[1]?.aborted).toBe(true)
 })
 

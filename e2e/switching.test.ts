@@ -68,7 +68,7 @@ const OURS = Object.fromEntries(Object.keys(THEIRS).map((name) => [name, 'fathom
 async function expectRoomForAll() {
   await expect
     .poll(() => host.json('/api/fathom/notices'))
-    .toEqual([{ kind: 'replaces', names: NAMES }])
+    .toEqual([{ kind: 'replaces', names: NAMES, text: expect.stringContaining(NAMES.join(', ')) }])
   expect(await providers()).toEqual({ ...THEIRS, deepsearch: null })
   await host.evaluate((ctx) => ctx.get('switchToolOn')())
   expect(await providers()).toEqual(THEIRS)

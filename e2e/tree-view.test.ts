@@ -174,7 +174,7 @@ describe('asking', () => {
     await trees.ask(branch, 'q-otherTab', 'continue')
     await view.item('Answer: a-otherTab').waitFor()
     await view.question.press('Enter')
-    await view.root.getByRole('alert').getByText('The tree has changed').waitFor()
+    await view.root.getByRole('alert').getByText('Only the latest answer').waitFor()
     await view.root.getByText('Turn 3 · a-otherTab').waitFor()
     await page.getByRole('tab', { name: 'Chat' }).click()
     await view.tab.click()

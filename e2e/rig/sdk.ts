@@ -16,7 +16,7 @@ export class SdkHost {
       stderr += chunk
     })
     this.exited = once(child, 'close').then(() =>
-      this.peer.close(new RpcError('EXITED', `The host exited: ${stderr}`)),
+      this.peer.close(new RpcError(`The host exited: ${stderr}`)),
     )
   }
 
