@@ -1,4 +1,4 @@
-//! The options that commands of several edges share.
+//! The options that the command line and the two servers share.
 
 use std::path::PathBuf;
 
@@ -9,7 +9,7 @@ use fathom_engine::history::{IndexEvent, OpenHistory};
 use fathom_history_search::{Mode, Paths};
 use fathom_semantic_search::Choice;
 
-use crate::terminal;
+use crate::terminal::{self, tr};
 
 /// The options that every command takes.
 #[derive(Args)]
@@ -30,7 +30,7 @@ pub struct Global {
 }
 
 impl Global {
-    /// The places that the options and the environment name.
+    /// The folders that the options and the environment name.
     pub fn paths(&self) -> Result<Paths> {
         let from_env =
             || std::env::var_os("DSH_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
@@ -39,8 +39,12 @@ impl Global {
             .clone()
             .or_else(from_env)
             .or_else(|| Some(std::env::home_dir()?.join(".dsh")));
-        let defaults =
-            Paths::new(std::path::absolute(home.context("you have no home folder; give --home")?)?);
+        let defaults = Paths::new(std::path::absolute(home.with_context(|| {
+            tr!(
+                "you have no home folder; give --home",
+                "找不到你的用户目录；请用 --home 指定 DSH 主目录"
+            )
+        })?)?);
         let or = |given: &Option<PathBuf>, default| {
             given.as_ref().map_or(Ok(default), std::path::absolute)
         };
@@ -55,16 +59,22 @@ impl Global {
     pub(crate) fn history(&self) -> Result<Paths> {
         let paths = self.paths()?;
         if self.sessions_dir.is_some() {
+            let path = paths.sessions.display();
             ensure!(
                 paths.sessions.is_dir(),
-                "--sessions-dir {} is not a folder",
-                paths.sessions.display()
+                tr!(
+                    "--sessions-dir {path} is not a folder",
+                    "--sessions-dir {path} 不是目录；请检查路径"
+                )
             );
         } else {
+            let path = paths.home.display();
             ensure!(
                 paths.home.is_dir(),
-                "there is no DSH home at {}; give --home or set DSH_HOME",
-                paths.home.display()
+                tr!(
+                    "there is no DSH home at {path}; give --home or set DSH_HOME",
+                    "{path} 不是 DSH 主目录；请用 --home 指定，或设置 DSH_HOME"
+                )
             );
         }
         Ok(paths)
@@ -105,13 +115,13 @@ pub struct HistoryOptions {
 }
 
 impl HistoryOptions {
-    /// Returns at once. `indexing` hears how far a long update of the index is.
+    /// Returns at once. `indexing` is called with the progress of a long update of the index.
     pub fn open(&self, paths: Paths, indexing: impl Fn(Progress) + Send + 'static) -> OpenHistory {
         let mode = if self.no_index { Mode::NoIndex } else { Mode::Watch };
         OpenHistory::new(paths, mode, self.semantic.choice(), move |event| match event {
             IndexEvent::Progress(progress) => indexing(progress),
             IndexEvent::Updated => {}
-            IndexEvent::NotSaved(notice) => terminal::warn(notice),
+            IndexEvent::NotSaved(notice) => terminal::warn_of(&notice),
         })
     }
 }

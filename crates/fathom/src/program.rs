@@ -1,4 +1,4 @@
-//! Reads the command line, and hands it to one of the three edges.
+//! Reads the command line, and runs a command, the JSON-RPC server or the MCP server.
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind, Write};
@@ -7,7 +7,9 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::cli::{audit, doctor, export, extract, import, index, read, research, search, tree};
+use crate::cli::{
+    audit, doctor, errors, export, extract, import, index, read, research, search, tree, usage,
+};
 use crate::options::{Global, HistoryOptions};
 use crate::{mcp, rpc, terminal};
 
@@ -60,7 +62,11 @@ enum Command {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let Cli { global, command } = Cli::parse_from(shield_exclusions(std::env::args_os()));
+    let Cli { global, command } = match Cli::try_parse_from(escape_exclusions(std::env::args_os()))
+    {
+        Ok(cli) => cli,
+        Err(error) => usage::exit(&error),
+    };
     let outcome = match command {
         Command::Search(args) => search::run(&global, &args),
         Command::Read(args) => read::run(&global, args),
@@ -86,19 +92,19 @@ pub fn main() -> ExitCode {
         {
             return ExitCode::SUCCESS;
         }
-        terminal::error(format_args!("{error:#}"));
+        terminal::error(errors::describe(&error));
         ExitCode::from(2)
     })
 }
 
 /// After `search`, `-word` belongs to the query. A leading space keeps clap from seeing options.
-fn shield_exclusions(args: impl Iterator<Item = OsString>) -> impl Iterator<Item = OsString> {
+fn escape_exclusions(args: impl Iterator<Item = OsString>) -> impl Iterator<Item = OsString> {
     args.scan(false, |is_search, arg| {
-        let shielded = arg.to_str().filter(|arg| {
+        let escaped = arg.to_str().filter(|arg| {
             *is_search && arg.starts_with('-') && !arg.starts_with("--") && *arg != "-h"
         });
         *is_search |= arg == "search";
-        Some(shielded.map(|arg| format!(" {arg}").into()).unwrap_or(arg))
+        Some(escaped.map(|arg| format!(" {arg}").into()).unwrap_or(arg))
     })
 }
 
@@ -107,4 +113,32 @@ fn completions(shell: clap_complete::Shell) -> Result<ExitCode> {
     clap_complete::generate(shell, &mut Cli::command(), "fathom", &mut script);
     io::stdout().write_all(&script)?;
     Ok(ExitCode::SUCCESS)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn help_texts(command: &clap::Command) -> Vec<String> {
+        let own = [command.get_about(), command.get_long_about(), command.get_after_help()];
+        let mut texts: Vec<_> = own.into_iter().flatten().map(ToString::to_string).collect();
+        for arg in command.get_arguments() {
+            let values = arg.get_possible_values();
+            let helps = values.iter().map(|value| value.get_help());
+            let helps = helps.chain([arg.get_help(), arg.get_long_help()]).flatten();
+            texts.extend(helps.map(ToString::to_string));
+            texts.extend(arg.get_help_heading().map(|heading| format!("{heading}:")));
+        }
+        texts.extend(command.get_subcommands().flat_map(help_texts));
+        texts
+    }
+
+    #[test]
+    fn every_help_text_has_a_translation() {
+        let mut command = Cli::command();
+        command.build();
+        let mut missing = help_texts(&command);
+        missing.retain(|text| !usage::chinese::HELP.iter().any(|(english, _)| english == text));
+        assert!(missing.is_empty(), "add these to cli/usage/chinese.rs: {missing:#?}");
+    }
 }

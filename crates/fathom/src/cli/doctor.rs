@@ -9,7 +9,7 @@ use fathom_history_search::{Health, IndexHealth, NEWEST_FORMAT, Paths, health};
 use serde_json::json;
 
 use crate::options::Global;
-use crate::terminal::{self, FAINT, STRONG};
+use crate::terminal::{self, FAINT, STRONG, tr};
 use fathom_engine::{PROTOCOL, VERSION};
 
 pub fn run(global: &Global) -> Result<ExitCode> {
@@ -41,21 +41,36 @@ pub fn run(global: &Global) -> Result<ExitCode> {
 fn render(paths: &Paths, health: &Health) -> Result<String> {
     let size = terminal::size(paths.index_bytes());
     let index = match &health.index {
-        IndexHealth::Current => format!("up to date, {size}"),
+        IndexHealth::Current => tr!("up to date, {size}", "已是最新，{size}"),
         IndexHealth::Missing => {
-            "not built yet; the next search builds it, as does `fathom index`".to_owned()
+            tr!(
+                "not built yet; the next search builds it, as does `fathom index`",
+                "尚未建立；下次搜索时会自动建立，也可以运行 `fathom index`"
+            )
         }
         IndexHealth::Behind { logs } => {
-            format!("{size}, {} behind; the next search catches up", terminal::count(*logs, "log"))
+            let logs = terminal::count(*logs, "log", "个日志");
+            tr!(
+                "{size}, {logs} behind; the next search catches up",
+                "{size}，有 {logs}尚未收录；下次搜索时会自动更新"
+            )
         }
         IndexHealth::Damaged { reason } => {
-            format!("damaged ({reason}); `fathom index` repairs it now, a search when it needs to")
+            tr!(
+                "damaged ({reason}); `fathom index` repairs it now, a search when it needs to",
+                "已损坏（详情见 --json）；运行 `fathom index` 可立即修复，搜索时也会按需修复"
+            )
         }
     };
     let logs = match health.logs {
-        0 => "none; if DSH keeps them elsewhere, give --home or --sessions-dir".to_owned(),
+        0 => tr!(
+            "none; if DSH keeps them elsewhere, give --home or --sessions-dir",
+            "无；如果 DSH 把日志存放在别处，请用 --home 或 --sessions-dir 指定"
+        ),
         logs => {
-            format!("{}, {}", terminal::count(logs, "session"), terminal::size(health.log_bytes))
+            let (sessions, size) =
+                (terminal::count(logs, "session", "个会话"), terminal::size(health.log_bytes));
+            tr!("{sessions}, {size}", "{sessions}，{size}")
         }
     };
     let platform = format!("{}-{}", std::env::consts::OS, std::env::consts::ARCH);
@@ -63,31 +78,38 @@ fn render(paths: &Paths, health: &Health) -> Result<String> {
     let mut out = String::new();
     for (name, value) in [
         (
-            "Fathom",
-            format!(
-                "{VERSION} on {platform}, protocol {PROTOCOL}, log formats v0 to v{NEWEST_FORMAT}"
+            "Fathom".to_owned(),
+            tr!(
+                "{VERSION} on {platform}, protocol {PROTOCOL}, log formats v0 to v{NEWEST_FORMAT}",
+                "{VERSION}（{platform}），协议 {PROTOCOL}，日志格式 v0 至 v{NEWEST_FORMAT}"
             ),
         ),
-        ("Home", show(&paths.home)),
-        ("Sessions", show(&paths.sessions)),
-        ("Data", show(&paths.data)),
-        ("Logs", logs),
-        ("Index", index),
+        (tr!("Home", "主目录"), show(&paths.home)),
+        (tr!("Sessions", "会话目录"), show(&paths.sessions)),
+        (tr!("Data", "数据目录"), show(&paths.data)),
+        (tr!("Logs", "日志"), logs),
+        (tr!("Index", "索引"), index),
         (
-            "Problems",
+            tr!("Problems", "问题"),
             if health.warnings.is_empty() {
-                "none".to_owned()
+                tr!("none", "无")
             } else {
                 health.warnings.len().to_string()
             },
         ),
     ] {
-        writeln!(out, "{STRONG}{name:<10}{STRONG:#}{}", terminal::line(value))?;
+        writeln!(out, "{STRONG}{}{STRONG:#}{}", terminal::fit(&name, 10), terminal::line(value))?;
     }
     for warning in &health.warnings {
-        let (path, message) =
-            (terminal::line(warning.path.display()), terminal::line(&warning.message));
-        writeln!(out, "\n{path}\n  {message}\n  {FAINT}{}{FAINT:#}", warning.advice)?;
+        let (path, message) = (
+            terminal::line(warning.path.display()),
+            terminal::line(terminal::text(&warning.message)),
+        );
+        writeln!(
+            out,
+            "\n{path}\n  {message}\n  {FAINT}{}{FAINT:#}",
+            terminal::text(&warning.advice)
+        )?;
     }
     Ok(out)
 }

@@ -11,7 +11,7 @@ use fathom_research::export::Format;
 use fathom_research::{Folder, Reader};
 
 use crate::options::Global;
-use crate::terminal;
+use crate::terminal::{self, tr};
 use fathom_engine::audit::folder_and_report;
 
 #[derive(clap::Args)]
@@ -56,15 +56,25 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
     let reader = Reader::open(Folder::open(dir)?)?;
     let export = reader.export(format, args.report.as_deref().or(report))?;
     if let Some(finding) = reader.audit()?.findings.first() {
-        terminal::warn(format_args!("the run does not pass its audit: {finding}"));
+        let finding = terminal::text(&finding.notice());
+        terminal::warn(tr!(
+            "the run does not pass its audit: {finding}",
+            "本次调研未通过审计：{finding}；运行 `fathom audit` 可查看详情"
+        ));
     }
     match args.output.as_deref().filter(|&path| path != "-") {
         Some(path) => {
             let purpose = if args.force { Purpose::Export } else { Purpose::NewExport };
             let written =
                 disk::write_atomic(path, purpose, |file| file.write_all(export.text.as_bytes()));
-            let advice = if path.is_file() && !args.force { " without --force" } else { "" };
-            written.with_context(|| format!("cannot write {}{advice}", path.display()))?;
+            let (needs_force, path) = (path.is_file() && !args.force, path.display());
+            written.with_context(|| match needs_force {
+                true => tr!(
+                    "cannot write {path} without --force",
+                    "无法写入 {path}（如需覆盖，请加上 --force）"
+                ),
+                false => tr!("cannot write {path}", "无法写入 {path}"),
+            })?;
         }
         None if global.json => terminal::print_json(&export)?,
         None if io::stdout().is_terminal() => terminal::print(&terminal::block(&export.text))?,
@@ -77,6 +87,9 @@ fn by_ending(output: Option<&Path>) -> Result<FormatArg> {
     let Some(ending) = output.and_then(Path::extension) else { return Ok(FormatArg::Markdown) };
     let ending = ending.to_string_lossy();
     FormatArg::from_str(&ending, true).ok().with_context(|| {
-        format!("no format ends in .{ending}; use .md, .html or .bib, or give --format")
+        tr!(
+            "no format ends in .{ending}; use .md, .html or .bib, or give --format",
+            "无法识别扩展名 .{ending}；请使用 .md、.html 或 .bib，或用 --format 指定格式"
+        )
     })
 }

@@ -13,7 +13,7 @@ use fathom_web::Guard;
 use serde::Serialize;
 
 use crate::options::Global;
-use crate::terminal;
+use crate::terminal::{self, tr};
 
 /// As long as a researcher's fetch may take by default.
 const FETCH_TIME: Duration = Duration::from_secs(90);
@@ -63,15 +63,20 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
     };
     let extracted = read.map_err(|problem| match problem {
         Problem::Web(fathom_web::Error::Private(ref host)) => {
-            anyhow::anyhow!("{problem}; to read it, add --allow-host {host}")
+            let problem = terminal::text(&problem.notice());
+            anyhow::anyhow!(tr!(
+                "{problem}; to read it, add --allow-host {host}",
+                "{problem}；如需读取，请加上 --allow-host {host}"
+            ))
         }
-        problem => anyhow::anyhow!("{problem}"),
+        problem => problem.notice().into(),
     });
-    let extracted = extracted.with_context(|| format!("{source} cannot be read"))?;
+    let extracted =
+        extracted.with_context(|| tr!("{source} cannot be read", "无法读取 {source}"))?;
 
     let Document { metadata, text, .. } = &extracted.document;
     if !metadata.scanned_pages.is_empty() {
-        terminal::warn(Problem::PartlyScanned(metadata.scanned_pages.clone()));
+        terminal::warn_of(&Problem::PartlyScanned(metadata.scanned_pages.clone()).notice());
     }
     match (global.json, io::stdout().is_terminal()) {
         (true, _) => terminal::print_json(&extracted)?,

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::semantic;
 use crate::options::Global;
-use crate::terminal;
+use crate::terminal::{self, tr};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,7 +37,7 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
     };
     let reply = history.search(&everything, &|| false)?;
     history.close();
-    reply.warnings.iter().for_each(terminal::warn);
+    reply.warnings.iter().for_each(|warning| terminal::warn_of(&warning.notice()));
     if let Ok(reason) = failures.try_recv() {
         bail!(reason);
     }
@@ -45,15 +45,18 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
         (reply.searched_sessions, reply.searched_messages, paths.index_bytes());
     let mut summary = json!({"sessions": sessions, "messages": messages, "runs": reply.searched_runs, "indexBytes": bytes, "warnings": reply.warnings});
     if !global.json {
-        let (sessions, messages) =
-            (terminal::count(sessions, "session"), terminal::count(messages, "message"));
+        let (sessions, messages) = (
+            terminal::count(sessions, "session", "个会话"),
+            terminal::count(messages, "message", "条消息"),
+        );
         let runs = match reply.searched_runs {
             0 => String::new(),
-            runs => format!(", {}", terminal::count(runs, "research run")),
+            runs => tr!(", ", "，") + &terminal::count(runs, "research run", "次调研"),
         };
         let (size, seconds) = (terminal::size(bytes), began.elapsed().as_secs_f32());
-        terminal::print(&format!(
-            "The index is up to date: {sessions}, {messages}{runs}, {size} ({seconds:.1} s).\n"
+        terminal::print(&tr!(
+            "The index is up to date: {sessions}, {messages}{runs}, {size} ({seconds:.1} s).\n",
+            "索引已是最新：{sessions}，{messages}{runs}，{size}（用时 {seconds:.1} 秒）。\n"
         ))?;
     }
     if let Some(choice) = args.meaning.choice() {
@@ -65,16 +68,17 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// It may take long, so it follows the logs meanwhile, with the index already saved.
+/// Embeds every message. That can take long, so the logs are watched for new messages meanwhile.
 fn embed(global: &Global, paths: Paths, choice: Choice) -> Result<Value> {
     let (began, vectors) = (Instant::now(), Semantic::new(&paths, choice));
-    let history = terminal::open_history(paths, Mode::Watch, terminal::warn);
+    let history = terminal::open_history(paths, Mode::Watch, |notice| terminal::warn_of(&notice));
     let Progress { done, total } = semantic::embed_all(&vectors, &history)?;
     let (model, bytes) = (vectors.model(), vectors.bytes());
     if !global.json {
         let (size, seconds) = (terminal::size(bytes), began.elapsed().as_secs_f32());
-        terminal::print(&format!(
-            "Search by meaning covers every message and title: {done} in all, {size} ({seconds:.1} s).\n"
+        terminal::print(&tr!(
+            "Search by meaning covers every message and title: {done} in all, {size} ({seconds:.1} s).\n",
+            "语义搜索已覆盖全部消息和标题：共 {done} 条，{size}（用时 {seconds:.1} 秒）。\n"
         ))?;
     }
     Ok(json!({"model": model, "done": done, "total": total, "vectorBytes": bytes}))

@@ -2,6 +2,7 @@
 
 pub mod audit;
 pub mod doctor;
+pub mod errors;
 pub mod export;
 pub mod extract;
 pub mod import;
@@ -12,6 +13,7 @@ mod results;
 pub mod search;
 mod semantic;
 pub mod tree;
+pub mod usage;
 
 use clap::ValueEnum;
 use fathom_history_search::Include;

@@ -9,7 +9,7 @@ use fathom_history_search::{Mode, ReadReply, ReadRequest};
 
 use super::{IncludeArg, results};
 use crate::options::Global;
-use crate::terminal::{self, FAINT, STRONG};
+use crate::terminal::{self, FAINT, STRONG, tr};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -59,17 +59,24 @@ pub fn run(global: &Global, args: Args) -> Result<ExitCode> {
         terminal::print(&render(&reply)?)?;
         if reply.messages.is_empty() {
             terminal::note(match request.query {
-                Some(_) => "No message has all those terms.",
-                None => "There are no messages here.",
+                Some(_) => tr!(
+                    "No message has all those terms.",
+                    "没有消息包含全部关键词；请减少或更换关键词。"
+                ),
+                None => tr!("There are no messages here.", "这里没有消息。"),
             });
         }
         if let Some(next) = reply.next {
             let offset =
                 if next.offset > 0 { format!(" --offset {}", next.offset) } else { String::new() };
-            terminal::note(format_args!("There is more: go on with --from {}{offset}", next.from));
+            let from = next.from;
+            terminal::note(tr!(
+                "There is more: go on with --from {from}{offset}",
+                "后面还有内容：用 --from {from}{offset} 继续阅读"
+            ));
         }
     }
-    reply.warnings.iter().for_each(terminal::warn);
+    reply.warnings.iter().for_each(|warning| terminal::warn_of(&warning.notice()));
     Ok(ExitCode::from(u8::from(request.query.is_some() && reply.messages.is_empty())))
 }
 
@@ -81,7 +88,8 @@ fn seq(text: &str) -> Result<u32, ParseIntError> {
 fn render(reply: &ReadReply) -> Result<String> {
     let info = &reply.session;
     let mut out = format!("{STRONG}{}{STRONG:#}\n", results::title(info));
-    let about = [Some(&*info.session_id), info.cwd.as_deref(), info.archived.then_some("archived")];
+    let archived = info.archived.then(|| tr!("archived", "已归档"));
+    let about = [Some(&*info.session_id), info.cwd.as_deref(), archived.as_deref()];
     writeln!(
         out,
         "{FAINT}{}{FAINT:#}",
@@ -90,7 +98,11 @@ fn render(reply: &ReadReply) -> Result<String> {
     for message in &reply.messages {
         let (name, tint) = results::role(message.role);
         let time = terminal::local_time(message.time, "%Y-%m-%d %H:%M");
-        let origin = if message.inherited { " · from the parent" } else { "" };
+        let origin = if message.inherited {
+            tr!(" · from the parent", " · 来自上级对话")
+        } else {
+            String::new()
+        };
         writeln!(out, "\n{tint}{name}{tint:#} {FAINT}#{} · {time}{origin}{FAINT:#}", message.seq)?;
         writeln!(out, "{}", terminal::block(message.text.trim_end()))?;
     }

@@ -3,19 +3,19 @@
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use fathom_history_search::{
-    Found, Kind, Role, RunHit, RunResult, SearchReply, SearchRequest, SessionInfo, SessionResult,
-    Utf16Range,
+    Found, Kind, Part, Role, RunHit, RunResult, SearchReply, SearchRequest, SessionInfo,
+    SessionResult, Utf16Range,
 };
 
-use crate::terminal::{self, FAINT, MATCH, STRONG};
-use fathom_engine::prose;
+use crate::terminal::{self, FAINT, MATCH, STRONG, tr};
 
 /// The columns before a snippet: an indent, the role, the `seq`.
-const GUTTER: usize = 2 + 9 + 7;
+const GUTTER: usize = 2 + LABEL_COLUMNS + 7;
+const LABEL_COLUMNS: usize = 9;
 const DATE: &str = "%Y-%m-%d";
 const DATE_COLUMNS: usize = 10;
 const PLACE_COLUMNS: usize = 20;
-/// Wider than this, the eye loses the way from a title to its date.
+/// In a wider heading, it is hard to see which date belongs to which title.
 const MAX_HEADING_COLUMNS: usize = 100;
 
 /// How wide a snippet may be in a terminal of `columns`, leaving room for `…` at both ends.
@@ -25,13 +25,14 @@ pub fn snippet_width(columns: usize) -> usize {
 
 pub fn print(request: &SearchRequest, reply: &SearchReply) -> Result<()> {
     for correction in &reply.corrections {
-        terminal::note(format_args!(
-            "{:?} occurs nowhere; searched for {:?}.",
-            correction.from, correction.to
+        let (from, to) = (&correction.from, &correction.to);
+        terminal::note(tr!(
+            "{from:?} occurs nowhere; searched for {to:?}.",
+            "没有找到“{from}”，以下是“{to}”的结果。"
         ));
     }
     if reply.partial && reply.corrections.is_empty() {
-        terminal::note(prose::inexact(reply));
+        terminal::note(partial_note(reply));
     }
     let columns = terminal::columns().unwrap_or(MAX_HEADING_COLUMNS).min(MAX_HEADING_COLUMNS);
     let describe = |found| match found {
@@ -40,26 +41,66 @@ pub fn print(request: &SearchRequest, reply: &SearchReply) -> Result<()> {
     };
     let listed = reply.in_order().into_iter().map(describe).collect::<Vec<_>>();
     terminal::print(&listed.join("\n"))?;
-    let searched = prose::searched(request, reply);
+    let searched = searched(request, reply);
     match &request.workspace {
         Some(workspace) if reply.searched_sessions == 0 && request.wants(Kind::Conversation) => {
-            terminal::note(format_args!("No session began in {workspace}."))
+            terminal::note(tr!(
+                "No session began in {workspace}.",
+                "没有在 {workspace} 中开始的会话；请检查 --workspace，或去掉它。"
+            ))
         }
         _ if listed.is_empty() => {
             let has_quotes = request.exact && request.query.contains('"');
-            let hint = if has_quotes { " In an exact search, quotes are plain text." } else { "" };
-            terminal::note(format_args!("Nothing found in {searched}.{hint}"))
+            let hint = match has_quotes {
+                true => tr!(
+                    " In an exact search, quotes are plain text.",
+                    "精确匹配时，引号会被当作普通字符。"
+                ),
+                false => tr!("", "试试减少或更换关键词。"),
+            };
+            terminal::note(tr!(
+                "Nothing found in {searched}.{hint}",
+                "在 {searched}中没有匹配的结果。{hint}"
+            ))
         }
         _ if reply.total > listed.len() => {
-            terminal::note(format_args!(
-                "{} of {} results shown; --limit shows more.",
-                listed.len(),
-                reply.total
+            let (shown, total) = (listed.len(), reply.total);
+            terminal::note(tr!(
+                "{shown} of {total} results shown; --limit shows more.",
+                "共 {total} 个结果，已显示 {shown} 个；用 --limit 可显示更多。"
             ));
         }
         _ => {}
     }
     Ok(())
+}
+
+/// How many sessions and runs passed the filters.
+fn searched(request: &SearchRequest, reply: &SearchReply) -> String {
+    let sessions = terminal::count(reply.searched_sessions, "session", "个会话");
+    let runs = terminal::count(reply.searched_runs, "research run", "次调研");
+    match (request.wants(Kind::Conversation), reply.searched_runs) {
+        (false, _) => runs,
+        (true, 0) => sessions,
+        (true, _) => tr!("{sessions} and {runs}", "{sessions}和 {runs}"),
+    }
+}
+
+/// The note above results that lack some of the terms.
+fn partial_note(reply: &SearchReply) -> String {
+    let messages = reply.results.iter().flat_map(|result| &result.hits).map(|hit| hit.by_meaning);
+    let passages = reply.research.iter().flat_map(|run| &run.hits).map(|hit| hit.by_meaning);
+    if messages.chain(passages).any(|by_meaning| by_meaning) {
+        tr!(
+            "No conversation has all the terms; these are the closest in meaning.",
+            "没有对话包含全部关键词，以下是语义最接近的结果。"
+        )
+    } else {
+        tr!(
+            "No conversation has all the terms; these are partial matches.",
+            "没有对话包含全部关键词，以下是最接近的结果。"
+        )
+    }
 }
 
 fn session(result: &SessionResult, lacks_terms: bool, columns: usize) -> String {
@@ -75,29 +116,32 @@ fn session(result: &SessionResult, lacks_terms: bool, columns: usize) -> String 
         out += &row(role(hit.role), &format!("#{}", hit.seq), &text);
     }
     let remarks = [
-        (lacks_terms, "partial match"),
-        (info.archived, "archived"),
-        (info.branch.is_some(), "branch"),
-        (info.subagent, "subagent"),
+        (lacks_terms, tr!("partial match", "部分匹配")),
+        (info.archived, tr!("archived", "已归档")),
+        (info.branch.is_some(), tr!("branch", "分支")),
+        (info.subagent, tr!("subagent", "子代理")),
     ];
     out + &footer(&info.session_id, result.hit_count.saturating_sub(result.hits.len()), &remarks)
 }
 
 fn run(result: &RunResult, lacks_terms: bool, columns: usize) -> String {
     let (title, marks) = (terminal::line(&result.title), &result.title_highlights);
-    let mut out = heading(&title, marks, "research", result.created_at, columns);
+    let mut out = heading(&title, marks, &tr!("research", "调研"), result.created_at, columns);
     for RunHit { passage, snippet: text, highlights, by_meaning, .. } in &result.hits {
-        // A round's report is named by its number, and the final one by nothing.
+        // A round's report is labelled with its number. The final report has no label.
         let round = passage.file.as_deref().and_then(|file| Some(file.split_once('-')?.0));
         let place = terminal::line(passage.evidence.as_deref().or(round).unwrap_or_default());
         let label = match passage.unverified {
-            true => ("doubtful", AnsiColor::Red.on_default()),
-            false => (prose::part_name(passage.part), AnsiColor::Yellow.on_default()),
+            true => (tr!("doubtful", "未证实"), AnsiColor::Red.on_default()),
+            false => (part_name(passage.part), AnsiColor::Yellow.on_default()),
         };
         out += &row(label, &place, &snippet(text, highlights, *by_meaning));
     }
-    let notice = result.notice.as_deref();
-    let remarks = [(lacks_terms, "partial match"), (notice.is_some(), notice.unwrap_or_default())];
+    let notice = result.notice.clone();
+    let remarks = [
+        (lacks_terms, tr!("partial match", "部分匹配")),
+        (notice.is_some(), notice.unwrap_or_default()),
+    ];
     let more = result.hit_count.saturating_sub(result.hits.len());
     out + &footer(&result.dir.to_string_lossy(), more, &remarks)
 }
@@ -110,8 +154,9 @@ fn heading(title: &str, marks: &[Utf16Range], place: &str, time: i64, columns: u
     format!("{title}  {tint}{place}{tint:#}  {FAINT}{date}{FAINT:#}\n")
 }
 
-fn row((name, tint): (&str, Style), place: &str, snippet: &str) -> String {
-    format!("  {tint}{name:<9}{tint:#}{FAINT}{place:>6}{FAINT:#} {snippet}\n")
+fn row((name, tint): (String, Style), place: &str, snippet: &str) -> String {
+    let name = terminal::fit(&name, LABEL_COLUMNS);
+    format!("  {tint}{name}{tint:#}{FAINT}{place:>6}{FAINT:#} {snippet}\n")
 }
 
 fn snippet(text: &str, marks: &[Utf16Range], by_meaning: bool) -> String {
@@ -119,29 +164,43 @@ fn snippet(text: &str, marks: &[Utf16Range], by_meaning: bool) -> String {
     if by_meaning { format!("{FAINT}≈{FAINT:#} {text}") } else { text }
 }
 
-/// What names the result, how many hits are not shown, and the remarks that hold.
-fn footer(name: &str, more: usize, remarks: &[(bool, &str)]) -> String {
-    let unshown = format!("{more} more");
-    let parts = [(true, name), (more > 0, &unshown)];
+/// The result's id or folder, how many hits are not shown, and the remarks that apply.
+fn footer(name: &str, more: usize, remarks: &[(bool, String)]) -> String {
+    let unshown = tr!("{more} more", "还有 {more} 条匹配");
+    let parts = [(true, name.to_owned()), (more > 0, unshown)];
     let parts = parts.iter().chain(remarks).filter(|(holds, _)| *holds);
     let parts: Vec<String> = parts.map(|(_, text)| terminal::line(text)).collect();
     format!("  {FAINT}{}{FAINT:#}\n", parts.join(" · "))
 }
 
 pub fn title(info: &SessionInfo) -> String {
-    terminal::line(info.title.as_deref().unwrap_or("(untitled)"))
+    info.title.as_ref().map_or_else(|| tr!("(untitled)", "（未命名对话）"), terminal::line)
 }
 
 /// A role's label, of nine columns at most, and its colour.
-pub fn role(role: Role) -> (&'static str, Style) {
+pub fn role(role: Role) -> (String, Style) {
     let (name, colour) = match role {
-        Role::User => ("user", AnsiColor::Green),
-        Role::Assistant => ("assistant", AnsiColor::Blue),
-        Role::ToolCall => ("call", AnsiColor::Cyan),
-        Role::ToolResult => ("result", AnsiColor::Cyan),
-        other => (other.name(), AnsiColor::Yellow),
+        Role::User => (tr!("user", "提问"), AnsiColor::Green),
+        Role::Assistant => (tr!("assistant", "回答"), AnsiColor::Blue),
+        Role::ToolCall => (tr!("call", "调用"), AnsiColor::Cyan),
+        Role::ToolResult => (tr!("result", "输出"), AnsiColor::Cyan),
+        Role::Title => (tr!("title", "标题"), AnsiColor::Yellow),
+        Role::Summary => (tr!("summary", "摘要"), AnsiColor::Yellow),
+        Role::Reasoning => (tr!("reasoning", "思考"), AnsiColor::Yellow),
+        Role::System => (tr!("system", "系统"), AnsiColor::Yellow),
+        Role::Injected => (tr!("injected", "上下文"), AnsiColor::Yellow),
     };
     (name, colour.on_default())
+}
+
+fn part_name(part: Part) -> String {
+    match part {
+        Part::Title => tr!("title", "标题"),
+        Part::Request => tr!("request", "提问"),
+        Part::Report => tr!("report", "报告"),
+        Part::Quote => tr!("quote", "引文"),
+        Part::Source => tr!("source", "来源"),
+    }
 }
 
 fn highlight(text: &str, ranges: &[Utf16Range], base: Style) -> String {

@@ -7,15 +7,16 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use clap::builder::RangedU64ValueParser;
+use fathom_base::{Language, Notice, say};
 use fathom_history_search::{HistorySearch, Include, Kind, Mode, Role, SearchRequest};
 use fathom_semantic_search::Semantic;
 use serde_json::json;
 
 use super::{IncludeArg, results, semantic};
 use crate::options::Global;
-use crate::terminal;
+use crate::terminal::{self, tr};
 
-/// The most that is held of one line of a batch. No query is nearly as long.
+/// The longest line of a batch that is kept in memory. It is far above the limit for a query.
 const MAX_LINE_BYTES: u64 = 1 << 20;
 
 #[derive(clap::Args)]
@@ -132,10 +133,16 @@ impl From<RoleArg> for Role {
 
 pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
     let mut request = args.request();
-    ensure!(args.batch || !request.query.is_empty(), "the query is empty");
+    ensure!(
+        args.batch || !request.query.is_empty(),
+        tr!("the query is empty", "搜索内容为空；请输入关键词")
+    );
     ensure!(
         request.session.is_none() || request.wants(Kind::Conversation),
-        "--session names a conversation, and --kind leaves conversations out"
+        tr!(
+            "--session names a conversation, and --kind leaves conversations out",
+            "--session 指定了一个对话，但 --kind 排除了对话；请去掉其中一个"
+        )
     );
     let mode = match (args.no_index, args.batch) {
         (true, _) => Mode::NoIndex,
@@ -143,12 +150,16 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
         (false, false) => Mode::Once,
     };
     let paths = global.history()?;
-    let mut history = terminal::open_history(paths.clone(), mode, terminal::warn);
+    let mut history =
+        terminal::open_history(paths.clone(), mode, |notice| terminal::warn_of(&notice));
     if let Some(choice) = args.meaning.choice() {
         ensure!(
             request.include == Include::Messages
                 && request.roles.iter().all(|role| role.is_conversation()),
-            "--semantic covers only questions, answers, titles and summaries"
+            tr!(
+                "--semantic covers only questions, answers, titles and summaries",
+                "--semantic 只能搜索提问、回答、标题和摘要；请去掉它，或调整 --role 和 --include"
+            )
         );
         history = semantic::attach(history, Semantic::new(&paths, choice))?;
     }
@@ -157,7 +168,7 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
     }
     if !global.json {
         request.snippet_width = terminal::columns().map(results::snippet_width);
-        // Found now, while the index is opening.
+        // The time zone is looked up now, while the index opens in the background.
         terminal::zone();
     }
     let reply = history.search(&request, &|| false)?;
@@ -166,10 +177,10 @@ pub fn run(global: &Global, args: &Args) -> Result<ExitCode> {
     } else {
         results::print(&request, &reply)?;
     }
-    reply.warnings.iter().for_each(terminal::warn);
+    reply.warnings.iter().for_each(|warning| terminal::warn_of(&warning.notice()));
     semantic::warn_of_gaps(reply.semantic.as_ref());
     history.close();
-    // Freeing it piece by piece would be a tenth of the run.
+    // Dropping the index would take a tenth of the command's time.
     std::mem::forget(history);
     Ok(ExitCode::from(u8::from(reply.is_empty())))
 }
@@ -186,22 +197,16 @@ fn batch(history: &HistorySearch, mut request: SearchRequest) -> Result<ExitCode
         let outcome = match str::from_utf8(&line).map(fathom_research::text::trim) {
             _ if line.len() as u64 == MAX_LINE_BYTES && line.last() != Some(&b'\n') => {
                 input.skip_until(b'\n')?;
-                Err((
-                    "QUERY_TOO_LONG".to_owned(),
-                    "a line has over 1 MiB; give one query a line".to_owned(),
-                ))
+                Err(BatchError::LineTooLong)
             }
             Ok("") => continue,
             Ok(query) => {
                 request.query = query.to_owned();
                 history
                     .search(&request, &|| false)
-                    .map_err(|error| (error.notice().code().to_owned(), error.to_string()))
+                    .map_err(|error| BatchError::Search(error.notice()))
             }
-            Err(_) => Err((
-                "NOT_UTF8".to_owned(),
-                "a query is not UTF-8; save the file in that encoding".to_owned(),
-            )),
+            Err(_) => Err(BatchError::NotUtf8),
         };
         match outcome {
             Ok(reply) => {
@@ -209,10 +214,10 @@ fn batch(history: &HistorySearch, mut request: SearchRequest) -> Result<ExitCode
                 terminal::print_json(&reply)?;
                 coverage = reply.semantic;
             }
-            Err((code, message)) => {
+            Err(error) => {
                 failed = true;
-                terminal::error(&message);
-                let error = json!({"code": code, "message": message});
+                terminal::error(error.text(terminal::language()));
+                let error = json!({"code": error.code(), "message": error.text(Language::English)});
                 terminal::print_json(
                     &json!({"results": [], "research": [], "partial": false, "warnings": [], "error": error}),
                 )?;
@@ -221,6 +226,39 @@ fn batch(history: &HistorySearch, mut request: SearchRequest) -> Result<ExitCode
     }
     semantic::warn_of_gaps(coverage.as_ref());
     Ok(ExitCode::from(if failed { 2 } else { u8::from(!found) }))
+}
+
+/// Why one line of a batch has no results.
+enum BatchError {
+    LineTooLong,
+    NotUtf8,
+    Search(Notice),
+}
+
+impl BatchError {
+    fn code(&self) -> &str {
+        match self {
+            Self::LineTooLong => "QUERY_TOO_LONG",
+            Self::NotUtf8 => "NOT_UTF8",
+            Self::Search(notice) => notice.code(),
+        }
+    }
+
+    fn text(&self, language: Language) -> String {
+        match self {
+            Self::LineTooLong => say!(
+                language,
+                "a line has over 1 MiB; give one query a line",
+                "有一行超过了 1 MiB；请每行只写一个查询"
+            ),
+            Self::NotUtf8 => say!(
+                language,
+                "a query is not UTF-8; save the file in that encoding",
+                "有一个查询不是 UTF-8 文本；请将文件另存为 UTF-8"
+            ),
+            Self::Search(notice) => notice.text(language),
+        }
+    }
 }
 
 impl Args {

@@ -8,7 +8,7 @@ use fathom_branches::{Branches, ExportRequest, TreeRequest};
 use fathom_history_search::{Mode, Paths, ReadRequest};
 
 use crate::options::Global;
-use crate::terminal;
+use crate::terminal::{self, tr};
 
 /// The options of `fathom tree`.
 #[derive(clap::Args)]
@@ -38,10 +38,10 @@ pub fn run(global: &Global, args: Args) -> Result<ExitCode> {
     if global.json {
         terminal::print_json(&tree)?;
     } else {
-        let request = ExportRequest { session, path: args.path, ..Default::default() };
+        let request = ExportRequest { session, path: args.path, language: tr!("en", "zh") };
         terminal::print(&terminal::block(&tree.markdown(&request)?))?;
     }
-    tree.warnings.iter().for_each(terminal::warn);
+    tree.warnings.iter().for_each(terminal::warn_of);
     Ok(ExitCode::SUCCESS)
 }
 

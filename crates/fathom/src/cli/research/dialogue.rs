@@ -7,12 +7,12 @@ use std::thread;
 use fathom_research::host::{Answer, Question};
 use fathom_research::{Folder, RunState};
 
-use crate::terminal;
+use crate::terminal::{self, tr};
 
 pub struct Dialogue {
     typed: Receiver<String>,
     asking: Vec<Question>,
-    /// The journal's length when `asking` was put, which tells one plan from the same plan again.
+    /// The journal's length when `asking` was shown, so that a plan offered twice is shown twice.
     asked_at: u64,
     answers: Vec<Answer>,
 }
@@ -28,13 +28,14 @@ impl Dialogue {
         Self { typed, asking: Vec::new(), asked_at: 0, answers: Vec::new() }
     }
 
-    /// Shows any new question, and passes on what was typed. `aside` makes room to print.
-    pub fn update(&mut self, folder: &Folder, state: &RunState, aside: impl Fn(&dyn Fn())) {
+    /// Shows any new question, and passes on what was typed. `suspend` hides the live
+    /// progress lines while its argument prints.
+    pub fn update(&mut self, folder: &Folder, state: &RunState, suspend: impl Fn(&dyn Fn())) {
         let is_answered = self.answers.len() == self.asking.len();
         if state.asking != self.asking || (is_answered && state.entries != self.asked_at) {
             (self.asking, self.asked_at) = (state.asking.clone(), state.entries);
             self.answers.clear();
-            self.asking.first().into_iter().for_each(|first| aside(&|| show(first)));
+            self.asking.first().into_iter().for_each(|first| suspend(&|| show(first)));
         }
         while let Ok(line) = self.typed.try_recv() {
             let passed = match self.asking.get(self.answers.len()) {
@@ -42,7 +43,7 @@ impl Dialogue {
                     self.answers.push(question.answered_by(&line));
                     match self.asking.get(self.answers.len()) {
                         Some(next) => {
-                            aside(&|| show(next));
+                            suspend(&|| show(next));
                             Ok(())
                         }
                         None => folder.answer(self.answers.clone()).inspect_err(|_| {
@@ -53,7 +54,7 @@ impl Dialogue {
                 None if line.trim().is_empty() => Ok(()),
                 None => folder.steer(&line),
             };
-            passed.unwrap_or_else(|error| aside(&|| terminal::warn(&error)));
+            passed.unwrap_or_else(|error| suspend(&|| terminal::warn_of(&error.notice())));
         }
     }
 }
@@ -65,6 +66,14 @@ fn show(question: &Question) {
     for (option, number) in question.options.iter().zip(1..) {
         text += &format!("  {number}) {}\n", option.label);
     }
-    let enter = if question.approve.is_some() { "to start" } else { "to leave it open" };
-    eprintln!("{}Type a number or your own words, or just Enter {enter}.", terminal::block(&text));
+    let enter = if question.approve.is_some() {
+        tr!("to start", "开始调研")
+    } else {
+        tr!("to leave it open", "跳过")
+    };
+    let prompt = tr!(
+        "Type a number or your own words, or just Enter {enter}.",
+        "请输入编号或你的回答，也可以直接按回车{enter}。"
+    );
+    eprintln!("{}{prompt}", terminal::block(&text));
 }

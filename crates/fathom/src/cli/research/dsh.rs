@@ -1,4 +1,4 @@
-//! The user's `dsh`, started for one job. Models, keys and the web are all the host's.
+//! The user's `dsh`, started for one job. It provides the models, the keys and web search.
 
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
@@ -10,18 +10,19 @@ use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
 use super::POLL;
+use crate::terminal::tr;
 use fathom_engine::job::{self, JobHandle, Started};
 
 const PLUGIN: &str = "dsh-fathom";
 const WEB: &str = "@deepseek-ai/dsh-web-app";
 const HEADLESS: &str = "@deepseek-ai/dsh-headless";
-/// Keeps a headless host from wanting a prompt, and from leaving when it has answered one.
+/// Keeps a headless host from requiring a prompt, and from exiting when it has answered one.
 const NO_PROMPT: &str =
     "- {id: headless-startup, disabled: true}\n- {id: headless-runner, disabled: true}\n";
 /// The profiles that are tried when none is named. The first has the settings made on the page.
 const PREFERRED: [&str; 3] = ["web", "headless", "sdk"];
 const START_TIME: Duration = Duration::from_secs(120);
-/// How long the host gets to save its sessions and leave.
+/// How long the host gets to save its sessions and exit.
 const EXIT_TIME: Duration = Duration::from_secs(15);
 /// The lines of the host's output that explain its failure.
 const LAST_LINES: usize = 6;
@@ -39,9 +40,9 @@ pub struct Options {
     dsh: PathBuf,
 }
 
-/// A host at work on a job.
+/// A running `dsh` process and its job.
 pub struct Dsh {
-    /// Taken away to tell the engine to stop.
+    /// Dropping it tells the engine to stop.
     handle: Option<JobHandle>,
     child: Child,
     output: fs::File,
@@ -53,7 +54,11 @@ impl Dsh {
         let (profile, bundles) = choose_profile(home, options.profile.as_deref())?;
         // On Windows, npm installs `dsh.cmd`, which only a search with PATHEXT finds.
         let program = which::which(&options.dsh).with_context(|| {
-            format!("cannot find {}; put it on the PATH or give --dsh", options.dsh.display())
+            let dsh = options.dsh.display();
+            tr!(
+                "cannot find {dsh}; put it on the PATH or give --dsh",
+                "找不到 {dsh}；请把它加入 PATH，或用 --dsh 指定"
+            )
         })?;
         let mut command = Command::new(&program);
         command.args(["--profile", &profile]);
@@ -65,10 +70,11 @@ impl Dsh {
             command.args(["--port", "0", "--no-open"]);
         }
         let output = tempfile::tempfile()?;
-        // A host that serves its standard input leaves when that ends, so it is kept open.
+        // A host that serves its standard input exits when that ends, so it is kept open.
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(output.try_clone()?);
         let child = command.env("DSH_HOME", home).env(job::VARIABLE, handle.path()).spawn();
-        let child = child.with_context(|| format!("cannot start {}", program.display()))?;
+        let program = program.display();
+        let child = child.with_context(|| tr!("cannot start {program}", "无法启动 {program}"))?;
         Ok(Self { handle: Some(handle), child, output, profile })
     }
 
@@ -76,7 +82,7 @@ impl Dsh {
         &self.profile
     }
 
-    /// Waits until the engine has taken the job up.
+    /// Waits until the engine has started the job.
     pub fn started(&mut self) -> Result<Started> {
         let began = Instant::now();
         loop {
@@ -87,31 +93,41 @@ impl Dsh {
             ended?;
             if began.elapsed() > START_TIME {
                 self.child.kill()?;
-                let (profile, said) = (self.profile.clone(), self.last_words()?);
-                bail!("Fathom did not start in the profile {profile} within two minutes{said}");
+                let (profile, output) = (self.profile.clone(), self.output_tail()?);
+                bail!(tr!(
+                    "Fathom did not start in the profile {profile} within two minutes{output}",
+                    "Fathom 未能在两分钟内于配置 {profile} 中启动（可运行 `dsh --profile {profile}` 排查）{output}"
+                ));
             }
             thread::sleep(POLL);
         }
     }
 
-    /// The job's result, once there is one. It fails if the job did, or the host has gone.
+    /// The job's result, once there is one. It fails if the job did, or the host has exited.
     pub fn ended(&mut self) -> Result<Option<Value>> {
         let exit = self.child.try_wait()?;
         match (self.handle.as_ref().and_then(JobHandle::ended), exit) {
-            (Some(ended), _) => ended.map(Some).map_err(anyhow::Error::msg),
-            (None, Some(status)) => bail!("dsh stopped ({status}){}", self.last_words()?),
+            (Some(ended), _) => ended.map(Some).map_err(Into::into),
+            (None, Some(status)) => {
+                let output = self.output_tail()?;
+                let status = match status.code() {
+                    Some(code) => tr!("{status}", "退出码 {code}"),
+                    None => tr!("{status}", "被信号终止"),
+                };
+                bail!(tr!("dsh stopped ({status}){output}", "dsh 已退出（{status}）{output}"))
+            }
             (None, None) => Ok(None),
         }
     }
 
-    fn last_words(&mut self) -> io::Result<String> {
+    fn output_tail(&mut self) -> io::Result<String> {
         let mut output = Vec::new();
         self.output.rewind()?;
         self.output.read_to_end(&mut output)?;
         let output = String::from_utf8_lossy(&output);
         let lines: Vec<_> = output.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
         let last = lines[lines.len().saturating_sub(LAST_LINES)..].join(" ");
-        Ok(if last.is_empty() { last } else { format!(": {last}") })
+        Ok(if last.is_empty() { last } else { tr!(": {last}", "：{last}") })
     }
 }
 
@@ -122,7 +138,7 @@ impl Drop for Dsh {
         while matches!(self.child.try_wait(), Ok(None)) && began.elapsed() < EXIT_TIME {
             thread::sleep(POLL);
         }
-        // Both fail only if it has already gone.
+        // Both fail only if it has already exited.
         let _ = self.child.kill().and_then(|()| self.child.wait());
     }
 }
@@ -141,13 +157,20 @@ fn choose_profile(home: &Path, wanted: Option<&str>) -> Result<(String, Vec<Stri
     let names: Vec<_> = profiles.iter().map(|(name, _)| name.as_str()).collect();
     match wanted {
         Some(wanted) if !names.is_empty() => {
-            bail!("the profile {wanted} does not have Fathom; these do: {}", names.join(", "))
+            let names = names.join(&tr!(", ", "、"));
+            bail!(tr!(
+                "the profile {wanted} does not have Fathom; these do: {names}",
+                "配置 {wanted} 没有安装 Fathom；请改用已安装的配置：{names}"
+            ))
         }
-        _ => bail!(
-            "research runs in DSH, and no profile in {} has Fathom; run `cargo xtask install` in \
-             its checkout, or add its package with `dsh plugin --profile {} add FILE.tgz`",
-            home.display(),
-            wanted.unwrap_or("web")
-        ),
+        _ => {
+            let (home, profile) = (home.display(), wanted.unwrap_or("web"));
+            bail!(tr!(
+                "research runs in DSH, and no profile in {home} has Fathom; run `cargo xtask install` in \
+                 its checkout, or add its package with `dsh plugin --profile {profile} add FILE.tgz`",
+                "调研需要在 DSH 中运行，但 {home} 中没有任何配置安装了 Fathom；请在它的源码目录中运行 \
+                 `cargo xtask install`，或用 `dsh plugin --profile {profile} add FILE.tgz` 添加安装包"
+            ))
+        }
     }
 }

@@ -1,5 +1,5 @@
-//! `fathom research`: runs research through the user's `dsh`, or looks after a run that is held
-//! by any engine.
+//! `fathom research`: runs research through the user's `dsh`, or follows, steers or aborts a run
+//! in any engine.
 
 mod dialogue;
 mod dsh;
@@ -12,7 +12,8 @@ use std::process::ExitCode;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
+use fathom_base::Notice;
 use fathom_research::tools::ToolValue;
 use fathom_research::{Filter, Folder, Kind, Library, Request, Settings, Status};
 use serde_json::{Map, json};
@@ -21,7 +22,7 @@ use self::dialogue::Dialogue;
 use self::dsh::Dsh;
 use self::progress::Progress;
 use crate::options::Global;
-use crate::terminal;
+use crate::terminal::{self, tr};
 use fathom_engine::job::{JobHandle, JobKind};
 
 const POLL: Duration = Duration::from_millis(50);
@@ -97,7 +98,7 @@ struct BriefArgs {
     /// A file of questions, one a line
     #[arg(long, value_name = "FILE")]
     questions: Option<PathBuf>,
-    /// A text file or folder to read and cite; may be repeated
+    /// A PDF, Office or text file, or a folder of them, to read and cite; may be repeated
     #[arg(long, value_name = "PATH")]
     reference: Vec<String>,
     /// Also read the reference files that the settings name
@@ -127,9 +128,9 @@ pub fn run(global: &Global, args: Args) -> Result<ExitCode> {
     let (paths, action) = (global.paths()?, args.action);
     let attended = args.interactive.unwrap_or_else(|| io::stdin().is_terminal());
     let work = if let Some(dir) = &action.resume {
-        JobKind::Resume(idle(dir, false)?)
+        JobKind::Resume(check_startable(dir, false)?)
     } else if let Some(dir) = &action.extend {
-        JobKind::Extend(idle(dir, true)?, args.note)
+        JobKind::Extend(check_startable(dir, true)?, args.note)
     } else if let Some(file) = &action.judge {
         let json = read(file, MAX_CLAIMS_MIB).with_context(|| file.display().to_string())?;
         let cases = serde_json::from_str(json.trim_start_matches('\u{feff}'));
@@ -149,24 +150,37 @@ pub fn run(global: &Global, args: Args) -> Result<ExitCode> {
 
     let mut dsh =
         Dsh::start(&args.host, &paths.home, JobHandle::new(work, &paths.data, attended)?)?;
-    terminal::note(format_args!("Starting dsh with the profile {}", dsh.profile()));
+    let profile = dsh.profile();
+    terminal::note(tr!("Starting dsh with the profile {profile}", "正在以配置 {profile} 启动 dsh"));
     let Some(dir) = dsh.started()?.dir else {
         terminal::print_json(&poll(|| dsh.ended())?)?;
         return Ok(ExitCode::SUCCESS);
     };
     let folder = Folder::open(&dir)?;
-    terminal::note(format_args!("Run: {}", dir.display()));
-    let ended = watch(&folder, attended, || dsh.ended())
-        .with_context(|| format!("the run broke off; go on with --resume {}", dir.display()))?;
-    conclude(global, &serde_json::from_value(ended)?)
+    let dir = dir.display();
+    terminal::note(tr!("Run: {dir}", "调研目录：{dir}"));
+    let ended = watch(&folder, attended, || dsh.ended()).with_context(|| {
+        tr!(
+            "the run broke off; go on with --resume {dir}",
+            "调研已中断（可用 --resume {dir} 继续）"
+        )
+    })?;
+    print_outcome(global, &folder, &serde_json::from_value(ended)?)
 }
 
-/// The text of a file, or of a pipe, which has no size to ask for.
+/// Reads a file or a pipe. A pipe's size is unknown, so the limit is applied while reading.
 fn read(file: &Path, max_mib: u64) -> Result<String> {
     let mut bytes = Vec::new();
     File::open(file)?.take((max_mib << 20) + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() as u64 <= max_mib << 20, "the list may be {max_mib} MiB at most");
-    String::from_utf8(bytes).context("this is not UTF-8 text")
+    ensure!(
+        bytes.len() as u64 <= max_mib << 20,
+        tr!("the list may be {max_mib} MiB at most", "列表不能超过 {max_mib} MiB；请缩短后重试")
+    );
+    String::from_utf8(bytes).with_context(not_utf8)
+}
+
+fn not_utf8() -> String {
+    tr!("this is not UTF-8 text", "它不是 UTF-8 文本；请另存为 UTF-8")
 }
 
 impl BriefArgs {
@@ -174,8 +188,13 @@ impl BriefArgs {
         if let Some(file) = &self.questions {
             let name = || format!("--questions {}", file.display());
             let list = read(file, MAX_QUESTIONS_MIB).with_context(name)?;
-            ensure!(!list.contains('\0'), "{}: this is not UTF-8 text", name());
-            ensure!(list.contains(char::is_alphanumeric), "{}: it has no questions", name());
+            if list.contains('\0') {
+                return Err(anyhow!(not_utf8()).context(name()));
+            }
+            if !list.contains(char::is_alphanumeric) {
+                let problem = tr!("it has no questions", "文件中没有问题；请每行写一个");
+                return Err(anyhow!(problem).context(name()));
+            }
             self.question.push(list);
         }
         let off = |off: bool| off.then_some(false);
@@ -202,13 +221,11 @@ impl BriefArgs {
     }
 }
 
-/// Refuses a run that cannot be taken up, before a host is started for it.
-fn idle(dir: &Path, to_extend: bool) -> Result<PathBuf> {
+/// Refuses a run that cannot be resumed or extended, before a host is started for it.
+fn check_startable(dir: &Path, to_extend: bool) -> Result<PathBuf> {
     let folder = Folder::open(dir)?;
     if folder.is_held() {
-        return Err(
-            fathom_base::Notice::RunHeld { path: folder.path().display().to_string() }.into()
-        );
+        return Err(Notice::RunHeld { path: folder.path().display().to_string() }.into());
     }
     let state = folder.state()?;
     if to_extend { state.check_extensible() } else { state.check_resumable() }?;
@@ -235,7 +252,7 @@ fn watch<T>(
         let ended = ended();
         progress.update()?;
         if let Some(dialogue) = &mut dialogue {
-            dialogue.update(folder, &progress.state, |print| progress.aside(print));
+            dialogue.update(folder, &progress.state, |print| progress.suspend(print));
         }
         ended
     })
@@ -244,19 +261,25 @@ fn watch<T>(
 fn follow(global: &Global, folder: &Folder, attended: bool) -> Result<ExitCode> {
     watch(folder, attended, || Ok((!folder.is_held()).then_some(())))?;
     let settings = Settings::new(&Map::new(), &global.paths()?.data)?;
-    conclude(global, &ToolValue::new(folder, &folder.state()?, &settings))
+    print_outcome(global, folder, &ToolValue::new(folder, &folder.state()?, &settings))
 }
 
 fn abort(folder: &Folder) -> Result<ExitCode> {
     folder.abort()?;
     let began = Instant::now();
     poll(|| {
-        ensure!(began.elapsed() < ABORT_TIME, "the engine that holds the run does not answer");
+        ensure!(
+            began.elapsed() < ABORT_TIME,
+            tr!(
+                "the engine that holds the run does not answer",
+                "运行这次调研的引擎没有响应；请重启它所在的 DSH"
+            )
+        );
         Ok((!folder.is_held()).then_some(ExitCode::SUCCESS))
     })
 }
 
-fn conclude(global: &Global, value: &ToolValue) -> Result<ExitCode> {
+fn print_outcome(global: &Global, folder: &Folder, value: &ToolValue) -> Result<ExitCode> {
     if global.json {
         terminal::print_json(value)?;
     } else {
@@ -270,25 +293,39 @@ fn conclude(global: &Global, value: &ToolValue) -> Result<ExitCode> {
     let Some((error, dir)) = value.error.as_ref().zip(value.run_dir.as_ref()) else {
         return Ok(ExitCode::SUCCESS);
     };
-    terminal::error(format_args!("{error}; go on with --resume {}", dir.display()));
+    let (error, dir) = (terminal::text(&notice_behind(error, folder)), dir.display());
+    terminal::error(tr!("{error}; go on with --resume {dir}", "{error}；可用 --resume {dir} 继续"));
     Ok(ExitCode::from(2))
+}
+
+/// A run's result has its error as an English sentence. This finds the notice that it came from.
+fn notice_behind(error: &str, folder: &Folder) -> Notice {
+    let recorded = folder.state().ok().and_then(|state| state.error);
+    let mut candidates =
+        recorded.into_iter().chain([Notice::RunAborted {}, Notice::RunInterrupted {}]);
+    candidates.find(|notice| notice.to_string() == error).unwrap_or_else(|| Notice::quoting(error))
 }
 
 fn list(global: &Global, data_dir: &Path) -> Result<ExitCode> {
     let settings = Settings::new(&Map::new(), data_dir)?;
     let history = Library::new(data_dir).history(&settings.paths, &Filter::default(), usize::MAX);
-    history.unreadable.iter().for_each(terminal::warn);
+    history.unreadable.iter().for_each(terminal::warn_of);
     if global.json {
         terminal::print_json(&json!({"runs": history.runs}))?;
     } else {
         for run in &history.runs {
             let time = terminal::local_time(run.created_at as i64, "%Y-%m-%d %H:%M");
             let status = match run.status {
-                Status::Running if run.asking => "asking".to_owned(),
-                status => format!("{status:?}").to_lowercase(),
+                Status::Running if run.asking => tr!("asking", "等待回答"),
+                Status::Running => tr!("running", "进行中"),
+                Status::Finished => tr!("finished", "已完成"),
+                Status::Failed => tr!("failed", "失败"),
+                Status::Aborted => tr!("aborted", "已中止"),
+                Status::Interrupted => tr!("interrupted", "已中断"),
             };
             terminal::print(&format!(
-                "{time}  {status:11}  {}\n",
+                "{time}  {}  {}\n",
+                terminal::fit(&status, 11),
                 terminal::line(run.dir.display())
             ))?;
         }

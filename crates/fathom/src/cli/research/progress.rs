@@ -10,9 +10,9 @@ use fathom_research::{
 };
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
-use crate::terminal::{self, count};
+use crate::terminal::{self, count, tr};
 
-/// Lines that stay for what is done and, in a terminal, lines that change for what is going on.
+/// Prints a line for each event. In a terminal it also redraws live lines for the work under way.
 pub struct Progress {
     follower: Follower,
     pub state: RunState,
@@ -20,7 +20,7 @@ pub struct Progress {
 }
 
 impl Progress {
-    /// Starts at the beginning of the run's latest period.
+    /// Starts at the point where the run was last started, resumed or extended.
     pub fn new(folder: &Folder) -> Result<Self> {
         let mut follower = folder.follow();
         let entries = follower.poll()?;
@@ -32,17 +32,17 @@ impl Progress {
         let style = ProgressStyle::with_template("{msg}").expect("the template is valid");
         let mut progress =
             Self { follower, state, live: ProgressBar::no_length().with_style(style) };
-        recent.iter().for_each(|entry| progress.take_in(entry));
+        recent.iter().for_each(|entry| progress.apply(entry));
         Ok(progress)
     }
 
     /// Shows what has happened since the last call.
     pub fn update(&mut self) -> Result<()> {
-        self.follower.poll()?.iter().for_each(|entry| self.take_in(entry));
+        self.follower.poll()?.iter().for_each(|entry| self.apply(entry));
         if io::stderr().is_terminal() {
-            // While a question is open, the cursor is the user's.
+            // Redrawing while a question is open would overwrite what the user types.
             self.live.set_message(if self.state.asking.is_empty() {
-                self.now()
+                self.live_lines()
             } else {
                 "".into()
             });
@@ -50,23 +50,29 @@ impl Progress {
         Ok(())
     }
 
-    /// Prints something above the lines that change.
-    pub fn aside(&self, print: impl FnOnce()) {
+    /// Prints something above the live lines.
+    pub fn suspend(&self, print: impl FnOnce()) {
         self.live.suspend(print);
     }
 
-    fn take_in(&mut self, entry: &Entry) {
+    fn apply(&mut self, entry: &Entry) {
         self.state.apply(entry);
         match &entry.event {
-            Event::Warning { text } => self.aside(|| terminal::warn(text)),
-            Event::Unread { files } => self.aside(|| {
+            Event::Warning { text } => self.suspend(|| terminal::warn_of(text)),
+            Event::Unread { files } => self.suspend(|| {
                 for file in files {
-                    terminal::warn(format_args!("{} cannot be read: {}", file.path, file.reason));
+                    let (path, reason) = (&file.path, terminal::text(&file.reason));
+                    terminal::warn(tr!(
+                        "{path} cannot be read: {reason}",
+                        "无法读取 {path}：{reason}"
+                    ));
                 }
             }),
             event => {
                 for line in self.lines(event) {
-                    self.aside(|| terminal::note(format_args!("{} {line}", clock(self.state.ms))));
+                    self.suspend(|| {
+                        terminal::note(format_args!("{} {line}", clock(self.state.ms)))
+                    });
                 }
             }
         }
@@ -76,19 +82,25 @@ impl Progress {
         let state = &self.state;
         match event {
             Event::Opened { models, .. } => {
-                vec![format!("Models: {} and {}", models.strong.model, models.fast.model)]
+                let (strong, fast) = (&models.strong.model, &models.fast.model);
+                vec![tr!("Models: {strong} and {fast}", "模型：{strong} 和 {fast}")]
             }
             Event::Started { step } if step.part == 0 => {
-                doing(step.name).map(String::from).into_iter().collect()
+                step_started(step.name).into_iter().collect()
             }
             Event::Finished { step, outcome } => self.results(*step, outcome),
-            Event::Failed { step, error } => vec![format!("{} failed: {error}", step.name)],
-            Event::Fetched { url, problem: Some(reason), .. } => {
-                vec![format!("Could not read {url}: {}", reason)]
+            Event::Failed { step, error } => {
+                let (step, error) = (step_name(step.name), terminal::text(error));
+                vec![tr!("{step} failed: {error}", "{step}失败：{error}")]
             }
-            Event::Note { text } => vec![format!("Noted: {text}")],
+            Event::Fetched { url, problem: Some(reason), .. } => {
+                let reason = terminal::text(reason);
+                vec![tr!("Could not read {url}: {reason}", "无法读取 {url}：{reason}")]
+            }
+            Event::Note { text } => vec![tr!("Noted: {text}", "已收到引导：{text}")],
             Event::Ended { .. } => {
-                vec![format!("Spent {} tokens", HumanCount(state.usage.counted()))]
+                let tokens = HumanCount(state.usage.counted());
+                vec![tr!("Spent {tokens} tokens", "共消耗 {tokens} token")]
             }
             _ => Vec::new(),
         }
@@ -101,28 +113,41 @@ impl Progress {
             Outcome::Assigned(assigned) if step.name == StepName::Split => {
                 let asked = assigned.iter().filter(|(name, _)| *name != StepName::Read);
                 let heading = match (step.round, state.round_cap) {
-                    (round, cap) if round == cap => format!("Round {round} of {cap}"),
-                    (round, cap) => format!("Round {round} of at most {cap}"),
+                    (round, cap) if round == cap => {
+                        tr!("Round {round} of {cap}", "第 {round} 轮，共 {cap} 轮")
+                    }
+                    (round, cap) => {
+                        tr!("Round {round} of at most {cap}", "第 {round} 轮，最多 {cap} 轮")
+                    }
                 };
                 let listed = asked.map(|(_, question)| format!("  {question}"));
                 return [heading].into_iter().chain(listed).collect();
             }
             Outcome::Researched { .. } => state.assignment(step).map(|done| {
                 let subject = match step.name {
-                    StepName::Read => "your own material",
-                    _ => &done.question,
+                    StepName::Read => tr!("your own material", "你的参考资料"),
+                    _ => done.question.clone(),
                 };
-                format!("Found {}: {subject}", count(done.evidence.len(), "quote"))
+                let quotes = count(done.evidence.len(), "quote", "条引文");
+                tr!("Found {quotes}: {subject}", "找到 {quotes}：{subject}")
             }),
             Outcome::Curated(dropped) if !dropped.is_empty() => {
-                Some(format!("Left out {}", count(dropped.len(), "weak source")))
+                let sources = count(dropped.len(), "weak source", "个低质量来源");
+                Some(tr!("Left out {sources}", "已剔除 {sources}"))
             }
             Outcome::Assessed { gaps, .. } => {
-                return gaps.iter().map(|gap| format!("Still open: {}", gap.question)).collect();
+                let questions = gaps.iter().map(|gap| &gap.question);
+                return questions
+                    .map(|open| tr!("Still open: {open}", "未决问题：{open}"))
+                    .collect();
             }
-            Outcome::Published(report) => Some(format!("Wrote {}", report.file)),
+            Outcome::Published(report) => {
+                let file = &report.file;
+                Some(tr!("Wrote {file}", "已写入 {file}"))
+            }
             Outcome::Audited(audit) if audit.findings.is_empty() => {
-                Some(format!("The audit proved {}", count(audit.citations, "citation")))
+                let citations = count(audit.citations, "citation", "条引用");
+                Some(tr!("The audit proved {citations}", "审计通过，已核验 {citations}"))
             }
             _ => None,
         };
@@ -130,7 +155,7 @@ impl Progress {
     }
 
     /// What each researcher is reading, and the budget.
-    fn now(&self) -> String {
+    fn live_lines(&self) -> String {
         let state = &self.state;
         let width = terminal_size::terminal_size().map_or(80, |(width, _)| usize::from(width.0));
         let assignments = state.rounds.last().into_iter().flat_map(|round| &round.assignments);
@@ -138,14 +163,19 @@ impl Progress {
         let mut lines: Vec<String> = busy
             .map(|busy| {
                 let target = busy.activity.as_ref().map_or(&busy.question, |now| &now.target);
-                format!("  {:>9} | {target}", count(busy.evidence.len(), "quote"))
+                let quotes = count(busy.evidence.len(), "quote", "条引文");
+                format!("  {} | {target}", terminal::align_right(&quotes, 9))
             })
             .collect();
         let (spent, time) = (HumanCount(state.usage.counted()), clock(state.elapsed()));
-        let tokens = state.limits.map(|limits| format!(" of {}", HumanCount(limits.tokens)));
-        let limit = state.ms_limit.map(|limit| format!(" of {}", clock(limit).trim()));
+        let of = tr!("of", "/");
+        let tokens = state.limits.map(|limits| format!(" {of} {}", HumanCount(limits.tokens)));
+        let limit = state.ms_limit.map(|limit| format!(" {of} {}", clock(limit).trim()));
         let (tokens, limit) = (tokens.unwrap_or_default(), limit.unwrap_or_default());
-        lines.push(format!("{time}{limit}, {spent}{tokens} tokens"));
+        lines.push(tr!(
+            "{time}{limit}, {spent}{tokens} tokens",
+            "{time}{limit}，{spent}{tokens} token"
+        ));
         let fit = |line: &String| terminal::fit(&terminal::line(line), width.saturating_sub(1));
         lines.iter().map(fit).collect::<Vec<_>>().join("\n")
     }
@@ -160,30 +190,67 @@ impl Drop for Progress {
 fn already_known(known: &Known) -> Vec<String> {
     let mut lines = Vec::new();
     for run in &known.runs {
-        let (fresh, stale) = (count(run.fresh, "quote"), run.stale);
-        lines.push(format!("Already known from {}: {}", run.day(), run.title));
+        let (fresh, stale) = (count(run.fresh, "quote", "条引文"), run.stale);
+        let (day, title, dir) = (run.day(), &run.title, run.dir.display());
+        lines.push(tr!("Already known from {day}: {title}", "已有发现（{day}）：{title}"));
         lines.extend(run.findings.iter().map(|finding| format!("  {finding}")));
-        lines.push(format!("  {fresh} can be cited again, {stale} too old: {}", run.dir.display()));
+        lines.push(tr!(
+            "  {fresh} can be cited again, {stale} too old: {dir}",
+            "  {fresh}可再次引用，{stale} 条已过期：{dir}"
+        ));
     }
     if let passages @ 1.. = known.conversations.len() {
-        lines.push(format!("Using {} of your past conversations", count(passages, "passage")));
+        let passages = count(passages, "passage", "段内容");
+        lines.push(tr!(
+            "Using {passages} of your past conversations",
+            "将使用你历史会话中的 {passages}"
+        ));
     }
     lines
 }
 
-fn doing(step: StepName) -> Option<&'static str> {
+fn step_started(step: StepName) -> Option<String> {
     Some(match step {
-        StepName::Clarify => "Reading the topic",
-        StepName::Plan => "Planning",
-        StepName::Gaps => "Looking for gaps",
-        StepName::Write => "Writing the round's report",
-        StepName::Synthesise => "Writing the final report",
-        StepName::Verify => "Verifying claims",
-        StepName::Triage => "Looking for evidence on the claims that failed",
-        StepName::Revise => "Revising",
-        StepName::Review => "Reviewing",
+        StepName::Clarify => tr!("Reading the topic", "正在理解主题"),
+        StepName::Plan => tr!("Planning", "正在制定计划"),
+        StepName::Gaps => tr!("Looking for gaps", "正在查找缺口"),
+        StepName::Write => tr!("Writing the round's report", "正在撰写本轮报告"),
+        StepName::Synthesise => tr!("Writing the final report", "正在撰写最终报告"),
+        StepName::Verify => tr!("Verifying claims", "正在核验论断"),
+        StepName::Triage => {
+            tr!("Looking for evidence on the claims that failed", "正在为未通过核验的论断补查证据")
+        }
+        StepName::Revise => tr!("Revising", "正在修订"),
+        StepName::Review => tr!("Reviewing", "正在评审"),
         _ => return None,
     })
+}
+
+fn step_name(step: StepName) -> String {
+    let chinese = match step {
+        StepName::Recall => "查找已有发现",
+        StepName::Clarify => "理解主题",
+        StepName::Ask => "提问",
+        StepName::Plan => "制定计划",
+        StepName::Approve => "确认计划",
+        StepName::Split => "分配子问题",
+        StepName::Investigate => "检索",
+        StepName::Read => "读取参考资料",
+        StepName::Curate => "筛选来源",
+        StepName::Gaps => "查找缺口",
+        StepName::Write => "撰写本轮报告",
+        StepName::Decide => "判断是否继续",
+        StepName::Synthesise => "撰写最终报告",
+        StepName::Verify => "核验论断",
+        StepName::Triage => "分配补查任务",
+        StepName::Backfill => "补查",
+        StepName::Revise => "修订",
+        StepName::Recheck => "复核",
+        StepName::Publish => "生成报告",
+        StepName::Audit => "审计",
+        StepName::Review => "评审",
+    };
+    tr!("{step}", "{chinese}")
 }
 
 fn clock(ms: u64) -> String {
