@@ -137,6 +137,7 @@ export class Sandbox {
       DSH_AGENTS_HOME: join(user, '.agents'),
       FATHOM_DSH: provided('DSH'),
       DSH_TELEMETRY_DISABLED: '1',
+      LC_MESSAGES: 'C',
       ...(apiKey ? { ...ONLINE, DEEPSEEK_API_KEY: apiKey } : this.services.env()),
       ...env,
     }

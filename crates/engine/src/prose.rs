@@ -91,7 +91,7 @@ fn uncovered(coverage: &Coverage) -> Option<String> {
 }
 
 /// How many sessions and runs passed the filters.
-pub fn searched(request: &SearchRequest, reply: &SearchReply) -> String {
+fn searched(request: &SearchRequest, reply: &SearchReply) -> String {
     let (sessions, runs) =
         (count(reply.searched_sessions, "session"), count(reply.searched_runs, "research run"));
     match (request.wants(Kind::Conversation), reply.searched_runs) {
@@ -126,8 +126,8 @@ fn run(result: &RunResult) -> Vec<String> {
     lines
 }
 
-/// What a kind of text in a run is called, in nine columns at most.
-pub fn part_name(part: Part) -> &'static str {
+/// What a kind of text in a run is called.
+fn part_name(part: Part) -> &'static str {
     match part {
         Part::Title => "title",
         Part::Request => "request",
@@ -138,7 +138,7 @@ pub fn part_name(part: Part) -> &'static str {
 }
 
 /// What to say of results that lack some of the terms.
-pub fn inexact(reply: &SearchReply) -> &'static str {
+fn inexact(reply: &SearchReply) -> &'static str {
     let messages = reply.results.iter().flat_map(|result| &result.hits).map(|hit| hit.by_meaning);
     let passages = reply.research.iter().flat_map(|run| &run.hits).map(|hit| hit.by_meaning);
     if messages.chain(passages).any(|by_meaning| by_meaning) {

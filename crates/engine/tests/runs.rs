@@ -210,7 +210,7 @@ fn a_report_is_not_found_again_in_its_lead_but_what_was_asked_afterwards_is() {
     assert_eq!(home.lines(&only(Kind::Conversation, exact("sonar"))).len(), 4);
     let by = |role| home.lines(&SearchRequest { roles: vec![role], ..exact("sonar") });
     assert_eq!(by(Role::User), ["lead-1: Which sonar was it?"]);
-    assert_eq!(by(Role::Assistant), ["lead-1: [Sonar] recorded no collision [E5]."]);
+    assert_eq!(by(Role::Assistant), ["lead-1: Sonar recorded no collision [E5]."]);
 }
 
 #[test]

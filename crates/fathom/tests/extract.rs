@@ -9,6 +9,7 @@ use tiny_http::{Header, Response, Server};
 /// The exit status, standard output and standard error. No proxy is set but those in `env`.
 fn extract(args: &[&str], env: &[(&str, &str)]) -> (i32, String, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_fathom"));
+    command.env("LC_ALL", "C");
     for name in ["http_proxy", "all_proxy", "no_proxy"] {
         command.env_remove(name).env_remove(name.to_uppercase());
     }

@@ -34,6 +34,7 @@ impl Home {
 
     fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_fathom"));
+        command.env("LC_ALL", "C");
         command.args(args).env("DSH_HOME", self.0.path()).env("TZ", "UTC");
         command.env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
         command

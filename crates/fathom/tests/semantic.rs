@@ -17,6 +17,7 @@ fn home() -> TempDir {
 /// The exit status, standard output and standard error.
 fn fathom(home: &TempDir, args: &[&str]) -> (i32, String, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_fathom"));
+    command.env("LC_ALL", "C");
     command.env("DSH_HOME", home.path()).env("HF_HUB_CACHE", home.path().join("hub"));
     let output = command.env("HF_HUB_OFFLINE", "1").args(args).output().unwrap();
     let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());

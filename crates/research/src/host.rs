@@ -394,6 +394,9 @@ pub struct Failure {
     pub message: String,
     /// The provider's HTTP status.
     pub status: Option<u16>,
+    /// The same as `message`, where the plugin and not the host has found the failure.
+    #[ts(skip)]
+    pub notice: Option<Box<Notice>>,
 }
 
 impl Failure {
@@ -409,12 +412,15 @@ impl Failure {
 
     /// A failure with no HTTP status.
     pub fn new(code: &str, message: impl Into<String>) -> Self {
-        Self { code: code.to_owned(), message: message.into(), status: None }
+        Self { code: code.to_owned(), message: message.into(), status: None, notice: None }
     }
 
     /// What the user is told.
     pub fn notice(&self) -> Notice {
-        let Self { code, message, status } = self.clone();
+        let Self { code, message, status, notice } = self.clone();
+        if let Some(notice) = notice {
+            return *notice;
+        }
         match status {
             _ if code == Self::SEARCH => Notice::EverySearchFailed { detail: message },
             Some(status) => Notice::HostHttpFailure { message, code, status },

@@ -178,7 +178,7 @@ pub struct ToolValue {
 }
 
 impl ToolValue {
-    /// The reply to a call that started no run.
+    /// The reply to a call that started no run. The page knows it, and a run's reply, by its first words.
     pub fn refused(error: &Error) -> Self {
         let text = format!("The research did not start: {error}");
         Self { error: Some(error.to_string()), text, ..Self::default() }

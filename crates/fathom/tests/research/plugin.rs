@@ -31,6 +31,7 @@ pub struct Script {
 
 pub fn fathom(home: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_fathom"));
+    command.env("LC_ALL", "C");
     command.arg("--home").arg(home).env("HOME", home).env_remove("XDG_CONFIG_HOME");
     command
 }

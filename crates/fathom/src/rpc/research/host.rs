@@ -85,7 +85,11 @@ impl RpcHost {
         withdrawn: Withdrawn,
     ) -> Result<R, Failure> {
         let reply = self.peer.request(method, params, withdrawn);
-        reply.map_err(|notice| Failure::new(notice.code(), notice.to_string()))
+        reply.map_err(|notice| {
+            let failure = Failure::new(notice.code(), notice.to_string());
+            let is_ours = !matches!(notice, Notice::FromHost { .. });
+            Failure { notice: is_ours.then(|| notice.into()), ..failure }
+        })
     }
 }
 
