@@ -21,17 +21,26 @@ pub enum Flush {
     Later,
 }
 
-/// Appends `records` to the log, creating it if need be. On failure the log stays as it was.
+/// Creates the log, unless it exists.
+pub fn create(path: &Path) -> io::Result<()> {
+    if disk::open_or_create(path)?.metadata()?.len() == 0 { disk::sync_name(path) } else { Ok(()) }
+}
+
+/// Appends `records` to a log that exists. On failure the log stays as it was.
 pub fn append(path: &Path, records: &[impl Serialize], flush: Flush) -> io::Result<()> {
     let lines = lines(records)?;
-    let mut file = disk::open_or_create(path)?;
+    let mut file = File::options().read(true).write(true).open(path)?;
     let end = mend_tail(&mut file)?;
     let written = file.write_all(&lines);
     let written =
         written.and_then(|()| if flush == Flush::Now { file.sync_data() } else { Ok(()) });
     // If this fails too, the next append drops the torn line.
-    written.inspect_err(|_| drop(file.set_len(end)))?;
-    if end == 0 && flush == Flush::Now { disk::sync_name(path) } else { Ok(()) }
+    written.inspect_err(|_| drop(file.set_len(end)))
+}
+
+/// Waits for the disk. Unlike [`Flush::Now`], a failure takes back no line that a reader may have seen.
+pub fn flush(path: &Path) -> io::Result<()> {
+    File::options().write(true).open(path)?.sync_data()
 }
 
 /// `records` as the lines of a log.

@@ -94,3 +94,16 @@ fn a_chinese_sentence_leaves_out_no_argument() {
         assert!(english.is_subset(&chinese), "{}", template.name);
     }
 }
+
+#[test]
+fn a_notice_of_a_later_version_is_shown_by_its_name() {
+    let later: Notice = serde_json::from_value(json!({"noticeCode": "Later", "n": 1})).unwrap();
+    assert_eq!(later.to_string(), "Later");
+}
+
+#[test]
+fn a_log_that_has_gone_is_not_begun_again() {
+    let dir = tempfile::tempdir().unwrap();
+    let error = jsonl::append(&dir.path().join("log"), &[1], Flush::Now).unwrap_err();
+    assert_eq!(error.kind(), io::ErrorKind::NotFound);
+}

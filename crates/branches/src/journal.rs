@@ -77,6 +77,7 @@ impl Journal {
         }
         let entry = |change| Entry { version: VERSION, change };
         let entries: Vec<_> = decide(&trees)?.into_iter().map(entry).collect();
+        jsonl::create(&self.path).map_err(failed)?;
         jsonl::append(&self.path, &entries, Flush::Now).map_err(failed)
     }
 

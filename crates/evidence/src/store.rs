@@ -63,6 +63,8 @@ impl Store {
         let sources = run_dir.join(SOURCES_DIR);
         fathom_base::disk::create_folders(&sources).map_err(Error::io(&sources))?;
         let store = Store::read(run_dir)?;
+        let path = run_dir.join(EVIDENCE_FILE);
+        jsonl::create(&path).map_err(Error::io(&path))?;
         store.append(&[])?;
         Ok(store)
     }

@@ -33,7 +33,8 @@ fn finished() -> TempDir {
 /// The exit status, and all that was printed.
 fn audit(cwd: &Path, args: &[&str]) -> (i32, String) {
     let mut fathom = Command::new(env!("CARGO_BIN_EXE_fathom"));
-    let output = fathom.current_dir(cwd).arg("audit").args(args).output().unwrap();
+    let output =
+        fathom.env("LC_ALL", "C").current_dir(cwd).arg("audit").args(args).output().unwrap();
     let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
     (output.status.code().unwrap(), printed.replace('\\', "/"))
 }

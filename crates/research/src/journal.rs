@@ -387,7 +387,7 @@ impl Journal {
     /// Opens or creates the journal in `dir`, and returns what it holds.
     pub fn open(dir: &Path) -> Result<(Self, Vec<Entry>)> {
         let path = dir.join(FILE);
-        fathom_base::disk::open_or_create(&path).map_err(Error::io(&path))?;
+        jsonl::create(&path).map_err(Error::io(&path))?;
         let entries = Follower::new(dir).poll()?;
         let next_index = entries.last().map_or(0, |entry| entry.index + 1);
         Ok((Self { path, next_index }, entries))
@@ -405,9 +405,12 @@ impl Journal {
                 | Event::Ended { .. }
         );
         let entry = Entry { index: self.next_index, time: now(), event };
-        let flush = if durable { Flush::Now } else { Flush::Later };
-        jsonl::append(&self.path, &[&entry], flush).map_err(Error::io(&self.path))?;
+
+        jsonl::append(&self.path, &[&entry], Flush::Later).map_err(Error::io(&self.path))?;
         self.next_index += 1;
+        if durable {
+            jsonl::flush(&self.path).map_err(Error::io(&self.path))?;
+        }
         Ok(entry)
     }
 }

@@ -85,7 +85,7 @@ export const catalogue = {
   TurnCutShort: {"code":"HOST_ERROR","en":"The model's turn ended: {kind}.","status":502,"zh":"模型未完成回答就结束了（{kind}）。"},
   CannotSaveSettings: {"code":"HOST_ERROR","en":"This profile cannot save settings.","status":502,"zh":"当前配置无法保存设置。"},
   BadReply: {"code":"BAD_REPLY","en":"the host's reply to {method} cannot be read: {detail}","status":502,"zh":"无法解析宿主对 {method} 的回复（{detail}）"},
-  ModelFailed: {"code":"MODEL_FAILED","en":"{message}","status":502,"zh":"模型调用失败（{message}）"},
+  ModelFailed: {"code":"MODEL_FAILED","en":"{message}","status":502,"zh":"{message}"},
   EveryFetchFailed: {"code":"NOTHING_READ","en":"every fetch failed ({count}): {causes}","status":502,"zh":"{count} 次抓取全部失败：{causes}"},
   TooManyRequests: {"code":"BUSY","en":"{limit} requests are already running; try again shortly","status":503,"zh":"已有 {limit} 个请求在处理；请稍后再试"},
   TooManyRuns: {"code":"BUSY","en":"{limit} runs are going on already; wait for one to end, or abort one","status":503,"zh":"已有 {limit} 个调研在进行；请等其中一个结束，或中止一个"},

@@ -221,7 +221,7 @@ catalogue! {
             "无法解析宿主对 {method} 的回复（{detail}）"
     }
     MODEL_FAILED 502 {
-        ModelFailed { message: String } "{message}" "模型调用失败（{message}）"
+        ModelFailed { message: String } "{message}" "{message}"
     }
     NOTHING_READ 502 {
         EveryFetchFailed { count: usize, causes: Vec<Notice> }

@@ -51,6 +51,13 @@ macro_rules! catalogue {
             /// See [`Notice::quoting`]. Runs of format 1 stored all their notices like this.
             #[serde(untagged)]
             Quoted(String),
+            /// One that a later Fathom has stored.
+            #[serde(untagged)]
+            Unknown {
+                /// Its name, which is all that can be shown.
+                #[serde(rename = "noticeCode")]
+                name: String,
+            },
         }
 
         /// Every entry.
@@ -69,14 +76,14 @@ macro_rules! catalogue {
                         $(let $argument = Argument::text($argument, language);)*
                         crate::say!(language, $english, $chinese)
                     })*)*
-                    Self::Quoted(words) => words.clone(),
+                    Self::Quoted(words) | Self::Unknown { name: words } => words.clone(),
                 }
             }
 
             pub(super) fn template(&self) -> Option<&'static Template> {
                 let name = match self {
                     $($(Self::$name { .. } => stringify!($name),)*)*
-                    Self::Quoted(_) => return None,
+                    Self::Quoted(_) | Self::Unknown { .. } => return None,
                 };
                 TEMPLATES.iter().find(|template| template.name == name)
             }

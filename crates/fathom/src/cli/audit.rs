@@ -34,7 +34,11 @@ fn describe(outcome: &Outcome) -> String {
     let lines = outcome.lines(terminal::language());
     let styled = lines.iter().enumerate().map(|(at, (label, sentence))| {
         let style = if at + 1 == lines.len() && !outcome.passed { MATCH } else { STRONG };
-        format!("{style}{label}:{style:#} {sentence}\n")
+        fathom_base::say!(
+            terminal::language(),
+            "{style}{label}:{style:#} {sentence}\n",
+            "{style}{label}：{style:#}{sentence}\n"
+        )
     });
     styled.collect()
 }

@@ -132,6 +132,7 @@ pub fn read_file(
     } else if about.is_dir() {
         // A folder is listed as a file only when it cannot be opened.
         fs::read_dir(path)?;
+        return Err(std::io::Error::from(std::io::ErrorKind::IsADirectory).into());
     }
     if !about.is_file() {
         return Err(Problem::NotAFile);
