@@ -1,29 +1,18 @@
 //! Research runs among the results. The run is the example, on a turbine at Saltmere.
 
+#[expect(dead_code, reason = "these tests need only a part of it")]
+#[path = "../../history-search/tests/history/home.rs"]
+mod home;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use fathom_history_search::{
-    Error, Found, HistorySearch, Kind, Mode, Part, Paths, Role, SearchReply, SearchRequest,
-};
+use fathom_engine::history::open;
+use fathom_history_search::{Found, Kind, Mode, Part, Role, SearchReply, SearchRequest};
 use fathom_testlog::Log;
 use serde_json::{Value, json};
 
-const NOTHING: [&str; 0] = [];
-
-struct Home {
-    paths: Paths,
-    _folder: tempfile::TempDir,
-}
-
-fn ranked(query: &str) -> SearchRequest {
-    let all = Some(1000);
-    SearchRequest { query: query.to_owned(), limit: all, per_session: all, ..Default::default() }
-}
-
-fn exact(query: &str) -> SearchRequest {
-    SearchRequest { exact: true, ..ranked(query) }
-}
+use self::home::{Home, NOTHING, exact, ranked};
 
 const DAY_MS: i64 = 86_400_000;
 
@@ -40,55 +29,6 @@ fn copy(from: &Path, to: &Path) {
 }
 
 impl Home {
-    fn of(logs: &[&Log]) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        for log in logs {
-            log.save(folder.path()).unwrap();
-        }
-        Self { paths: Paths::new(folder.path().to_owned()), _folder: folder }
-    }
-
-    /// One session for each text, which is its only question. The ids are `a`, `b` and so on.
-    fn saying(texts: &[&str]) -> Self {
-        let home = Self::of(&[]);
-        for (id, text) in ('a'..).zip(texts) {
-            Log::new(&id.to_string()).begin().user("user", text).end().save(home.path()).unwrap();
-        }
-        home
-    }
-
-    fn path(&self) -> &Path {
-        &self.paths.home
-    }
-
-    fn open(&self, mode: Mode) -> HistorySearch {
-        fathom_engine::history::open(self.paths.clone(), mode, drop)
-    }
-
-    /// Answers as a new process would, and checks that an exact search needs no index for it.
-    fn try_search(&self, request: &SearchRequest) -> Result<SearchReply, Error> {
-        let reply = self.open(Mode::Once).search(request, &|| false)?;
-        if request.exact {
-            assert_eq!(reply, self.open(Mode::NoIndex).search(request, &|| false)?, "{request:?}");
-        }
-        Ok(reply)
-    }
-
-    fn search(&self, request: &SearchRequest) -> SearchReply {
-        self.try_search(request).unwrap()
-    }
-
-    /// One line for each hit in a session.
-    fn lines(&self, request: &SearchRequest) -> Vec<String> {
-        let lines = self.search(request).results.into_iter().flat_map(|found| {
-            found
-                .hits
-                .into_iter()
-                .map(move |hit| format!("{}: {}", found.session.session_id, hit.snippet))
-        });
-        lines.collect()
-    }
-
     fn add_run(&self, dir: &str) -> PathBuf {
         let dir = self.paths.data.join(dir);
         copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/research-run"), &dir);
@@ -206,11 +146,11 @@ fn a_report_is_not_found_again_in_its_lead_but_what_was_asked_afterwards_is() {
         entries.iter_mut().for_each(|entry| entry["time"] = (ended - DAY_MS).into());
         entries.last_mut().unwrap()["time"] = ended.into();
     });
-    assert_eq!(home.lines(&exact("sonar")), ["lead-1: Which sonar was it?"]);
+    assert_eq!(home.lines(&exact("sonar")), ["lead-1: Which [sonar] was it?"]);
     assert_eq!(home.lines(&only(Kind::Conversation, exact("sonar"))).len(), 4);
     let by = |role| home.lines(&SearchRequest { roles: vec![role], ..exact("sonar") });
-    assert_eq!(by(Role::User), ["lead-1: Which sonar was it?"]);
-    assert_eq!(by(Role::Assistant), ["lead-1: Sonar recorded no collision [E5]."]);
+    assert_eq!(by(Role::User), ["lead-1: Which [sonar] was it?"]);
+    assert_eq!(by(Role::Assistant), ["lead-1: [Sonar] recorded no collision [E5]."]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod faults;
 mod fixtures;
+mod home;
 mod index;
 mod properties;
 mod queries;
@@ -9,90 +10,10 @@ mod reading;
 
 mod scope;
 
-use std::path::Path;
+use fathom_history_search::{Event, HistorySearch, Mode, Paths};
 
-use fathom_history_search::{Error, HistorySearch, Hit, Mode, Paths, SearchReply, SearchRequest};
-use fathom_testlog::Log;
-use tempfile::TempDir;
+use self::home::*;
 
-/// A scratch home.
-struct Home {
-    paths: Paths,
-    _folder: TempDir,
+fn open(paths: Paths, mode: Mode, observer: fn(Event)) -> HistorySearch {
+    HistorySearch::open(paths, mode, observer)
 }
-
-impl Home {
-    fn of(logs: &[&Log]) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        for log in logs {
-            log.save(folder.path()).unwrap();
-        }
-        Self { paths: Paths::new(folder.path().to_owned()), _folder: folder }
-    }
-
-    /// One session for each text, which is its only question. The ids are `a`, `b` and so on.
-    fn saying(texts: &[&str]) -> Self {
-        let home = Self::of(&[]);
-        for (id, text) in ('a'..).zip(texts) {
-            Log::new(&id.to_string()).begin().user("user", text).end().save(home.path()).unwrap();
-        }
-        home
-    }
-
-    fn path(&self) -> &Path {
-        &self.paths.home
-    }
-
-    fn open(&self, mode: Mode) -> HistorySearch {
-        HistorySearch::open(self.paths.clone(), mode, drop)
-    }
-
-    /// Answers as a new process would, and checks that an exact search needs no index for it.
-    fn try_search(&self, request: &SearchRequest) -> Result<SearchReply, Error> {
-        let reply = self.open(Mode::Once).search(request, &|| false)?;
-        if request.exact {
-            assert_eq!(reply, self.open(Mode::NoIndex).search(request, &|| false)?, "{request:?}");
-        }
-        Ok(reply)
-    }
-
-    fn search(&self, request: &SearchRequest) -> SearchReply {
-        self.try_search(request).unwrap()
-    }
-
-    fn lines(&self, request: &SearchRequest) -> Vec<String> {
-        lines(&self.search(request))
-    }
-
-    fn ids(&self, request: &SearchRequest) -> Vec<String> {
-        self.search(request).results.into_iter().map(|result| result.session.session_id).collect()
-    }
-}
-
-fn ranked(query: &str) -> SearchRequest {
-    let all = Some(1000);
-    SearchRequest { query: query.to_owned(), limit: all, per_session: all, ..Default::default() }
-}
-
-fn exact(query: &str) -> SearchRequest {
-    SearchRequest { exact: true, ..ranked(query) }
-}
-
-/// One line for each hit: `session: snippet with [highlights]`.
-fn lines(reply: &SearchReply) -> Vec<String> {
-    let sessions = reply.results.iter().map(|result| (&result.session.session_id, &result.hits));
-    sessions
-        .flat_map(|(id, hits)| hits.iter().map(move |hit| format!("{id}: {}", marked(hit))))
-        .collect()
-}
-
-fn marked(hit: &Hit) -> String {
-    let mut units: Vec<u16> = hit.snippet.encode_utf16().collect();
-    for range in hit.highlights.iter().rev() {
-        units.insert(range.1, b']'.into());
-        units.insert(range.0, b'['.into());
-    }
-    String::from_utf16(&units).expect("highlights lie between characters")
-}
-
-const NOTHING: [&str; 0] = [];

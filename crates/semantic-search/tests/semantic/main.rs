@@ -1,10 +1,11 @@
 //! Search by meaning, with the tiny model of `fixtures/models`. It knows a few words in English and
 //! Chinese, which proves the machinery; `cargo xtask eval --semantic` measures quality.
 
+#[path = "../../../embed/tests/embed/fixtures.rs"]
+mod fixtures;
 mod search;
 mod vectors;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,30 +14,7 @@ use fathom_semantic_search::{Choice, Semantic};
 use fathom_testlog::Log;
 use tempfile::TempDir;
 
-fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/models").join(name)
-}
-
-/// A copy of the tiny model in which `edit` has changed one file.
-fn altered_model(file: &str, edit: impl FnOnce(Vec<u8>) -> Vec<u8>) -> TempDir {
-    let dir = tempfile::tempdir().unwrap();
-    fs::create_dir(dir.path().join("1_Pooling")).unwrap();
-    let files = "config.json modules.json sentence_bert_config.json 1_Pooling/config.json tokenizer.json model.safetensors";
-    for name in files.split(' ') {
-        fs::write(dir.path().join(name), fs::read(fixture("tiny").join(name)).unwrap()).unwrap();
-    }
-    let path = dir.path().join(file);
-    fs::write(&path, edit(fs::read(&path).unwrap())).unwrap();
-    dir
-}
-
-fn replacing(from: &str, to: &str) -> impl FnOnce(Vec<u8>) -> Vec<u8> {
-    move |bytes| {
-        let text = String::from_utf8(bytes).unwrap();
-        assert!(text.contains(from));
-        text.replace(from, to).into_bytes()
-    }
-}
+use self::fixtures::{altered_model, fixture, replacing};
 
 struct Home(TempDir);
 
