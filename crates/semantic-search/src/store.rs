@@ -10,10 +10,10 @@
 //! records replaces the file, and the new generation tells readers to start over.
 
 use std::fs::{self, File};
-use std::io::{self, BufReader, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufReader, BufWriter, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use fathom_base::disk;
+use fathom_base::disk::{self, Purpose};
 use fathom_history_search::MessageKey;
 use foldhash::{HashMap, HashSet};
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
@@ -83,12 +83,15 @@ impl Store {
             if path.extension().is_none_or(|extension| extension != EXTENSION) {
                 continue;
             }
-            let mut kept = header();
-            read(&path, Place::default(), |key, passages| match keys.contains(&key) {
-                true => Ok(()),
-                false => write_record(&mut kept, key, passages),
+            disk::write_atomic(&path, Purpose::Store, |file| {
+                let mut output = BufWriter::new(file);
+                output.write_all(&header())?;
+                read(&path, Place::default(), |key, passages| match keys.contains(&key) {
+                    true => Ok(()),
+                    false => write_record(&mut output, key, passages),
+                })?;
+                output.flush()
             })?;
-            disk::write(&path, &kept)?;
         }
         self.read_on(&mut place)
     }
