@@ -14,6 +14,14 @@ pub enum Language {
 }
 
 impl Language {
+    /// A number with its noun. `english` is the singular, and `chinese` includes the measure word.
+    pub fn count(self, number: usize, english: &str, chinese: &str) -> String {
+        match self {
+            Language::English => crate::text::count(number, english),
+            Language::Chinese => format!("{number} {chinese}"),
+        }
+    }
+
     /// The language of a topic. Chinese topics are often mostly Latin letters: "Kubernetes Gateway API 现状".
     pub fn of(text: &str) -> Language {
         let japanese = text.contains(|ch| matches!(ch, '\u{3041}'..='\u{30FA}'));

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use fathom_base::text::{count, line};
+use fathom_base::text::line;
 use fathom_base::{Language, Notice, say};
 use fathom_evidence::Audit;
 use serde::Serialize;
@@ -46,20 +46,20 @@ impl Outcome {
 
     fn verdict(&self, language: Language) -> (String, String) {
         let Audit { citations, reports, evidence, sources, ref findings } = self.audit;
-        let counted = |number, english, chinese: &str| match language {
-            Language::English => count(number, english),
-            Language::Chinese => format!("{number} {chinese}"),
-        };
-        let (citations, reports) =
-            (counted(citations, "citation", "条引用"), counted(reports, "report", "份报告"));
-        let (quotes, snapshots) =
-            (counted(evidence, "quote", "条引文"), counted(sources, "snapshot", "份快照"));
+        let (citations, reports) = (
+            language.count(citations, "citation", "条引用"),
+            language.count(reports, "report", "份报告"),
+        );
+        let (quotes, snapshots) = (
+            language.count(evidence, "quote", "条引文"),
+            language.count(sources, "snapshot", "份快照"),
+        );
         let covered = say!(
             language,
             "{citations} in {reports}, {quotes} and {snapshots}",
             "{reports}中的 {citations}、{quotes}和 {snapshots}"
         );
-        let problems = counted(findings.len(), "problem", "个问题");
+        let problems = language.count(findings.len(), "problem", "个问题");
         if self.audit.is_impossible() {
             (
                 say!(language, "Not auditable", "无法审计"),

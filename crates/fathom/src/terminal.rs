@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use anstream::ColorChoice;
 use anstream::adapter::strip_str;
 use anstyle::{AnsiColor, Style};
-use fathom_base::text::{self, steers};
+use fathom_base::text::steers;
 pub use fathom_base::text::{block, line};
 use fathom_base::{Language, Notice, notice};
 use fathom_engine::history::{self, IndexEvent};
@@ -64,10 +64,7 @@ pub fn text(notice: &Notice) -> String {
 
 /// A number with its noun. `english` is the singular, and `chinese` includes the measure word.
 pub fn count(number: usize, english: &str, chinese: &str) -> String {
-    match language() {
-        Language::English => text::count(number, english),
-        Language::Chinese => format!("{number} {chinese}"),
-    }
+    language().count(number, english, chinese)
 }
 
 /// `text` with spaces before it, so that it takes at least `columns`.
