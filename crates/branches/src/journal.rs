@@ -85,6 +85,7 @@ impl Journal {
     /// The same `Arc` for as long as the file is unchanged. A failure to read is not kept.
     pub(crate) fn snapshot(&self) -> Arc<Snapshot> {
         let mut known = self.known.lock();
+        known.take_if(|_| self.strays.take_missed_list());
         let mut current = || {
             let stamp = unless_missing(fs::metadata(&self.path))?.as_ref().map(Stamp::from);
             if let Some((_, snapshot)) = known.as_ref().filter(|(was, _)| *was == stamp) {
@@ -141,7 +142,7 @@ impl Journal {
             recorded.apply(change.clone());
         }
         if !changes.is_empty() {
-            recovery::drop_archived(&mut recorded, &self.strays.workspaces());
+            recovery::drop_archived(&mut recorded, &self.strays.workspaces().unwrap_or_default());
         }
         Snapshot {
             recorded,

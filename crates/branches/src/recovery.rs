@@ -7,6 +7,7 @@
 
 use std::collections::HashMap;
 use std::fs;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use fathom_history::{
     Ending, Header, Include, LogFile, LogReader, Transcript, Turn, Workspaces, find_log, newest_log,
@@ -24,6 +25,7 @@ pub struct Strays {
     paths: Paths,
     /// Those that have been read. A header never changes.
     headers: Mutex<HashMap<String, Header>>,
+    missed_list: AtomicBool,
 }
 
 /// One such session.
@@ -60,19 +62,31 @@ fn settle(trees: &mut BranchTrees, changes: &mut Vec<Change>) {
 
 impl Strays {
     pub fn new(paths: Paths) -> Self {
-        Self { paths, headers: Mutex::default() }
+        Self { paths, headers: Mutex::default(), missed_list: AtomicBool::default() }
     }
 
-    /// A search and `doctor` report a list that cannot be read.
-    pub fn workspaces(&self) -> Workspaces {
-        Workspaces::read(&self.paths.home).unwrap_or_default()
+    /// The host's list, if it can be read. A search and `doctor` report one that cannot.
+    pub fn workspaces(&self) -> Option<Workspaces> {
+        let list = Workspaces::read(&self.paths.home).ok();
+        self.missed_list.fetch_or(list.is_none(), Ordering::Relaxed);
+        list
+    }
+
+    /// Whether something was worked out without the list since this was last asked.
+    pub fn take_missed_list(&self) -> bool {
+        self.missed_list.swap(false, Ordering::Relaxed)
     }
 
     /// The trees of the journal and the logs together. A change waits until its branch has a place.
     pub fn complete(&self, mut changes: Vec<Change>) -> BranchTrees {
-        let (mut trees, workspaces) = (BranchTrees::default(), self.workspaces());
+        let (mut trees, list) = (BranchTrees::default(), self.workspaces());
+        let (has_list, workspaces) = (list.is_some(), list.unwrap_or_default());
         settle(&mut trees, &mut changes);
         let mut strays = self.find(&trees, &workspaces).into_iter();
+        // Without the list, nothing says whether one of these was deleted.
+        let doubtful = strays.as_slice().iter().filter(|_| !has_list);
+        let hidden =
+            Vec::from_iter(doubtful.map(|it| Change::Deleted { id: it.header.id.clone() }));
         loop {
             let waiting = changes.iter().find_map(|change| match change {
                 Change::Created { id, parent, root, .. } if !trees.knows(id) => {
@@ -96,7 +110,7 @@ impl Strays {
             trees.apply(next);
             settle(&mut trees, &mut changes);
         }
-        changes.into_iter().for_each(|change| trees.apply(change));
+        changes.into_iter().chain(hidden).for_each(|change| trees.apply(change));
         drop_archived(&mut trees, &workspaces);
         trees
     }

@@ -101,6 +101,19 @@ fn a_failure_to_read_is_reported_and_not_kept() {
 }
 
 #[test]
+fn without_the_journal_or_the_hosts_list_no_deleted_branch_returns() {
+    let home = grown();
+    let (history, list) =
+        (history(&home.paths()), home.folder.path().join("storages/workspace.json"));
+    let whole = fs::read(&list).unwrap();
+    fs::remove_file(home.journal().path()).unwrap();
+    fs::write(&list, &whole[..9]).unwrap();
+    assert_eq!(found(&history, true, None), [""; 0]);
+    fs::write(&list, whole).unwrap();
+    assert_eq!(found(&history, true, None), LIVE);
+}
+
+#[test]
 fn a_subagent_is_not_taken_for_a_branch() {
     let home = Home::new(&["one"]);
     let header = json!({"id": "session-helper", "parentSession": "main", "origin": "subagent", "isSeeded": true});
