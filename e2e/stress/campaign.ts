@@ -81,6 +81,7 @@ export class Campaign {
   private async prepare(random: Random): Promise<void> {
     const { stage } = this
     const { turns, indexing, research } = this.workloads
+    await stage.fathom('agents', 'claude', 'shared')
     for (const host of stage.hosts) {
       const root = await host.newSession()
       await turns.say(host, root)

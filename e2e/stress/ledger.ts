@@ -41,6 +41,8 @@ export class Ledger {
   readonly removed = new Set<string>()
   /** The conversations that have trees. */
   readonly roots: string[] = []
+  /** For each of those, the positions that its saved view may have. */
+  readonly views = new Map<string, (number | undefined)[]>()
   /** Each after its parent. */
   readonly branches: Branch[] = []
   /** By folder. */

@@ -200,30 +200,6 @@ fn the_doctors_report_names_the_host_and_nothing_private() {
 }
 
 #[test]
-fn killing_the_indexer_at_any_moment_loses_nothing() {
-    let home = Home::new();
-    for number in 0..60 {
-        let text = format!("needle {}", format!("word{number} 汉字 ").repeat(300));
-        home.add(Log::new(&format!("s{number}")).turn(&text, &text));
-    }
-    // The moments grow until the indexer finishes first, so they span its work on any machine.
-    let mut moment = Duration::from_millis(1);
-    loop {
-        let mut command = home.command(&["index", "--rebuild"]);
-        let mut indexer = command.stdout(Stdio::null()).spawn().unwrap();
-        thread::sleep(moment);
-        indexer.kill().unwrap();
-        let has_finished = indexer.wait().unwrap().success();
-        let reply = home.json(&["search", "needle"]);
-        assert_eq!((&reply["total"], &reply["warnings"]), (&json!(60), &json!([])), "{moment:?}");
-        if has_finished {
-            break;
-        }
-        moment = moment.mul_f32(1.3);
-    }
-}
-
-#[test]
 fn the_protocol_survives_bad_requests() {
     let requests = [
         "not json".to_owned(),

@@ -4,6 +4,8 @@ use std::fmt::Write as _;
 use std::fs::{self, File};
 use std::io::{self, Write as _};
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use zstd::bulk::Compressor;
@@ -234,10 +236,28 @@ pub fn compressor() -> Compressor<'static> {
 
 /// A command for a user whose home folder is `home`. None of the developer's variables reach it, so
 /// it finds none of their histories.
-pub fn command(program: impl AsRef<std::ffi::OsStr>, home: &Path) -> std::process::Command {
+pub fn command(program: impl AsRef<std::ffi::OsStr>, home: &Path) -> Command {
     let kept = ["PATH", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR"];
-    let mut command = std::process::Command::new(program);
+    let mut command = Command::new(program);
     command.env_clear().envs(kept.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
     command.env("HOME", home).env("USERPROFILE", home).env("LC_ALL", "C");
     command
+}
+
+/// Starts the command that `prepare` gives, kills it, and calls `check`, over and over. The moments
+/// grow until the command finishes first, so they span its work on any machine.
+pub fn kill_at_each_moment(prepare: impl Fn() -> Command, check: impl Fn()) {
+    let mut moment = Duration::from_millis(1);
+    loop {
+        let mut child = prepare().stdout(Stdio::null()).spawn().expect("the command starts");
+        std::thread::sleep(moment);
+        let ended = child.try_wait().expect("it is our child");
+        child.kill().and_then(|()| child.wait()).expect("it can be killed");
+        println!("Killed after {moment:?}");
+        check();
+        if let Some(status) = ended {
+            return assert!(status.success(), "{status}");
+        }
+        moment = moment.mul_f32(1.3);
+    }
 }

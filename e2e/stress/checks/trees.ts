@@ -1,14 +1,16 @@
-/** Every acknowledged branch, question, answer, name and deletion is in the tree, whoever shows it. */
+/** Every acknowledged branch, question, answer, name, view and deletion is in the tree, whoever shows it. */
 
 import { isDeepStrictEqual } from 'node:util'
-import type { Line, Tree } from '../../../plugin/src/wire/branches.ts'
+import type { Line, Tree, View } from '../../../plugin/src/wire/branches.ts'
 import { Trees } from '../../rig/tree.ts'
 import { answerTo, type Branch, markIn } from '../ledger.ts'
 import type { Stage } from '../stage.ts'
 
 export async function* checkTrees(stage: Stage): AsyncIterable<string> {
-  const { roots, branches } = stage.ledger
+  const { roots, branches, views } = stage.ledger
   for (const root of roots) {
+    const view = await new Trees(stage.hosts[0]).post<View | null>('view', { session: root })
+    if (views.get(root)?.includes(view?.x) === false) yield `the view of ${root} is lost`
     const trees = new Map([['the command line', await stage.fathom<Tree>('tree', root)]])
     for (const host of stage.hosts) trees.set(stage.nameOf(host), await new Trees(host).get(root))
     for (const [who, { lines, warnings }] of trees) {

@@ -1,4 +1,4 @@
-/** A few changes to one tree: a new branch, a name, and a continuation or a deletion, with retries. */
+/** A few changes to one tree: a new branch, a name, a view, and a continuation or a deletion, with retries. */
 
 import type { Place, Status } from '../../../plugin/src/wire/branches.ts'
 import type { WebHost } from '../../rig/host.ts'
@@ -10,8 +10,8 @@ import { lasting, type Work } from './work.ts'
 
 /** A tree with more branches than this loses one. */
 const MAX_BRANCHES = 6
-/** A change has one moment as it is sent and one as it is acknowledged. There are 3 to 5 changes. */
-const MOMENTS = 7
+/** A change has one moment as it is sent and one as it is acknowledged. There are 4 to 6 changes. */
+const MOMENTS = 8
 
 export function branching(ledger: Ledger, host: WebHost, root: string, random: Random): Work {
   const gardener = new Gardener(ledger, new Trees(host), root, random)
@@ -37,6 +37,7 @@ class Gardener {
     const { parent, after } = random.pick([{ parent: undefined, after: 1 }, ...answers])
     const branch = await this.followUp(parent, after)
     await this.rename(random.pick(this.living()))
+    await this.saveView()
     if (this.living().length > MAX_BRANCHES) await this.delete(random.pick(this.living()))
     else await this.goOn(branch)
   }
@@ -109,6 +110,15 @@ class Gardener {
     await this.change(() => this.trees.post('rename', { session: branch.session, name }))
     branch.names = [name]
     this.ledger.counts.renames++
+  }
+
+  private async saveView(): Promise<void> {
+    const { root: session, ledger } = this
+    const x = this.random.below(1_000_000)
+    const view = { open: [], selected: null, anchor: session, x, y: 0, zoom: 1 }
+    ledger.views.set(session, [...(ledger.views.get(session) ?? [undefined]), x])
+    await this.change(() => this.trees.post('saveView', { session, view }))
+    ledger.views.set(session, [x])
   }
 
   private async delete(top: Branch): Promise<void> {

@@ -7,15 +7,17 @@ import { bytesRead } from '../../rig/processes.ts'
 import { requireFound } from '../checks/search.ts'
 import type { Random } from '../random.ts'
 import type { Stage } from '../stage.ts'
-import { projectFolder, writeLog } from './logs.ts'
+import { projectFolder, writeClaudeLog, writeLog } from './logs.ts'
 import { lasting, type Work } from './work.ts'
 
 const LOGS = 20
+/** So many of them are another agent's, which has an index of its own. */
+const CLAUDE_LOGS = 5
 const LOG_BYTES = 50_000
 const PROJECTS_KEPT = 2
 
 export class Indexing {
-  private readonly projects: { folder: string; marks: string[] }[] = []
+  private readonly projects: { folders: string[]; marks: string[] }[] = []
 
   constructor(private readonly stage: Stage) {}
 
@@ -32,24 +34,32 @@ export class Indexing {
   addProject(random: Random): string {
     const { ledger, sandbox } = this.stage
     const name = `project-${ledger.counts.logs}`
-    const draft = sandbox.folder(name)
-    const marks = Array.from({ length: LOGS }, () => ledger.newMark())
-    const sessionOf = (at: number): string => `${name}-log-${at}`
-    for (const [at, mark] of marks.entries()) {
-      writeLog(draft, name, sessionOf(at), `${mark} ${filler(random.below(2 ** 30))}`)
+    const [dsh, claude] = [sandbox.folder(name), sandbox.folder(`${name}-claude`)]
+    const marks = new Map<string, string>()
+    for (let at = 0; at < LOGS; at++) {
+      const [id, printed, said] = [`${name}-log-${at}`, ledger.newMark(), ledger.newMark()]
+      const text = (mark: string): string => `${mark} ${filler(random.below(2 ** 30))}`
+      const turn = { id, output: text(printed), answer: text(said) }
+      if (at < CLAUDE_LOGS) writeClaudeLog(claude, turn)
+      else writeLog(dsh, name, turn)
+      marks.set(printed, id).set(said, id)
     }
     const old = this.projects.length === PROJECTS_KEPT ? this.projects.shift() : undefined
-    if (old) this.remove(old.folder)
+    for (const folder of old?.folders ?? []) this.remove(folder)
     for (const mark of old?.marks ?? []) {
       ledger.messages.delete(mark)
       ledger.removed.add(mark)
     }
-    const folder = join(sandbox.home, 'sessions', projectFolder(name))
-    renameSync(draft, folder)
-    this.projects.push({ folder, marks })
-    for (const [at, mark] of marks.entries()) ledger.messages.set(mark, sessionOf(at))
+    const move = (draft: string, parent: string): string => {
+      const folder = join(sandbox.folder(parent), projectFolder(name))
+      renameSync(draft, folder)
+      return folder
+    }
+    const folders = [move(dsh, 'dsh/sessions'), move(claude, 'user/.claude/projects')]
+    this.projects.push({ folders, marks: [...marks.keys()] })
+    for (const [mark, session] of marks) ledger.messages.set(mark, session)
     ledger.counts.logs += LOGS
-    return marks.at(-1) ?? ''
+    return [...marks.keys()].at(-1) ?? ''
   }
 
   /** The index is a cache. Without it, the next engine and the next command start from nothing. */
@@ -67,5 +77,5 @@ export class Indexing {
 
 function filler(start: number): string {
   const word = (at: number): string => (0x1000 + (((start + at) * 7919) % 0xefff)).toString(16)
-  return Array.from({ length: LOG_BYTES / 5 }, (_, at) => word(at)).join(' ')
+  return Array.from({ length: LOG_BYTES / 10 }, (_, at) => word(at)).join(' ')
 }

@@ -7,16 +7,42 @@ import { eventsOf } from '../../rig/seed.ts'
 /** The name under `sessions` of the project whose folder is `/<name>`. */
 export const projectFolder = (name: string): string => `--${name}--`
 
-/** Writes a log of one turn, whose answer is under 100 kB, into `parent`. */
-export function writeLog(parent: string, project: string, id: string, answer: string): void {
+/** One turn, of under 100 kB. */
+export interface Turn {
+  id: string
+  output: string
+  answer: string
+}
+
+/** Writes a log of DSH into `parent`. */
+export function writeLog(parent: string, project: string, { id, output, answer }: Turn): void {
   const createdAt = Date.now() - 60_000
   const cwd = `/${project}`
   const header = { type: 'session', version: 4, id, createdAt, cwd }
-  const turns = [{ ask: 'Well?', answer }]
+  const turns = [{ ask: 'Well?', work: [{ command: 'make', output }], answer }]
   const events = eventsOf({ title: id, workspace: project, turns }, createdAt)
   const frames = [frame([{ ...header, isSeeded: false, delegationDepth: 0 }]), frame(events)]
   mkdirSync(join(parent, id))
   writeFileSync(join(parent, id, 'session.v4.jsonl.zstd'), Buffer.concat(frames))
+}
+
+/** Writes a log of Claude Code into `parent`. */
+export function writeClaudeLog(parent: string, { id, output, answer }: Turn): void {
+  const messages = [
+    ['user', { type: 'text', text: 'Well?' }],
+    ['assistant', { type: 'tool_use', id, name: 'Bash', input: { command: 'make' } }],
+    ['user', { type: 'tool_result', tool_use_id: id, content: output }],
+    ['assistant', { type: 'text', text: answer }],
+  ] as const
+  const rows = messages.map(([role, block], at) => ({
+    type: role,
+    message: { id: `${id}-${at}`, role, content: [block] },
+    uuid: `${id}-${at}`,
+    parentUuid: at > 0 ? `${id}-${at - 1}` : null,
+    timestamp: new Date().toISOString(),
+    sessionId: id,
+  }))
+  writeFileSync(join(parent, `${id}.jsonl`), rows.map((row) => `${JSON.stringify(row)}\n`).join(''))
 }
 
 /** A zstd frame of one stored block. Node 20 has no compressor. */
