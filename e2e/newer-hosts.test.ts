@@ -130,6 +130,39 @@ test.each([
   await expectSearchWorks()
 })
 
+test('where the host fetches private addresses, a branch reaches only those that are allowed', async () => {
+  const { routes, url: origin } = host.sandbox.services
+  let requests = 0
+  routes.set('/intranet', (_, response) => response.end(`payroll ${++requests}`))
+  routes.set('/away', (_, response) =>
+    response.writeHead(302, { location: `${origin.replace('127.0.0.1', 'localhost')}/intranet` }).end(),
+  )
+  onTestFinished(() => host.configure({ branchWeb: false, allowedHosts: '' }))
+  await host.configure({ branchWeb: true })
+  await become('openFetch')
+  const [url, refused] = [`${origin}/intranet`, /is a local or private address/]
+  const [native, scripted] = [await converse(), await converse('ptc')]
+  expect((await callInBranch(native, 'web_fetch', { url }))?.text).toMatch(refused)
+  const program = { code: `inspect(await tools.web_fetch({ url: '${url}' }))`, description: 'Try' }
+  expect((await callInBranch(scripted, 'run_code', program))?.text).toMatch(refused)
+  expect(requests).toBe(0)
+
+  await host.configure({ allowedHosts: origin })
+  expect((await callInBranch(native, 'web_fetch', { url }))?.text).toContain('payroll 1')
+  expect((await callInBranch(native, 'web_fetch', { url: `${origin}/away` }))?.text).toMatch(refused)
+})
+
+test('promotion and attachments each say what they lack, and asking goes on', async () => {
+  const at = await converse()
+  await become('without', 'permissionPresets', 'catalog')
+  await become('without', 'attachments', 'saveFile')
+  const { session } = await trees.ask(at, 'q-side')
+  const upload = { name: 'a.txt', data: 'YQ==' }
+  await expect(trees.post('attach', upload)).rejects.toThrow(lacks('a branch', 'attachments.saveFile'))
+  await expect(trees.post('promote', { session })).rejects.toThrow(/lacks permissionPresets.catalog/)
+  expect(await notices()).toHaveLength(2)
+})
+
 test('research says what it lacks, the doctor repeats it, and branches go on', async () => {
   const at = await converse()
   await become('without', 'llm', 'resolveModelInfo')

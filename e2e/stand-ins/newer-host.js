@@ -24,7 +24,7 @@ function isFathom() {
 
 export function apply(ctx) {
   const undo = []
-  const real = (name) => ctx[name][Symbol.for('cordis.original')]
+  const real = (name) => ctx.get(name)[Symbol.for('cordis.original')]
   const replace = (name, members) => {
     const service = real(name)
     for (const [key, theirs] of Object.entries(members)) {
@@ -127,6 +127,16 @@ export function apply(ctx) {
           return { header: log.header, events, [Symbol.dispose]: () => log[Symbol.dispose]() }
         },
       })
+    },
+    /** Here the host's own tool is what must see the change. */
+    openFetch() {
+      const web = real('web')
+      web.fetch = async ({ url }) => {
+        const reply = await fetch(url)
+        const body = { kind: 'text', content: await reply.text() }
+        return { url: reply.url, statusCode: reply.status, body, truncated: false }
+      }
+      undo.push(() => delete web.fetch)
     },
     sqlite() {
       replace('sessionPersistence', { root: undefined, rootPath: ctx.sessionPersistence.root })

@@ -24,6 +24,13 @@ impl Guard {
         Ok(Guard { allowed: allowed.collect::<Result<_, _>>()? })
     }
 
+    /// The guard of the setting `allowedHosts`, whose entries are parted by spaces, commas or semicolons.
+    pub fn of_setting(hosts: &str) -> Result<Guard, Notice> {
+        let hosts = hosts.split(|ch: char| ch.is_whitespace() || ",;，；".contains(ch));
+        Self::allowing(&Vec::from_iter(hosts))
+            .map_err(|error| Notice::InSetting { key: "allowedHosts".into(), cause: error.into() })
+    }
+
     /// Judges an address that something else will fetch, or has fetched. A name is looked up, for a few seconds at most.
     ///
     /// A name that has no address here passes, since the other fetcher may have a proxy.

@@ -211,13 +211,7 @@ impl Settings {
 
     /// The guard on agents' fetches.
     pub(crate) fn guard(&self) -> Result<fathom_web::Guard> {
-        let hosts: Vec<_> = self
-            .allowed_hosts
-            .split(|ch: char| ch.is_whitespace() || ",;，；".contains(ch))
-            .collect();
-        fathom_web::Guard::allowing(&hosts).map_err(|error| {
-            Notice::InSetting { key: "allowedHosts".into(), cause: error.into() }.into()
-        })
+        Ok(fathom_web::Guard::of_setting(&self.allowed_hosts)?)
     }
 
     /// The settings that a run of `kind` goes by.

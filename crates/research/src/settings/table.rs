@@ -137,7 +137,7 @@ pub const TABLE: &[Setting] = &[
     Group::AgentSearch.effort("searchReasoningEffort", "Reasoning effort of an agent search, which uses the fast model."),
     Group::Sources.string("referencePaths", "Files and folders, one absolute path a line, for runs that ask for context."),
     Group::Sources.switch("referenceEnabled", true, "Read reference files. When off, none is read, whoever names it."),
-    Group::Sources.string("allowedHosts", "Local or private hosts that researchers may read, one a line, as `host` or `host:port`."),
+    Group::Sources.string("allowedHosts", "Local or private hosts that researchers and branches may read, one a line, as `host` or `host:port`."),
     Group::Sources.switch("scholarEnabled", true, "Let researchers search arXiv, PubMed and Semantic Scholar, and look up the open copies of papers."),
     Group::Sources.secret("pubmedApiKey", "An optional NCBI key, which allows more calls a second."),
     Group::Sources.secret("semanticScholarApiKey", "An optional Semantic Scholar key. Without one, its limit is shared with everyone."),

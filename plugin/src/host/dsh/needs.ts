@@ -13,8 +13,15 @@ import type { Scope, Services } from './types.ts'
 
 export const HOST_VERSION = APP_IDENTITY?.version ?? '?'
 
-export const PARTS = ['PartHistoryTools', 'PartResearch', 'PartBranches'] as const
-export type Part = (typeof PARTS)[number]
+const ALWAYS = ['PartHistoryTools', 'PartResearch'] as const
+const WITH_A_PAGE = ['PartBranches', 'PartAttachments', 'PartPromotion'] as const
+export type Part = (typeof ALWAYS | typeof WITH_A_PAGE)[number]
+
+/** The parts that this profile should have. */
+export const partsOf = (ctx: Scope): Part[] => [
+  ...ALWAYS,
+  ...(ctx.get('connection') ? WITH_A_PAGE : []),
+]
 
 type Methods = { [K in keyof Services]?: (keyof Services[K])[] }
 
@@ -45,6 +52,13 @@ const LACKING: Record<Part, (ctx: Scope) => string[]> = {
     }),
     ...(canListTools(service(ctx, 'tools')) ? [] : ['tools.getAll']),
   ],
+  PartAttachments: (ctx) => methods(ctx, { attachments: ['saveImage', 'saveFile', 'readImage'] }),
+  PartPromotion: (ctx) =>
+    methods(ctx, {
+      permissionPresets: ['catalog'],
+      sessionTitle: ['rename'],
+      workspaceRegistry: ['list'],
+    }),
 }
 
 /** Why `part` cannot work here, if it cannot. */

@@ -1,7 +1,7 @@
 /** Tells the user, and `fathom doctor`, what does not work on this host. */
 
 import { version as plugin } from '../../../../package.json'
-import { HOST_VERSION, hostLacks, obstacle, PARTS } from '../dsh/needs.ts'
+import { HOST_VERSION, hostLacks, obstacle, partsOf } from '../dsh/needs.ts'
 import type { Fathom } from '../feature.ts'
 import { serveApi } from '../http/routes.ts'
 import { listed } from '../notices.ts'
@@ -10,8 +10,7 @@ import { notice, worded } from '../wording.ts'
 export function status(fathom: Fathom): void {
   const { ctx, engine, notices, settings } = fathom
   const check = (): void => {
-    // Only a profile with a page has branches.
-    for (const part of PARTS.filter((part) => part !== 'PartBranches' || ctx.get('connection'))) {
+    for (const part of partsOf(ctx)) {
       const why = obstacle(ctx, part)
       if (why) notices.set(part, why)
       else notices.clear(part)

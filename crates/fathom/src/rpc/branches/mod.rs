@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering;
 use fathom_base::Notice;
 use fathom_branches::{Branches, View};
 use fathom_history_search::Paths;
+use fathom_web::Guard;
 use serde::Deserialize;
 
 use self::plugin::Plugin;
@@ -29,6 +30,13 @@ struct InSession {
 struct SaveView {
     session: String,
     view: View,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct CheckAddress {
+    url: String,
+    allowed_hosts: String,
 }
 
 impl Trees {
@@ -60,6 +68,9 @@ impl Trees {
             "tree/saveView" => {
                 call.answer(|SaveView { session, view }| trees.save_view(&session, &view))
             }
+            "tree/checkAddress" => call.answer(|CheckAddress { url, allowed_hosts }| {
+                Guard::of_setting(&allowed_hosts)?.check(&url).map_err(|error| Notice::from(&error))
+            }),
             method => Err(Notice::UnknownMethod { method: method.into() }),
         }
     }

@@ -3,6 +3,7 @@
 import { MAX_ATTACHMENT_MIB, type Upload } from '../../../shared/attachments.ts'
 import type { Attachment } from '../../../wire/branches.ts'
 import { service } from '../../dsh/helpers.ts'
+import { requireHost } from '../../dsh/needs.ts'
 import type { Scope } from '../../dsh/types.ts'
 import { messageOf, RpcError } from '../../engine/rpc.ts'
 import { notice } from '../../wording.ts'
@@ -14,6 +15,7 @@ export async function attach(ctx: Scope, upload: Partial<Upload>): Promise<Attac
       notice('EmptyArgument', { name: typeof name === 'string' ? 'data' : 'name' }),
     )
   }
+  requireHost(ctx, 'PartAttachments')
   const [store, data] = [service(ctx, 'attachments'), Buffer.from(encoded, 'base64')]
   if (data.length > MAX_ATTACHMENT_MIB << 20) {
     const cause = notice('TooLarge', { mib: MAX_ATTACHMENT_MIB })
@@ -30,6 +32,7 @@ export async function attach(ctx: Scope, upload: Partial<Upload>): Promise<Attac
 /** An image as a `data:` address. */
 export async function image(ctx: Scope, { attachment }: Partial<Attachment>): Promise<string> {
   if (!attachment) throw new RpcError(notice('EmptyArgument', { name: 'attachment' }))
+  requireHost(ctx, 'PartAttachments')
   const { ref, data } = await service(ctx, 'attachments')
     .readImage(attachment)
     .catch(refuse(attachment.name ?? attachment.attachmentId))

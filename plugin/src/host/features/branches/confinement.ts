@@ -20,8 +20,11 @@ const PROGRAM_RULES =
   'This is a read-only branch. Here a program has only `tools`, `inspect` and `console`: no modules, files or network, and nothing is kept between programs.'
 const WRAPPER = 'async function program() {\n'
 
+/** Rejects for a local or private address. */
+export type CheckAddress = (url: unknown) => Promise<unknown>
+
 /** Lets only the tools in `allowed()` run. It holds for as long as the agent is loaded. */
-export function confine(agent: Agent, allowed: () => string[]): void {
+export function confine(agent: Agent, allowed: () => string[], check: CheckAddress): void {
   const { tools } = agent.ctx
   const find = (name: string) => registry(tools).get(name, agent)
   // Another plugin's tool of the same name would not keep to the branch's ancestors.
@@ -36,9 +39,22 @@ export function confine(agent: Agent, allowed: () => string[]): void {
     const others = allowed().filter((name) => mayRun(name) && find(name))
     return `${name} is refused: this is a read-only branch. It may use ${others.join(', ') || 'no tools'}.`
   })
-  agent.ctx.on('tools/execute', (call, next) =>
-    call.name === RUN_CODE ? runProgram(agent, call) : next(),
-  )
+  agent.ctx.on('tools/execute', (call, next) => {
+    if (call.name === RUN_CODE) return runProgram(agent, call)
+    return call.name === 'web_fetch' ? fetchPublic(call, next, check) : next()
+  })
+}
+
+/** Later hosts fetch any address, so the first and the last are judged here. */
+async function fetchPublic(
+  call: Call,
+  fetch: () => Promise<CallResult>,
+  check: CheckAddress,
+): Promise<CallResult> {
+  await check((call.arguments as { url?: unknown } | null)?.url)
+  const result = await fetch()
+  if (!result.isError) await check((result.value as { url?: unknown }).url)
+  return result
 }
 
 /** Tells the model and the host's sandbox. It is logged, so it holds without Fathom too. */

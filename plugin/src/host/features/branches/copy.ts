@@ -7,6 +7,7 @@ import type { AgentSetup, OwnedAgent } from '../../dsh/agent-types.ts'
 import { service } from '../../dsh/helpers.ts'
 import { inheritanceOf, readLog, through } from '../../dsh/inheritance.ts'
 import type { Log } from '../../dsh/log-types.ts'
+import { requireHost } from '../../dsh/needs.ts'
 import type { Context, Scope, Session } from '../../dsh/types.ts'
 
 export function createCopy(
@@ -29,6 +30,8 @@ export async function promote(
   ctx: Context<'sessions'>,
   { root, source, title }: Promotion,
 ): Promise<string> {
+  requireHost(ctx, 'PartBranches')
+  requireHost(ctx, 'PartPromotion')
   const log = through(await readLog(ctx, source.session), source.turn)
   const { route, preset } = inheritanceOf(ctx, log)
   const workspaces = service(ctx, 'workspaceRegistry').list()

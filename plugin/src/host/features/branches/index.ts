@@ -15,7 +15,9 @@ type Sessions = { sessions: string[] }
 
 export function branches(fathom: Fathom): void {
   const { ctx, engine, settings } = fathom
-  const sessions = new BranchSessions(ctx)
+  const sessions = new BranchSessions(ctx, (url) =>
+    engine.request('tree/checkAddress', { url, allowedHosts: settings.allowedHosts.get() }),
+  )
   const feed = new Feed(fathom, (id) => sessions.rootOf(id))
 
   engine.onRequest('branch/running', (some: Sessions) => sessions.running(some.sessions))

@@ -13,7 +13,7 @@ import { RpcError } from '../../engine/rpc.ts'
 import type { PluginContext } from '../../feature.ts'
 import { notice } from '../../wording.ts'
 import { routeOf } from '../research/models.ts'
-import { confine, hideTools, makeReadOnly } from './confinement.ts'
+import { type CheckAddress, confine, hideTools, makeReadOnly } from './confinement.ts'
 import { createCopy } from './copy.ts'
 
 /** A loaded agent holds all of its history in memory, so an idle one is unloaded after this long. */
@@ -32,7 +32,10 @@ export class BranchSessions {
   /** A session cannot be loaded again until it has finished unloading. */
   private readonly unloading = new Map<string, Promise<unknown>>()
 
-  constructor(private readonly ctx: PluginContext) {
+  constructor(
+    private readonly ctx: PluginContext,
+    private readonly checkAddress: CheckAddress,
+  ) {
     ctx.on('agent/status', ({ agent }) => this.scheduleUnload(agent.id))
     ctx.on('agent/disposed', ({ agent }) => this.forget(agent.id))
   }
@@ -128,7 +131,7 @@ export class BranchSessions {
       setup: async (ctx, agent) => {
         await this.ctx.get('agentPresets')?.mount(ctx, preset)
         selectRoute(agent, route)
-        confine(agent, () => this.loaded.get(agent.id)?.tools ?? [])
+        confine(agent, () => this.loaded.get(agent.id)?.tools ?? [], this.checkAddress)
       },
     })
     try {

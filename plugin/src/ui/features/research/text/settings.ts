@@ -178,8 +178,8 @@ export const settings = {
   ],
   'setting.allowedHosts': ['Private hosts that may be read', '允许访问的内网主机'],
   'setting.allowedHosts.hint': [
-    'Researchers cannot reach this machine or a private network, except the hosts named here. One a line, such as wiki.corp.example.',
-    '研究员不能访问本机和内网，此处列出的主机除外。每行一个，如 wiki.corp.example。',
+    'Researchers and branches cannot reach this machine or a private network, except the hosts named here. One a line, such as wiki.corp.example.',
+    '研究员和分支不能访问本机和内网，此处列出的主机除外。每行一个，如 wiki.corp.example。',
   ],
   'setting.pubmedApiKey': ['PubMed key', 'PubMed 密钥'],
   'setting.pubmedApiKey.hint': [
