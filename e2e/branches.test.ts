@@ -4,6 +4,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest'
 import type { Place } from '../plugin/src/wire/branches.ts'
+import { PIXEL } from './rig/documents.ts'
 import { WebHost } from './rig/host.ts'
 import { callTool, type ModelRequest, type ToolResult } from './rig/model.ts'
 import { provided } from './rig/paths.ts'
@@ -207,10 +208,20 @@ describe('confinement', () => {
     await host.configure({ branchWeb: true })
     const web = await call(branch, 'web_search', { queries: ['anything'] })
     const history = await call(branch, 'super_search', { query: 'one' })
+    const tasks = await call(branch, 'schedule_list', {})
     await host.configure({ branchWeb: false })
+    expect(tasks).toMatchObject(refused)
     expect(web.isError).toBe(false)
     expect(history).toMatchObject(refused)
     expect((await call(branch, 'super_search', { query: 'one' })).isError).toBe(false)
+  })
+
+  test('a picture that a program reads reaches the model', async () => {
+    writeFileSync(inWorkspace('dot.png'), PIXEL)
+    const branch = await trees.ask({ session: await converse(['one'], 'ptc'), turn: 1 }, 'q-side')
+    const code = "await tools.read_image({ file_path: 'dot.png' })"
+    expect((await call(branch, 'run_code', { code, description: 'Look' })).isError).toBe(false)
+    expect(lastRequest(branch)?.raw).toContain('"type":"image"')
   })
 
   test('programs can read, but neither write nor reach the network, after a restart too', async () => {

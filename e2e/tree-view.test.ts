@@ -17,6 +17,7 @@ import {
 import type { Place } from '../plugin/src/wire/branches.ts'
 import { launchBrowser, openTab, type Tab } from './rig/browser.ts'
 import { SearchDialog } from './rig/dialog.ts'
+import { PIXEL } from './rig/documents.ts'
 import { WebHost } from './rig/host.ts'
 import type { ModelReply } from './rig/model.ts'
 import { seed } from './rig/seed.ts'
@@ -192,10 +193,6 @@ describe('asking', () => {
 })
 
 describe('a model that is slow, cut off or another', () => {
-  const PIXEL = Buffer.from(
-    'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==',
-    'base64',
-  )
   const limited = { status: 429, message: 'Slow down.', headers: { 'retry-after': '8' } }
   /** Has the model give these replies in turn, and then echo. */
   const replies = (...list: ModelReply[]): void => {

@@ -99,3 +99,9 @@ function zip(files: Record<string, string>): Buffer {
   const end = [long(0x06054b50), words(0, 0, count, count), long(list.length), long(body.length)]
   return Buffer.concat([body, list, ...end, words(0)])
 }
+
+/** A PNG of one pixel. */
+export const PIXEL = Buffer.from(
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==',
+  'base64',
+)

@@ -20,18 +20,22 @@ const READING_TOOLS: &[&str] = &[
     "job_list",
     "job_output",
     "list_agents",
-    "schedule_list",
     "terminal_list",
     "terminal_read",
     "run_code",
 ];
 /// Only these know about trees. The host's own history tools would show a branch its siblings.
 const HISTORY_TOOLS: &[&str] = &["session_search", "session_read", "session_blame", "super_search"];
+/// On later hosts this lists the tasks of every conversation, so it counts as history.
+const SCHEDULE_TOOLS: &[&str] = &["schedule_list"];
 const WEB_TOOLS: &[&str] = &["web_search", "web_fetch"];
 
 /// The tools that may run in a branch: never both the user's history and the open web.
 pub fn allowed_tools(web: bool) -> Vec<&'static str> {
-    [READING_TOOLS, if web { WEB_TOOLS } else { HISTORY_TOOLS }].concat()
+    match web {
+        true => [READING_TOOLS, WEB_TOOLS].concat(),
+        false => [READING_TOOLS, SCHEDULE_TOOLS, HISTORY_TOOLS].concat(),
+    }
 }
 
 /// The message for a question, below the passage that it is about.

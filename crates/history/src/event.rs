@@ -39,6 +39,8 @@ pub enum Event {
         seed_length: u32,
     },
     TurnStart(u32),
+    /// Relative paths start in this directory from now on.
+    Moved(String),
     /// The end of the events that a fork copied.
     InheritedEnd,
     Texts {
@@ -77,6 +79,7 @@ pub fn is_wanted(kind: &[u8], include: Include) -> bool {
         | b"assistant/message"
         | b"compaction/summary" => true,
         b"system/message" | b"developer/message" | b"request/header" => include == Include::All,
+        b"working-directory/change" | b"workspace-root/change" => include != Include::Messages,
         _ => include != Include::Messages && calls::shape(kind).is_some(),
     }
 }
@@ -121,6 +124,9 @@ fn parse_as(kind: &[u8], line: &[u8]) -> serde_json::Result<(Option<u32>, Event)
     let texts = match kind {
         b"turn/start" => return Ok((seq, data.turn.map_or(Event::Other, Event::TurnStart))),
         b"session/end-seed" if data.inherited => return Ok((seq, Event::InheritedEnd)),
+        b"working-directory/change" | b"workspace-root/change" => {
+            return Ok((seq, data.cwd.map_or(Event::Other, |cwd| Event::Moved(cwd.0))));
+        }
         b"user/message" | b"steering/message" => {
             blocks(if data.source.kind.0 == "user" { Role::User } else { Role::Injected })
         }
@@ -214,6 +220,7 @@ struct Data {
     header: RequestHeader,
     turn: Option<u32>,
     inherited: bool,
+    cwd: Option<Text>,
 }
 
 #[derive(Default, Deserialize)]

@@ -232,6 +232,7 @@ impl Events<'_> {
             Event::TurnStart(turn) => {
                 (self.state.turn, self.state.open_calls) = (turn, OpenCalls::default());
             }
+            Event::Moved(cwd) => self.state.moved_to = Some(cwd),
             Event::InheritedEnd
                 if self.state.header.as_ref().is_none_or(|header| header.seeded) =>
             {
@@ -252,7 +253,8 @@ impl Events<'_> {
             }
             Event::Tool(event) => {
                 let blank = self.blank(seq);
-                let cwd = self.state.header.as_ref().and_then(|header| header.cwd.as_deref());
+                let first = self.state.header.as_ref().and_then(|header| header.cwd.as_deref());
+                let cwd = self.state.moved_to.as_deref().or(first);
                 for message in self.state.open_calls.take(*event, &blank, cwd).into_iter().flatten()
                 {
                     self.emit(message);

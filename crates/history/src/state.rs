@@ -30,6 +30,8 @@ pub struct LogState {
     pub(crate) checkpoint: Option<Checkpoint>,
     /// Kept only by a reading that includes tools.
     pub(crate) open_calls: OpenCalls,
+    /// The directory that the session has moved to, likewise.
+    pub(crate) moved_to: Option<String>,
     /// Kept only for other agents than DSH.
     pub(crate) memory: Option<Box<Memory>>,
 }

@@ -247,6 +247,12 @@ impl Turns {
                 };
             }
             _ if self.list.is_empty() => {}
+            // Later hosts go on from a failure in a new turn, which has no question of its own.
+            b"agent/retry" => {
+                let [.., failed, turn] = &mut self.list[..] else { return None };
+                turn.question.clone_from(&failed.question);
+                turn.attachments.clone_from(&failed.attachments);
+            }
             b"user/message" | b"steering/message" => self.take_question(line)?,
             b"assistant/message" => self.take_answer(line, row()?.data.usage)?,
             b"llm/retry" => {

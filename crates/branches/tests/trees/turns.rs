@@ -173,3 +173,11 @@ fn promoting_copies_the_turns_that_have_ended_and_leaves_the_tree() {
     assert!(["main", &unanswered].iter().all(|id| home.branches.promote(&home, id).is_err()));
     assert_eq!(home.tree(), before);
 }
+
+#[test]
+fn a_turn_that_goes_on_from_a_failure_has_its_question() {
+    let home = Home::new(&["one"]);
+    let start = json!({"type": "turn/start", "data": {"turn": 2}});
+    home.append("main", &[start, json!({"type": "agent/retry", "data": {"turn": 2}})]);
+    assert_eq!(home.tree().lines[0].turns[1].question, "one");
+}

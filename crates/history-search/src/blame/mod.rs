@@ -174,7 +174,9 @@ fn calls(ground: Ground, names: &[NamedFile], text: &str) -> Result<Vec<Call>, E
             let is_patch =
                 tool.files.iter().filter(|it| it.effect == FileEffect::Changed).count() > 1;
             if is_patch {
-                for own in edits.chunk_by(|a, b| a.file == b.file) {
+                // Only the call says which file each change is of.
+                let is_call = message.role == Role::ToolCall;
+                for own in edits.chunk_by(|a, b| a.file == b.file).filter(|_| is_call) {
                     let Some(used) = tool.files.get(own[0].file) else { continue };
                     let (message, path) = (message.clone(), used.path.clone());
                     calls.push(Call { session: *session, message, path, edits: own.to_vec() });

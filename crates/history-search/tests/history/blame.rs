@@ -223,3 +223,28 @@ fn a_long_file_of_equal_lines_is_its_writer_s() {
     let by_hand = "{\n\"other\": 1\n}\n".repeat(50);
     assert_eq!(project.blame("shop/a.json:160-", &(by_hand + &text)), "b".repeat(11_991));
 }
+
+#[test]
+fn a_patch_of_two_files_in_another_directory_is_of_those_files() {
+    let mut project = Project::new();
+    let tree = project.home.path().join("tree");
+    let (tax, fee) = ("const taxRate = lookUp(region)\n", "const flatFee = courier.price\n");
+    let patch = format!(
+        "*** Begin Patch\n*** Add File: tax.js\n+{tax}*** Update File: fee.js\n@@\n-old\n+{fee}*** End Patch"
+    );
+    let meta = json!({"diffs": [{"path": "fee.js", "oldText": "old\n", "newText": fee}]});
+    project.session("b", |log| {
+        log.event("workspace-root/change", &json!({"cwd": tree}));
+        log.step(None, "apply_patch", &json!({"patch": patch}), Ok("Success."), &meta)
+    });
+    let line = &json!(project.reply("tree/fee.js", fee))["lines"][0];
+    assert_eq!((&line["sessionId"], &line["seq"]), (&json!("b"), &json!(5)));
+    let changers = |file: std::path::PathBuf| {
+        let request = SearchRequest { file: file.to_str().map(Into::into), ..Default::default() };
+        project.home.search(&request).results.len()
+    };
+    assert_eq!(
+        [tree, project.home.path().join("shop")].map(|it| changers(it.join("tax.js"))),
+        [1, 0]
+    );
+}

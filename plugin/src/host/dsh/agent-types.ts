@@ -82,7 +82,11 @@ export interface Call extends ToolRun {
   token: unknown
   /** Set for a call made from `run_code`. */
   parent?: unknown
+  /** Gives the model a message after the call's result. */
+  deferContext(message: unknown): void
 }
+
+export type NestedCall = Omit<Call, 'token' | 'deferContext'>
 
 export type CallResult =
   | { isError: false; content: Block[]; value: unknown }
@@ -157,7 +161,7 @@ declare module './types.ts' {
     get(name: string, agent: Agent): ToolSchema | undefined
     restrict(filter: { allow: string[] } | { deny: string[] }): Dispose
     guard(refuse: (call: Call) => string | undefined): Dispose
-    execute(call: Omit<Call, 'token'>): Promise<CallResult>
+    execute(call: NestedCall): Promise<CallResult>
   }
 
   interface Scope {

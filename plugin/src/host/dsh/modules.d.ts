@@ -5,7 +5,7 @@ declare module '@deepseek-ai/dsh-llm' {
   export const APP_IDENTITY: { version: string } | undefined
   export function createUserMessage(message: {
     content: import('./agent-types.ts').Block[]
-    source: { kind: 'user'; rpcId?: string }
+    source: { kind: 'user'; rpcId?: string } | { kind: 'ptc-mode' }
   }): import('./agent-types.ts').Message
 }
 

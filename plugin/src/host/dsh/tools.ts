@@ -8,7 +8,7 @@
  * | 0.2.3      | `setRoot`     | `registrations`        | a pipeline of our own |
  */
 
-import type { Call, CallResult, ToolSchema } from './agent-types.ts'
+import type { CallResult, NestedCall, ToolSchema } from './agent-types.ts'
 import type { Agent, Tools } from './types.ts'
 
 export interface Registry {
@@ -23,7 +23,6 @@ interface NewerTools extends Partial<Registry> {
   registrations?: Registry
 }
 
-type NestedCall = Omit<Call, 'token'>
 type Stage = { kind: string; exec: unknown }
 
 interface PipelineModule {

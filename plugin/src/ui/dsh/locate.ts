@@ -47,9 +47,11 @@ export function exchangeOf(chat: Chat, messageId: string): Omit<Exchange, 'sessi
   const answer = nodes.find(({ data }) => data.finalNode?.messageId === messageId)
   const turn = answer?.location.turn?.turn
   if (turn === undefined) return undefined
-  const question = nodes.find(
-    ({ kind, location }) => kind === 'user' && location.turn?.turn === turn,
+  // On later hosts, a turn that goes on from a failure has no question of its own.
+  const questions = nodes.filter(
+    ({ kind, location }) => kind === 'user' && (location.turn?.turn ?? turn + 1) <= turn,
   )
+  const question = questions.find((it) => it.location.turn?.turn === turn) ?? questions.at(-1)
   const textOf = (blocks: Block[] = []): string =>
     blocks.flatMap(({ kind, type, text }) => ((kind ?? type) === 'text' ? text : [])).join('\n')
   return {

@@ -168,8 +168,6 @@ export interface Services {
   uiWorkspace: {
     /** Throws on an id that the page does not know, and silently ignores an archived one. */
     openSession(id: string): void
-    /** Opens a blank session in the current workspace, with `prompt` in its composer. */
-    startSession(workspace: undefined, draft: { prompt: string }): void
     unarchiveSession(id: string): Promise<unknown>
   }
   conversation: {

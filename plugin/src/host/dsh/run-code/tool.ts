@@ -6,6 +6,7 @@
  * an interpreter that has nothing but the agent's tools.
  */
 
+import { createUserMessage } from '@deepseek-ai/dsh-llm'
 import type { Call, CallResult } from '../agent-types.ts'
 import { executeNested } from '../tools.ts'
 import type { Agent } from '../types.ts'
@@ -24,6 +25,11 @@ export async function runCode(agent: Agent, call: Call, tools: string[]): Promis
     const inner = { callId, rootCallId, parent, name, arguments: args, agent, signal }
     const result = await executeNested(agent, inner)
     if (result.isError) throw new Error(result.error.message)
+    const { content } = result
+    // A program cannot print a picture.
+    if (content.some(({ type }) => type === 'image')) {
+      call.deferContext(createUserMessage({ content, source: { kind: 'ptc-mode' } }))
+    }
     return result.value
   })
   // The host renders the value as it does for its own programs. Newer ones put nothing between logs.

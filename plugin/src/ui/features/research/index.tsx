@@ -20,7 +20,7 @@ import { words } from './text/index.ts'
 
 /** Names the full page, its entry in the left sidebar, and the tab of the right one. */
 const ID = 'fathom-research'
-const NAVIGATION = ['layout', 'sessions', 'workspaces', 'uiWorkspace'] as const
+const NAVIGATION = ['layout', 'sessions', 'workspaces', 'uiWorkspace', 'conversation'] as const
 
 export const research = feature(['slots', 'locale', 'configForms', ...NAVIGATION], (ctx) => {
   const t = words.install(ctx)

@@ -3,7 +3,7 @@
 import { useEffect } from 'react'
 import { withoutSessionLinks } from '../../../../shared/dsh/session-links.ts'
 import { appendToComposer } from '../../../dsh/composer.ts'
-import { openSession } from '../../../dsh/navigation.ts'
+import { draftSession, openSession } from '../../../dsh/navigation.ts'
 import type { Context, ViewProps } from '../../../dsh/types.ts'
 import { Cell, useStore } from '../../../kit/store.ts'
 
@@ -12,14 +12,14 @@ const waiting = new Cell<{ session: string; text: string } | undefined>(undefine
 
 /** Offers `text` in the run's conversation, or in a new one if there is none to be had. */
 export async function followUp(
-  ctx: Context<'sessions' | 'workspaces' | 'uiWorkspace'>,
+  ctx: Context<'sessions' | 'workspaces' | 'uiWorkspace' | 'conversation'>,
   lead: string | null,
   claim: string,
 ): Promise<void> {
   const text = withoutSessionLinks(claim)
   const isListed = (id: string): boolean => id in ctx.sessions.list.getSnapshot().byId
   if (lead && !isListed(lead)) await ctx.sessions.refresh()
-  if (!lead || !isListed(lead)) return ctx.uiWorkspace.startSession(undefined, { prompt: text })
+  if (!lead || !isListed(lead)) return draftSession(ctx, undefined, text)
   await openSession(ctx, lead)
   waiting.set({ session: lead, text })
 }
