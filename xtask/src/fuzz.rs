@@ -4,12 +4,37 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
+use syn::punctuated::Punctuated;
+use syn::visit::Visit;
 
 use crate::setup;
 use crate::shell::{self, cargo, command, root};
 
-const TARGETS: [&str; 6] = ["logs", "agents", "database", "queries", "quotes", "citations"];
+#[rustfmt::skip]
+const TARGETS: [&str; 15] = [
+    "logs", "agents", "database", "tools", "queries", "caches", "secrets", "branches", "documents",
+    "replies", "quotes", "citations", "figures", "runs", "imports",
+];
+/// A target, a file under `crates` whose strings are seeds for it, and the first bytes to give each.
+const STRINGS: [(&str, &str, &[u8]); 15] = [
+    ("documents", "documents/tests/formats/html.rs", &[0]),
+    ("documents", "documents/tests/formats/markdown.rs", &[1]),
+    ("documents", "documents/tests/formats/text.rs", &[1, 2]),
+    ("documents", "documents/tests/formats/sheets.rs", &[3]),
+    ("figures", "evidence/tests/run/calculations.rs", &[]),
+    ("figures", "evidence/tests/run/charts.rs", &[]),
+    ("figures", "evidence/tests/run/numbers.rs", &[]),
+    ("citations", "evidence/tests/run/maths.rs", &[]),
+    ("replies", "scholar/tests/search.rs", &[0, 1, 4, 5]),
+    ("replies", "providers/src/json.rs", &[11]),
+    ("replies", "providers/src/openai.rs", &[10]),
+    ("secrets", "secrets/tests/secrets.rs", &[]),
+    ("tools", "history/src/shell.rs", &[]),
+    ("tools", "history-search/src/dates.rs", &[]),
+    ("tools", "history-search/tests/history/blame.rs", &[]),
+];
 const CARGO_FUZZ: &str = "cargo-fuzz@0.13.1";
+const MEMORY: &str = "/dev/shm";
 
 /// What to fuzz, and for how long.
 #[derive(clap::Args)]
@@ -37,14 +62,45 @@ pub fn run(args: &Args) -> Result<()> {
             "database" => seed_database(&corpus)?,
             _ => {}
         }
+        for (_, file, kinds) in STRINGS.iter().filter(|row| row.0 == target) {
+            seed_strings(&corpus, file, kinds)?;
+        }
         let mut fuzz = command(tools.join("bin/cargo-fuzz"));
         // The code has no `unsafe`, and without a sanitizer a stable compiler will do.
         fuzz.args(["fuzz", "run", "--sanitizer", "none", "--features", "run", target]);
+        fuzz.args(["--codegen-units", "16"]);
         fuzz.arg(corpus).args(seeds.exists().then_some(seeds));
         fuzz.args(["--", "-max_len=4096", "-timeout=5"]);
         fuzz.arg(format!("-max_total_time={}", args.seconds));
         fuzz.arg(format!("-artifact_prefix={}/", work.display()));
+        // Targets write files for each input, and some wait for the disk.
+        fuzz.envs(Path::new(MEMORY).is_dir().then_some(("TMPDIR", MEMORY)));
+        fuzz.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "1");
         shell::run(fuzz.env("CARGO_PROFILE_RELEASE_LTO", "off"))?;
+    }
+    Ok(())
+}
+
+/// The strings of a Rust file, each after each of `kinds` if there are any.
+fn seed_strings(corpus: &Path, file: &str, kinds: &[u8]) -> Result<()> {
+    struct Strings(Vec<String>);
+    impl Visit<'_> for Strings {
+        fn visit_attribute(&mut self, _: &syn::Attribute) {}
+        fn visit_lit_str(&mut self, string: &syn::LitStr) {
+            self.0.push(string.value());
+        }
+        fn visit_macro(&mut self, call: &syn::Macro) {
+            let arguments = Punctuated::<syn::Expr, syn::Token![,]>::parse_terminated;
+            call.parse_body_with(arguments).iter().flatten().for_each(|it| self.visit_expr(it));
+        }
+    }
+    let mut strings = Strings(Vec::new());
+    strings.visit_file(&syn::parse_file(&fs::read_to_string(root().join("crates").join(file))?)?);
+    for (at, string) in strings.0.iter().enumerate() {
+        for kind in kinds.chunks(1).chain(kinds.is_empty().then_some(kinds)) {
+            let name = format!("{}-{at}-{kind:?}", file.replace('/', "-"));
+            fs::write(corpus.join(name), [kind, string.as_bytes()].concat())?;
+        }
     }
     Ok(())
 }
