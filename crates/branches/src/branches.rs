@@ -78,6 +78,7 @@ impl Branches {
     /// journal's knowledge, and a kill in between leaves only a session in which nothing was said.
     pub fn ask(&self, host: &dyn Host, request: &AskRequest) -> Result<Place, Notice> {
         self.with_tree(Some(host), &request.at.session, |tree, line, logs| {
+            logs.require_current(&self.sessions)?;
             let mut key = request.key();
             if let Some(place) = key.as_ref().and_then(|key| tree.asked(key)) {
                 return Ok(place);
@@ -125,6 +126,7 @@ impl Branches {
     /// Copies the path to the end of a branch into an ordinary conversation, and returns its id.
     pub fn promote(&self, host: &dyn Host, session: &str) -> Result<String, Notice> {
         self.with_tree(Some(host), session, |tree, line, logs| {
+            logs.require_current(&self.sessions)?;
             let line = branch(&tree, line)?;
             let has_ended = |status| !matches!(status, Status::Running | Status::Interrupted);
             let last = line.turns.iter().rfind(|it| has_ended(it.status) && !it.answer.is_empty());
@@ -145,7 +147,8 @@ impl Branches {
 
     /// Stops a branch and its descendants, hides them for good, and has the host archive them.
     pub fn delete(&self, host: &dyn Host, request: &DeleteRequest) -> Result<(), Notice> {
-        self.with_tree(Some(host), &request.session, |tree, id, _| {
+        self.with_tree(Some(host), &request.session, |tree, id, logs| {
+            logs.require_current(&self.sessions)?;
             if branch(&tree, id)?.size != request.size {
                 return Err(Notice::BranchChanged {});
             }
@@ -204,6 +207,7 @@ impl Branches {
         let running = host.map_or(Ok(Vec::new()), |host| host.running(&sessions))?;
         let mut tree = logs.tree(&self.sessions, trees, &root, &running);
         if tree.lines.len() == 1 && tree.lines[0].missing {
+            logs.require_current(&self.sessions)?;
             return Err(Notice::NoSuchBranch { id: root });
         }
         tree.warnings.extend(snapshot.warning.iter().map(|it| it.message.clone().at(&it.path)));

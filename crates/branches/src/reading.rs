@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use fathom_base::Notice;
-use fathom_history::{Ending, LogReader, Transcript, find_log};
+use fathom_history::{Ending, LogFile, LogReader, Transcript, find_log, look_up};
 use fathom_providers::Model;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
@@ -20,6 +21,8 @@ pub struct Logs {
     by_session: HashMap<String, Transcript>,
     /// For a line whose log is gone, the descendant whose log holds the most of it.
     stand_ins: HashMap<String, String>,
+    /// Why DSH's database could not be read.
+    failure: Option<Notice>,
 }
 
 impl Logs {
@@ -43,7 +46,7 @@ impl Logs {
             .flat_map(|branch| branch.earlier.iter().map(|session| (&**session, branch.turn)));
         self.update(folder, &current.chain(replaced).collect::<Vec<_>>());
 
-        let mut warnings = Vec::new();
+        let mut warnings = Vec::from_iter(self.failure.clone());
         for line in &mut lines {
             let transcript = self.by_session.get(&line.log);
             line.missing = transcript.is_none();
@@ -60,6 +63,15 @@ impl Logs {
         self.recover(folder, &mut lines);
         let title = lines.iter().find_map(|line| self.by_session.get(&line.log)?.title());
         Tree::new(title.map(str::to_owned), lines, warnings)
+    }
+
+    /// Fails if turns may be missing that another try could read.
+    pub fn require_current(&self, folder: &Path) -> Result<(), Notice> {
+        let unread = self.by_session.values().find_map(|transcript| {
+            let log = transcript.log().filter(|log| log.is_stored())?;
+            Some(transcript.damage().find(|fault| fault.may_pass())?.notice().at(&log.path(folder)))
+        });
+        self.failure.clone().or(unread).map_or(Ok(()), Err)
     }
 
     /// The session whose log holds the turns of this line.
@@ -91,15 +103,25 @@ impl Logs {
     /// Reads each session from after the turn that is given with it.
     fn update(&mut self, folder: &Path, sessions: &[(&str, u32)]) {
         let near = sessions.iter().find_map(|(id, _)| find_log(folder, id, None));
+        let failure = OnceLock::new();
         let known: Vec<_> = sessions.iter().map(|(id, _)| self.by_session.remove(*id)).collect();
         let read = |reader: &mut LogReader, (&(id, start), known): (_, Option<Transcript>)| {
-            let log = find_log(folder, id, near.as_ref())?;
+            let (log, why) = look_up(folder, id, near.as_ref());
+            if let Some(why) = why {
+                failure.get_or_init(|| why);
+                // What was read from the database is newer than a file that its import left.
+                if known.as_ref().and_then(Transcript::log).is_some_and(LogFile::is_stored) {
+                    return Some((id.to_owned(), known?));
+                }
+            }
+            let log = log?;
             let mut transcript = known.unwrap_or_else(|| Transcript::after(start));
             transcript.update(reader, folder, log);
             Some((id.to_owned(), transcript))
         };
         let jobs = sessions.par_iter().zip(known);
         self.by_session = jobs.map_init(LogReader::default, read).flatten().collect();
+        self.failure = failure.into_inner();
     }
 
     /// Fills each line whose log is gone from the copy that one of its branches inherited.

@@ -6,11 +6,11 @@
 //! It runs on one thread, because a search may need it in the middle of its own parallel work.
 
 use std::collections::HashMap;
-use std::fs;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use fathom_base::Notice;
 use fathom_history::{
-    Ending, Header, Include, LogFile, LogReader, Transcript, Turn, Workspaces, find_log, newest_log,
+    Ending, Header, Include, LogFile, LogReader, Transcript, Turn, Workspaces, find_logs, look_up,
 };
 use fathom_history_search::Paths;
 use parking_lot::Mutex;
@@ -72,7 +72,7 @@ impl Strays {
         list
     }
 
-    /// Whether something was worked out without the list since this was last asked.
+    /// Whether something was worked out without the list, or DSH's database, since this was last asked.
     pub fn take_missed_list(&self) -> bool {
         self.missed_list.swap(false, Ordering::Relaxed)
     }
@@ -94,8 +94,7 @@ impl Strays {
                 }
                 _ => None,
             });
-            let lost = waiting
-                .filter(|(parent, _)| find_log(&self.paths.sessions, parent, None).is_none());
+            let lost = waiting.filter(|(parent, _)| !matches!(self.log(parent), Ok(Some(_))));
             // A parent with neither an entry nor a log still has its turns in its branches' copies.
             let stand_in = lost.map(|(id, root)| Change::Created {
                 id: id.clone(),
@@ -118,28 +117,22 @@ impl Strays {
     /// Those in which something was asked. Oldest first, and so each after its parent.
     fn find(&self, trees: &BranchTrees, workspaces: &Workspaces) -> Vec<Stray> {
         let listed = workspaces.sessions();
-        let names = |folder| {
-            let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-            entries.filter_map(|entry| entry.file_name().into_string().ok())
-        };
         let (root, mut reader) = (&self.paths.sessions, LogReader::default());
         let (mut headers, mut strays) = (self.headers.lock(), Vec::new());
-        for project in names(root.clone()) {
-            for id in names(root.join(&project)).filter(|id| id.starts_with(ID_PREFIX)) {
-                let is_other = headers.get(&id).is_some_and(|header| !may_be_branch(header));
-                if listed.contains(&id) || is_other || trees.knows(&id) {
-                    continue;
+        let (logs, failure) = find_logs(root, &|id| {
+            let is_other = || headers.get(id).is_some_and(|header| !may_be_branch(header));
+            id.starts_with(ID_PREFIX) && !(listed.contains(id) || is_other() || trees.knows(id))
+        });
+        self.missed_list.fetch_or(failure.is_some(), Ordering::Relaxed);
+        for log in logs {
+            match self.header(&mut reader, &log) {
+                Some(header) if may_be_branch(&header) => {
+                    let mut transcript = Transcript::default();
+                    transcript.update(&mut reader, root, log);
+                    strays.extend(Stray::new(header, transcript));
                 }
-                let Ok(Some(log)) = newest_log(root, &format!("{project}/{id}")) else { continue };
-                match self.header(&mut reader, &log) {
-                    Some(header) if may_be_branch(&header) => {
-                        let mut transcript = Transcript::default();
-                        transcript.update(&mut reader, root, log);
-                        strays.extend(Stray::new(header, transcript));
-                    }
-                    Some(header) => drop(headers.insert(id, header)),
-                    None => {}
-                }
+                Some(header) => drop(headers.insert(log.folder_name().to_owned(), header)),
+                None => {}
             }
         }
         strays.sort_by_cached_key(|stray| (stray.header.created_at, stray.header.id.clone()));
@@ -163,13 +156,20 @@ impl Strays {
     }
 
     /// The header of one session, without a look at any other.
-    pub fn header_of(&self, session: &str) -> Option<Header> {
+    pub fn header_of(&self, session: &str) -> Result<Option<Header>, Notice> {
         let mut known = self.headers.lock();
         if !known.contains_key(session) {
-            let log = find_log(&self.paths.sessions, session, None)?;
-            known.insert(session.to_owned(), self.header(&mut LogReader::default(), &log)?);
+            let header =
+                self.log(session)?.and_then(|log| self.header(&mut LogReader::default(), &log));
+            known.extend(header.map(|header| (session.to_owned(), header)));
         }
-        known.get(session).cloned()
+        Ok(known.get(session).cloned())
+    }
+
+    /// Fails if no file has the session, and the database cannot be asked.
+    fn log(&self, session: &str) -> Result<Option<LogFile>, Notice> {
+        let (log, failure) = look_up(&self.paths.sessions, session, None);
+        failure.filter(|_| log.is_none()).map_or(Ok(log), Err)
     }
 
     fn header(&self, reader: &mut LogReader, log: &LogFile) -> Option<Header> {
@@ -179,7 +179,7 @@ impl Strays {
 
     fn read(&self, session: &str) -> Option<Transcript> {
         let (root, mut transcript) = (&self.paths.sessions, Transcript::default());
-        transcript.update(&mut LogReader::default(), root, find_log(root, session, None)?);
+        transcript.update(&mut LogReader::default(), root, self.log(session).ok()??);
         Some(transcript)
     }
 }

@@ -3,7 +3,7 @@
 //! A search has every header at hand, so it looks beyond the journal only on meeting a session that
 //! the journal should know and does not.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::iter::successors;
 use std::sync::Arc;
 
@@ -56,14 +56,19 @@ impl BranchLookup for Snapshot {
 
     fn visibility<'a>(&'a self, viewer: Option<&'a str>) -> Visibility<'a> {
         // What a model may see depends on its own place, which may be among what is lost.
-        let own = viewer.and_then(|viewer| self.strays.header_of(viewer));
+        let is_unsure = Cell::new(false);
+        let header_of = move |is_unsure: &Cell<bool>, session: &str| {
+            let header = (!is_unsure.get()).then(|| self.strays.header_of(session))?;
+            header.inspect_err(|_| is_unsure.set(true)).ok()?
+        };
+        let own = viewer.and_then(|viewer| header_of(&is_unsure, viewer));
         let trees =
             if own.is_some_and(|own| self.lacks(&own)) { self.trees() } else { self.so_far() };
         let (usual, whole) = (trees.visibility(viewer), OnceCell::new());
         Box::new(move |id, header| {
             // A promoted branch, and every fork of that, repeats what the branch said.
             let source = |copy: &Header| {
-                self.strays.header_of(copy.parent.as_deref().filter(|_| copy.seeded)?)
+                header_of(&is_unsure, copy.parent.as_deref().filter(|_| copy.seeded)?)
             };
             let first = header.filter(|_| viewer.is_some()).and_then(source);
             let sources = Vec::from_iter(successors(first, source).take(MAX_COPIES));
@@ -73,6 +78,8 @@ impl BranchLookup for Snapshot {
             };
             let visible = view.of(id, header)?;
             let limit = sources.iter().find_map(|source| view.limit_on_copies(&source.id));
+            // While DSH's database cannot be read, any copy may be one of a branch.
+            let limit = limit.or(is_unsure.get().then_some(0));
             let limit = limit.filter(|_| view.limit_on_copies(id).is_none()).unwrap_or(u32::MAX);
             Some(Visible { inherited: visible.inherited.min(limit), ..visible })
         })

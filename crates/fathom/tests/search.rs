@@ -3,8 +3,6 @@
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
-use std::thread;
-use std::time::Duration;
 
 use fathom_testlog::Log;
 use serde_json::{Value, json};

@@ -94,13 +94,14 @@ fn check(location: &Location) -> Health {
     };
     let entries: Vec<_> = listing.logs.par_iter().map_init(LogReader::default, read).collect();
     let mut warnings: Vec<_> = entries.iter().filter_map(|entry| entry.warning(root)).collect();
+    let log_bytes = listing.bytes(root);
     warnings.extend(listing.failures.into_iter().map(view::failure));
     warnings.extend(ToolSnapshots(vec![tools.snapshot(&sessions)]).warnings());
     warnings.sort();
     warnings.dedup();
     Health {
         logs: listing.logs.len(),
-        log_bytes: listing.logs.iter().map(|log| log.stamp.size).sum(),
+        log_bytes,
         unknown_rows: entries.iter().map(|entry| u64::from(entry.state.unknown_rows())).sum(),
         index: match fault {
             Some(error) if error.kind() == ErrorKind::NotFound => IndexHealth::Missing,

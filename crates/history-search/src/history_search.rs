@@ -448,6 +448,7 @@ impl HistorySearch {
 fn entry_of(seen: &Selection, session: &str, cancelled: Cancelled) -> Option<Arc<Entry>> {
     let snapshots =
         seen.snapshots(false, true, cancelled).ok().filter(|it| it.indexing.is_none())?;
-    let sessions = &snapshots.said.view().sessions;
-    Some(sessions[names::resolve(sessions, session).ok()?].clone())
+    let view = snapshots.said.view();
+    let entry = &view.sessions[names::resolve(view, session).ok()?];
+    view.failure_of(entry).is_none().then(|| entry.clone())
 }

@@ -10,6 +10,7 @@ use fathom_history::{Stamp, Workspaces};
 use fathom_text_index::fold_char;
 
 use crate::entry::Entry;
+use crate::view::View;
 use crate::{Error, SessionInfo, Warning};
 
 /// The host's workspace list, as it was when last read.
@@ -97,7 +98,8 @@ pub fn starts_id(typed: &str, id: &str) -> bool {
 }
 
 /// The session with this id, or else the only one whose id starts so.
-pub fn resolve(sessions: &[Arc<Entry>], typed: &str) -> Result<usize, Error> {
+pub fn resolve(view: &View, typed: &str) -> Result<usize, Error> {
+    let sessions = &view.sessions;
     if let Some(exact) = sessions.iter().position(|entry| entry.id() == typed.trim()) {
         return Ok(exact);
     }
@@ -107,6 +109,11 @@ pub fn resolve(sessions: &[Arc<Entry>], typed: &str) -> Result<usize, Error> {
         |&at: &usize| starts_id(typed, sessions[at].id()) && ids.insert(sessions[at].id());
     let found: Vec<usize> = (0..sessions.len()).filter(is_another).take(4).collect();
     match found[..] {
+        [] if !view.failures.is_empty() => {
+            let causes = view.failures.iter().map(Warning::notice).collect();
+            let cause = Notice::Several { causes }.into();
+            Err(Notice::SessionMayBeUnread { typed: typed.to_owned(), cause }.into())
+        }
         [] => Err(Notice::NoSuchSession { typed: typed.to_owned() }.into()),
         [only] => Ok(only),
         _ => {

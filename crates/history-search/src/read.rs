@@ -24,7 +24,7 @@ pub fn read(
     searched: &dyn Fn(&str, u32) -> Option<Arc<Query>>,
 ) -> Result<ReadReply, Error> {
     let view = source.view();
-    let session = names::resolve(&view.sessions, &request.session)?;
+    let session = names::resolve(view, &request.session)?;
     let entry = &view.sessions[session];
     let visible = branches::visible(&trees.visibility(request.viewer.as_deref()), entry)
         .ok_or_else(|| Notice::NoSuchSession { typed: request.session.clone() })?;
@@ -117,7 +117,11 @@ pub fn read(
         later: docs.len() - taken.end,
         truncated: page.truncated,
         next: if page.truncated { Some(page.position) } else { following },
-        warnings: entry.warning(&view.root).into_iter().collect(),
+        warnings: entry
+            .warning(&view.root)
+            .into_iter()
+            .chain(view.failure_of(entry).cloned())
+            .collect(),
     })
 }
 

@@ -57,7 +57,7 @@ impl<'a> Plan<'a> {
         let mut listing = Listing::default();
         listing.logs.extend(self.only.iter().map(|entry| entry.log.clone()));
         for location in self.locations.iter().filter(|_| self.only.is_none()) {
-            let Listing { logs, failures } = location.list(&[]);
+            let Listing { logs, failures, .. } = location.list(&[]);
             listing.logs.extend(logs);
             listing.failures.extend(failures);
         }

@@ -25,6 +25,8 @@ pub struct View {
     /// For each message that a fork copied, all its holders, the most original first.
     pub copies: Vec<Vec<Holder>>,
     pub warnings: Vec<Warning>,
+    /// Those of them about folders and databases that could not be listed.
+    pub failures: Vec<Warning>,
     positions: OnceLock<HashMap<String, usize>>,
 }
 
@@ -104,7 +106,8 @@ impl View {
         warnings.sort();
         warnings.dedup();
         let (root, copies, positions) = (root.to_owned(), Vec::new(), OnceLock::new());
-        let mut view = Self { root, sessions, groups, docs, copies, warnings, positions };
+        let failures = failures.to_vec();
+        let mut view = Self { root, sessions, groups, docs, copies, warnings, failures, positions };
         view.copies = view.find_copies();
         view
     }
@@ -114,6 +117,11 @@ impl View {
         let index = || (0..self.sessions.len()).map(|at| (self.sessions[at].id().to_owned(), at));
         // Of two sessions with one id, the newer comes last here, and so stays.
         self.positions.get_or_init(|| index().rev().collect()).get(id).copied()
+    }
+
+    /// Why a session may have more than this view knows: its database could not be listed.
+    pub fn failure_of(&self, entry: &Entry) -> Option<&Warning> {
+        self.failures.iter().find(|failure| entry.log.may_be_in(&self.root, &failure.path))
     }
 
     /// The documents of one session.
@@ -161,9 +169,6 @@ pub fn failure((path, error): (PathBuf, io::Error)) -> Warning {
             message: Notice::FolderNameNotUtf8 {},
             advice: Notice::AdviceRenameFolder {},
         };
-    }
-    if let message @ Notice::SessionsInDatabase {} = Notice::from(&error) {
-        return Warning { path, message, advice: Notice::AdviceUseJsonl {} };
     }
     let damage = Damage::from(&error);
     Warning { path, message: damage.notice(), advice: damage.advice() }

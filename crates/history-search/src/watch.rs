@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use fathom_history::LogStore;
+use fathom_history::{DATABASE_FOLDER, LogStore};
 use notify::event::ModifyKind;
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
@@ -33,7 +33,13 @@ pub fn watch(
             Ok(event) if event.need_rescan() => report(Change::Unknown),
             // Our own reading causes these.
             Ok(Event { kind: EventKind::Access(_), .. }) => {}
-            Ok(event) => event.paths.iter().for_each(|path| report(classify(&root, path))),
+            Ok(event) => {
+                event
+                    .paths
+                    .iter()
+                    .filter_map(|path| classify(&root, path, event.kind))
+                    .for_each(&report);
+            }
             Err(_) => report(Change::WatchLost),
         })?;
     watcher.watch(&watched, RecursiveMode::Recursive)?;
@@ -71,12 +77,18 @@ fn watch_other(
     Ok(watcher)
 }
 
-fn classify(root: &Path, path: &Path) -> Change {
-    let Ok(inside) = path.strip_prefix(root) else { return Change::Unknown };
+fn classify(root: &Path, path: &Path, kind: EventKind) -> Option<Change> {
+    let Ok(inside) = path.strip_prefix(root) else { return Some(Change::Unknown) };
     let mut names = inside.iter().map(|name| name.to_string_lossy());
-    match (names.next(), names.next()) {
+    Some(match (names.next(), names.next()) {
+        (Some(folder), Some(name)) if folder == DATABASE_FOLDER => {
+            // SQLite run by root sets the owner of what it opens, also for our own reading.
+            let is_written = !matches!(kind, EventKind::Modify(ModifyKind::Metadata(_)));
+            let has_events = name.ends_with(".sqlite") || name.ends_with(".sqlite-wal");
+            (is_written && has_events).then_some(Change::Unknown)?
+        }
         (Some(project), Some(session)) => Change::Folder(format!("{project}/{session}")),
         (Some(_), None) => Change::Unknown,
         (None, _) => Change::WatchLost,
-    }
+    })
 }

@@ -1,7 +1,7 @@
 //! What can be wrong with a log.
 
-use std::io;
 use std::mem::discriminant;
+use std::{fmt, io};
 
 use fathom_base::Notice;
 use serde::{Deserialize, Serialize};
@@ -53,10 +53,27 @@ pub enum Damage {
     NoBase,
     /// A database is locked or damaged, with SQLite's words.
     Database(String),
+    /// DSH's database has this schema, or is not DSH's.
+    UnknownSchema(i64),
+    /// The database cannot give the events of this session from this `seq`.
+    LostEvent(String, u32),
+    /// The archive with this name cannot be opened, for this reason.
+    BadArchive(String, String),
 }
+
+impl fmt::Display for Damage {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.notice().fmt(f)
+    }
+}
+
+impl std::error::Error for Damage {}
 
 impl From<&io::Error> for Damage {
     fn from(error: &io::Error) -> Self {
+        if let Some(damage) = error.get_ref().and_then(|inner| inner.downcast_ref::<Self>()) {
+            return damage.clone();
+        }
         match error.get_ref().filter(|inner| inner.is::<rusqlite::Error>()) {
             Some(inner) => Self::Database(inner.to_string()),
             None => Self::Unreadable(error.to_string()),
@@ -67,7 +84,10 @@ impl From<&io::Error> for Damage {
 impl Damage {
     /// Whether reading again may succeed, though the file has not changed.
     pub fn may_pass(&self) -> bool {
-        matches!(self, Self::Unreadable(_) | Self::Database(_))
+        matches!(
+            self,
+            Self::Unreadable(_) | Self::Database(_) | Self::UnknownSchema(_) | Self::BadArchive(..)
+        )
     }
 
     /// What the user can do about it.
@@ -75,7 +95,7 @@ impl Damage {
         match self {
             Self::Unreadable(_) => Notice::AdviceCheckPermissions {},
             Self::Empty => Notice::AdviceDeleteSession {},
-            Self::UnknownFormat(_) => Notice::AdviceUpdate {},
+            Self::UnknownFormat(_) | Self::UnknownSchema(_) => Notice::AdviceUpdate {},
             Self::TornTail => Notice::AdviceOpenInDsh {},
             Self::HugeFrame(_) => Notice::AdviceRecompress {},
             Self::HugeLine(_) => Notice::AdviceReadWithZstd {},
@@ -91,6 +111,16 @@ impl Damage {
             Self::Unreadable(ref reason) | Self::Database(ref reason) => {
                 Notice::LogUnreadable { cause: Notice::quoting(reason).into() }
             }
+            Self::UnknownSchema(version) => {
+                Notice::DatabaseSchemaUnknown { version: version.to_string() }
+            }
+            Self::LostEvent(ref session, seq) => {
+                Notice::DatabaseLacksEvent { session: session.clone(), seq }
+            }
+            Self::BadArchive(ref name, ref reason) => Notice::ArchiveUnreadable {
+                name: name.clone(),
+                cause: Notice::quoting(reason).into(),
+            },
             Self::Empty => Notice::LogEmpty {},
             Self::NoHeader => Notice::LogLacksHeader {},
             Self::UnknownFormat(version) => {

@@ -67,6 +67,15 @@ pub fn sniff(line: &[u8]) -> Option<(&[u8], Option<u32>)> {
     Some((kind, seq))
 }
 
+/// When the event on a line happened, in Unix milliseconds.
+pub fn time(line: &[u8]) -> Option<u64> {
+    #[derive(Deserialize)]
+    struct Timed {
+        time: f64,
+    }
+    serde_json::from_slice::<Timed>(line).ok().map(|event| event.time as u64)
+}
+
 /// Whether events of this type can matter.
 pub fn is_wanted(kind: &[u8], include: Include) -> bool {
     match kind {

@@ -5,6 +5,7 @@ use std::io;
 use std::path::Path;
 
 use crate::agents::Opened;
+use crate::database::{self, END};
 use crate::event::{self, Event};
 use crate::frames::{Sink, read_plain};
 use crate::lines::Lines;
@@ -30,6 +31,9 @@ impl LogReader {
         if let Some(opened) = Opened::new(log) {
             return opened.fetch(places, visit);
         }
+        if log.is_stored() {
+            return self.fetch_stored(root, log, places, visit);
+        }
         let file = File::open(log.path(root))?;
         let mut window = Window::with_reads_of(&file, &mut self.buffer, READ_BYTES);
         let mut next = 0;
@@ -44,6 +48,26 @@ impl LogReader {
             next += run.len();
         }
         Ok(())
+    }
+
+    fn fetch_stored(
+        &mut self,
+        root: &Path,
+        log: &LogFile,
+        places: &[Place],
+        visit: &mut dyn FnMut(usize, Message),
+    ) -> io::Result<()> {
+        let wanted = |at: usize| places.get(at).map_or(END, |place| place.offset);
+        let (mut next, mut lost) = (0, None);
+        database::read(&mut self.decoder, root, log, wanted(0), &mut |offset, line| {
+            let line = line.map_err(|damage| lost = Some(damage)).unwrap_or_default();
+            while wanted(next) <= offset {
+                messages(line, places[next]).into_iter().for_each(|message| visit(next, message));
+                next += 1;
+            }
+            wanted(next)
+        })?;
+        lost.map_or(Ok(()), |damage| Err(io::Error::other(damage)))
     }
 }
 

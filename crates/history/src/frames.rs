@@ -4,7 +4,7 @@
 //! memory and hands over everything before the fault. After a fault the next frame is found by its
 //! magic number; a false find fails to decode and the hunt goes on.
 
-use std::io;
+use std::io::{self, Read};
 
 use memchr::memmem;
 use zstd::zstd_safe::{self, DCtx, InBuffer, OutBuffer, ResetDirective};
@@ -73,6 +73,16 @@ impl Decoder {
             }
         }
         Ok(())
+    }
+
+    /// The text of one frame that is in memory, if the frame is sound and within the limit.
+    pub fn inflate(&mut self, frame: &[u8]) -> Option<&[u8]> {
+        self.context.reset(ResetDirective::SessionOnly).expect("a session can always be reset");
+        self.output.clear();
+        self.output.shrink_to(OUTPUT_BYTES);
+        let text = zstd::Decoder::with_context(frame, &mut self.context);
+        let size = text.take(MAX_FRAME_BYTES).read_to_end(&mut self.output).ok()?;
+        (size < MAX_FRAME_BYTES as usize).then_some(&self.output)
     }
 
     /// Decodes a sound frame that fits the buffers into `self.output`, and returns its end.

@@ -1,146 +1,24 @@
-//! Finding logs: `<root>/<project>/<session>/session[.vN].jsonl[.zstd]`.
+//! Finding logs: `<root>/<project>/<session>/session[.vN].jsonl[.zstd]`, and those in the database.
 
-use std::fmt::Write;
-use std::fs::{self, DirEntry, File, Metadata};
+use std::fs::{self, DirEntry, Metadata};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use fathom_base::Notice;
 use rayon::iter::Either;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use crate::Agent;
-use crate::state::{Checkpoint, fingerprint};
+use crate::log_file::DATABASE_FOLDER;
+use crate::stamp::CLOCK_STEP;
+use crate::{Agent, Damage, Listing, LogFile, Stamp, database, imported};
 
-/// The coarsest clock that a file system stamps with.
-pub const CLOCK_STEP: Duration = Duration::from_secs(2);
 /// Fewer folders than this are not worth handing to another thread.
 const BATCH: usize = 32;
 
-/// The log that counts in one session folder, or one conversation of another agent.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct LogFile {
-    /// Who wrote it.
-    pub agent: Agent,
-    /// `<project>/<session>`, below the root. For another agent, the file's whole path, and after a
-    /// NUL the session's id if the file has many.
-    pub folder: String,
-    /// The format number in the file's name.
-    pub format: u32,
-    /// Whether the name ends in `.zstd`.
-    pub compressed: bool,
-    /// The file as it was when listed.
-    pub stamp: Stamp,
-    /// The folder's change time, if that was long enough ago for a later change to differ.
-    pub(crate) settled: Option<u64>,
-    /// The title, where the agent keeps that outside the file.
-    pub(crate) title: Option<String>,
-}
-
-impl LogFile {
-    pub(crate) fn of(agent: Agent, folder: String, stamp: Stamp) -> Self {
-        Self { agent, folder, format: 0, compressed: false, stamp, settled: None, title: None }
-    }
-
-    /// The file of another agent than DSH.
-    pub(crate) fn file(&self) -> &Path {
-        Path::new(self.folder.split('\0').next().unwrap_or_default())
-    }
-
-    /// Where the file is. `root` is that of DSH's logs.
-    pub fn path(&self, root: &Path) -> PathBuf {
-        if self.agent != Agent::Dsh {
-            return self.file().to_owned();
-        }
-        let suffix = if self.compressed { ".jsonl.zstd" } else { ".jsonl" };
-        let mut path = PathBuf::with_capacity(root.as_os_str().len() + self.folder.len() + 32);
-        path.push(root);
-        path.extend(self.folder.split('/'));
-        path.push("session");
-        let name = path.as_mut_os_string();
-        if self.format > 0 {
-            write!(name, ".v{}", self.format).expect("a string takes any text");
-        }
-        name.push(suffix);
-        path
-    }
-
-    /// Whether both are the same file, with the same contents.
-    pub fn is_same(&self, other: &Self) -> bool {
-        (self.format, self.compressed, self.stamp) == (other.format, other.compressed, other.stamp)
-            && self.title == other.title
-    }
-
-    /// Whether this, opened as `file`, has only grown since it `was` read up to `checkpoint`.
-    pub(crate) fn has_grown(
-        &self,
-        was: &Self,
-        checkpoint: Checkpoint,
-        file: Option<&File>,
-    ) -> bool {
-        let is_same_file = (was.format, was.compressed, was.stamp.inode)
-            == (self.format, self.compressed, self.stamp.inode);
-        // A change that keeps the size is an edit, and could be anywhere.
-        is_same_file
-            && was.stamp.size != self.stamp.size
-            && file.and_then(|file| fingerprint(file, checkpoint.offset).ok())
-                == Some(checkpoint.fingerprint)
-    }
-
-    /// The same for every path that leads to this file.
-    pub fn file_key(&self) -> u64 {
-        if cfg!(unix) { self.stamp.inode } else { self.stamp.modified }
-    }
-
-    /// The session folder's name, which stands in for the id when the header is lost.
-    pub fn folder_name(&self) -> &str {
-        self.folder.rsplit(['/', '\0']).next().unwrap_or_default()
-    }
-}
-
-/// What changes when a file does.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Stamp {
-    /// In bytes.
-    pub size: u64,
-    /// Unix nanoseconds.
-    pub modified: u64,
-    /// The inode's change time, which tools that preserve `modified` cannot set. Unix only.
-    pub(crate) changed: u64,
-    /// Tells a replaced file from a grown one. Unix only.
-    pub(crate) inode: u64,
-}
-
-impl From<&Metadata> for Stamp {
-    fn from(metadata: &Metadata) -> Self {
-        #[cfg(unix)]
-        let (changed, inode) = {
-            use std::os::unix::fs::MetadataExt;
-            let nanos = metadata.ctime().wrapping_mul(1_000_000_000) + metadata.ctime_nsec();
-            (nanos as u64, metadata.ino())
-        };
-        #[cfg(not(unix))]
-        let (changed, inode) = (0, 0);
-        let age = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-        let modified = age.unwrap_or_default().as_nanos() as u64;
-        Self { size: metadata.len(), modified, changed, inode }
-    }
-}
-
-/// Every session's log under a root.
-#[derive(Debug, Default)]
-pub struct Listing {
-    /// In no particular order.
-    pub logs: Vec<LogFile>,
-    /// Folders that could not be listed, and the database of a host that keeps its sessions in SQLite.
-    pub failures: Vec<(PathBuf, io::Error)>,
-}
-
 /// Lists and stats every log, in parallel. A root that does not exist has none.
 pub fn list_logs(root: &Path) -> Listing {
-    Folders::list(root).logs(&|_| None)
+    Folders::list(root).logs(&|_| None, [])
 }
 
 /// The first half of a listing, which needs no knowledge of an earlier one.
@@ -149,6 +27,7 @@ pub struct Folders<'a> {
     /// Each session's folder, and its [`LogFile::settled`].
     sessions: Vec<(String, Option<u64>)>,
     failures: Vec<(PathBuf, io::Error)>,
+    may_have_database: bool,
 }
 
 impl<'a> Folders<'a> {
@@ -160,13 +39,12 @@ impl<'a> Folders<'a> {
             let changed = Stamp::from(&entry.metadata().ok().filter(Metadata::is_dir)?).changed;
             (1..long_ago.as_nanos() as u64).contains(&changed).then_some(changed)
         };
-        let database = root.join(".segments").join("sessions.sqlite");
-        let unread = || io::Error::new(ErrorKind::Unsupported, Notice::SessionsInDatabase {});
-        let mut failures = Vec::from_iter(database.is_file().then(|| (database, unread())));
+        let mut failures = Vec::new();
         let mut projects: Vec<_> = subfolders(root, &mut failures)
             .into_iter()
             .map(|(name, _)| (name, Vec::new()))
             .collect();
+        let may_have_database = projects.extract_if(.., |it| it.0 == DATABASE_FOLDER).count() > 0;
         let sessions = (projects.par_iter_mut())
             .flat_map(|(project, failures)| {
                 let sessions = subfolders(&root.join(&*project), failures);
@@ -175,13 +53,18 @@ impl<'a> Folders<'a> {
             })
             .collect();
         failures.extend(projects.into_iter().flat_map(|(_, failures)| failures));
-        Self { root, sessions, failures }
+        Self { root, sessions, failures, may_have_database }
     }
 
     /// Their logs, given what an earlier listing found in each folder. A folder that has not
-    /// changed since is not opened, which halves the time.
-    pub fn logs<'b>(self, earlier: &(dyn Fn(&str) -> Option<&'b LogFile> + Sync)) -> Listing {
-        let Self { root, sessions, mut failures } = self;
+    /// changed since is not opened, which halves the time. If the database cannot be read, its
+    /// sessions among `all_earlier` are kept.
+    pub fn logs<'b>(
+        self,
+        earlier: &(dyn Fn(&str) -> Option<&'b LogFile> + Sync),
+        all_earlier: impl IntoIterator<Item = &'b LogFile>,
+    ) -> Listing {
+        let Self { root, sessions, mut failures, may_have_database } = self;
         let look = |(folder, settled): (String, Option<u64>)| {
             if let Some(log) =
                 earlier(&folder).filter(|log| settled.is_some() && log.settled == settled)
@@ -202,7 +85,15 @@ impl<'a> Folders<'a> {
         let (logs, unread): (_, Vec<_>) =
             sessions.into_par_iter().with_min_len(BATCH).filter_map(look).collect();
         failures.extend(unread);
-        Listing { logs, failures }
+        if !may_have_database {
+            return Listing { logs, failures, database: None };
+        }
+        let mut stored = database::list(root, None, earlier);
+        if !stored.failures.is_empty() {
+            stored.logs.extend(all_earlier.into_iter().filter(|log| log.is_stored()).cloned());
+        }
+        stored.failures.extend(failures);
+        imported::join(root, logs, stored)
     }
 }
 
@@ -234,15 +125,38 @@ pub fn newest_log(root: &Path, folder: &str) -> io::Result<Option<LogFile>> {
 
 /// The log of the session with this id. `near` is a log that is likely to be in the same project.
 pub fn find_log(root: &Path, id: &str, near: Option<&LogFile>) -> Option<LogFile> {
-    let escape = |unit: u16| match char::from_u32(unit.into()) {
-        Some(c @ ('A'..='Z' | 'a'..='z' | '0'..='9' | '.' | '_' | '-')) => c.to_string(),
-        _ => format!("~{unit:04X}"),
-    };
-    let name: String = id.encode_utf16().map(escape).collect();
+    look_up(root, id, near).0
+}
+
+/// The same, and why DSH's database could not be asked. Then a log may be missing or out of date.
+pub fn look_up(root: &Path, id: &str, near: Option<&LogFile>) -> (Option<LogFile>, Option<Notice>) {
+    let name = imported::folder_name(id);
     let look_in = |project: &str| newest_log(root, &[project, "/", &name].concat()).ok().flatten();
-    near.and_then(|log| look_in(log.folder.split('/').next()?)).or_else(|| {
+    let file = near.and_then(|log| look_in(log.folder.split('/').next()?)).or_else(|| {
         subfolders(root, &mut Vec::new()).iter().find_map(|(project, _)| look_in(project))
-    })
+    });
+    let stored = database::list(root, Some(id), &|_| None);
+    let (mut logs, failure) = join(root, Vec::from_iter(file), stored);
+    (logs.pop(), failure)
+}
+
+/// The logs of the sessions whose ids are plain and `wanted`, found on this thread alone, and why
+/// DSH's database could not be asked.
+pub fn find_logs(root: &Path, wanted: &dyn Fn(&str) -> bool) -> (Vec<LogFile>, Option<Notice>) {
+    let names = |path: &Path| subfolders(path, &mut Vec::new()).into_iter().map(|(name, _)| name);
+    let mut files = Vec::new();
+    for project in names(root) {
+        let folders = names(&root.join(&project)).filter(|id| wanted(id));
+        files.extend(folders.filter_map(|id| newest_log(root, &format!("{project}/{id}")).ok()?));
+    }
+    let mut stored = database::list(root, None, &|_| None);
+    stored.logs.retain(|log| wanted(log.folder_name()));
+    join(root, files, stored)
+}
+
+fn join(root: &Path, files: Vec<LogFile>, mut stored: Listing) -> (Vec<LogFile>, Option<Notice>) {
+    let failure = stored.failures.pop().map(|(path, why)| Damage::from(&why).notice().at(&path));
+    (imported::join(root, files, stored).logs, failure)
 }
 
 fn subfolders(path: &Path, failures: &mut Vec<(PathBuf, io::Error)>) -> Vec<(String, DirEntry)> {

@@ -2,9 +2,10 @@
 
 use std::fs::File;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::agents::Opened;
+use crate::database::{self, END};
 use crate::event::{self, Event};
 use crate::frames::{Decoder, Sink, read_plain};
 use crate::lines::{Line, Lines};
@@ -32,11 +33,19 @@ impl LogReader {
             let resumed = earlier.and_then(|(was, state)| opened.resume(was, state));
             return OpenLog { input: Input::Other(opened), resumed };
         }
-        let file = File::open(log.path(root));
+        let bytes = match log.is_stored() {
+            true => Bytes::Stored(root.to_owned(), log.clone()),
+            false => Bytes::File(File::open(log.path(root))),
+        };
         let resumed = earlier.and_then(|(was, state)| {
-            log.has_grown(was, state.checkpoint?, file.as_ref().ok()).then(|| state.resumed())?
+            let checkpoint = state.checkpoint?;
+            let has_grown = match &bytes {
+                Bytes::File(file) => log.has_grown(was, checkpoint, file.as_ref().ok()),
+                Bytes::Stored(..) => database::has_grown(&mut self.decoder, root, log, was),
+            };
+            has_grown.then(|| state.resumed())?
         });
-        let own = OwnLog { reader: self, file, format: log.format, compressed: log.compressed };
+        let own = OwnLog { reader: self, bytes, format: log.format, compressed: log.compressed };
         OpenLog { input: Input::Dsh(own), resumed }
     }
 }
@@ -54,9 +63,15 @@ enum Input<'a> {
 
 struct OwnLog<'a> {
     reader: &'a mut LogReader,
-    file: io::Result<File>,
+    bytes: Bytes,
     format: u32,
     compressed: bool,
+}
+
+enum Bytes {
+    File(io::Result<File>),
+    /// The root, and a session of its database.
+    Stored(PathBuf, LogFile),
 }
 
 impl OpenLog<'_> {
@@ -104,7 +119,11 @@ impl OwnLog<'_> {
             sink.events.report(Damage::UnknownFormat(self.format));
         }
         sink.boundary(start);
-        let result = self.file.and_then(|file| {
+        let file = match self.bytes {
+            Bytes::File(file) => file,
+            Bytes::Stored(root, log) => return sink.read_stored(self.reader, &root, &log, start),
+        };
+        let result = file.and_then(|file| {
             let mut window = Window::new(&file, &mut self.reader.buffer);
             if start == 0 && window.at(0, 1)?.is_empty() {
                 sink.damage(Damage::Empty);
@@ -136,6 +155,35 @@ struct LogSink<'a> {
     lines: Lines,
     events: Events<'a>,
     go_on: &'a dyn Fn(Option<&Header>) -> bool,
+}
+
+impl LogSink<'_> {
+    fn read_stored(
+        mut self,
+        reader: &mut LogReader,
+        root: &Path,
+        log: &LogFile,
+        start: u64,
+    ) -> LogState {
+        let result = database::read(&mut reader.decoder, root, log, start, &mut |offset, line| {
+            match line {
+                Ok(line) => self.bytes(line),
+                Err(damage) => {
+                    self.events.follow(None);
+                    self.damage(damage);
+                }
+            }
+            self.boundary(offset + 1);
+            if self.wants_more() { offset + 1 } else { END }
+        });
+        let mut state = self.events.state;
+        if let Err(error) = result {
+            // What came before any other failure is sound, and need not be read again.
+            state.checkpoint.take_if(|_| error.kind() == io::ErrorKind::Interrupted);
+            Damage::from(&error).add_to(&mut state.damage);
+        }
+        state
+    }
 }
 
 impl Sink for LogSink<'_> {

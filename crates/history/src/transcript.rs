@@ -138,7 +138,7 @@ impl Transcript {
 
     /// Catches up with `log`.
     pub fn update(&mut self, reader: &mut LogReader, root: &Path, log: LogFile) {
-        let is_unreadable = self.damage().any(|damage| matches!(damage, Damage::Unreadable(_)));
+        let is_unreadable = self.damage().any(Damage::may_pass);
         if self.log() == Some(&log) && !is_unreadable {
             return;
         }

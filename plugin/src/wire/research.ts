@@ -2846,7 +2846,7 @@ export const researchSettings = [
     "type": "string",
     "default": "",
     "choices": [],
-    "description": "Local or private hosts that researchers may read, one a line, as `host` or `host:port`."
+    "description": "Local or private hosts that researchers and branches may read, one a line, as `host` or `host:port`."
   },
   {
     "key": "scholarEnabled",

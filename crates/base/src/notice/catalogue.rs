@@ -249,6 +249,9 @@ catalogue! {
     }
     STORAGE 500 {
         AtPath { path: String, cause: Box<Notice> } "{path}: {cause}" "{path}：{cause}"
+        SessionMayBeUnread { typed: String, cause: Box<Notice> }
+            "session \"{typed}\" is not among those that could be read; {cause}"
+            "可读取的会话中没有“{typed}”；{cause}"
     }
     STORE_FAILED 500 {
         BranchesNotSaved { path: String, cause: Box<Notice> } "{path}: {cause}" "{path}：{cause}"
@@ -268,9 +271,6 @@ catalogue! {
         HostLacks { feature: Box<Notice>, version: String, names: Vec<String> }
             "{feature} cannot work on DSH {version}, which lacks {names}. The rest of Fathom goes on. Update Fathom, or report this with the output of \"fathom doctor\"."
             "{feature}无法在 DSH {version} 上工作：缺少 {names}。Fathom 的其余功能不受影响。请升级 Fathom，或附上“fathom doctor”的输出反馈此问题。"
-        BranchesNeedLogs { version: String }
-            "Branches need conversations that are stored as JSONL, and this profile of DSH {version} stores them in SQLite."
-            "分支需要以 JSONL 保存的对话，而 DSH {version} 的当前配置把对话保存在 SQLite 中。"
         NotConfined { version: String }
             "DSH {version} did not make the branch read-only, so the question was not sent."
             "DSH {version} 未能把该分支设为只读，因此问题没有发送。"
@@ -442,9 +442,15 @@ catalogue! {
         // Logs and the index.
         LogUnreadable { cause: Box<Notice> } "cannot be read: {cause}" "无法读取：{cause}"
         FolderNameNotUtf8 {} "the folder's name is not UTF-8, so it is not searched" "目录名不是 UTF-8，因此未被搜索"
-        SessionsInDatabase {}
-            "DSH keeps conversations in this SQLite database, which Fathom cannot read. What was said since DSH began to use it is not searched"
-            "DSH 把对话保存在这个 SQLite 数据库中，而 Fathom 无法读取它。DSH 启用它之后的对话内容不会被搜索"
+        DatabaseSchemaUnknown { version: String }
+            "this SQLite database has a schema (number {version}) that Fathom does not know, so its conversations are not read"
+            "Fathom 无法识别这个 SQLite 数据库的结构（版本 {version}），因此未读取其中的对话"
+        DatabaseLacksEvent { session: String, seq: u32 }
+            "session {session} has damaged or missing events, from seq {seq} or later"
+            "会话 {session} 在 seq {seq} 或其后有损坏或缺失的事件"
+        ArchiveUnreadable { name: String, cause: Box<Notice> }
+            "the archive {name} cannot be read: {cause}"
+            "无法读取归档 {name}：{cause}"
         IndexOfOtherVersion {} "another version of Fathom wrote it" "它由另一版本的 Fathom 写入"
         IndexFailsChecksum {} "a file of it is missing, cut short or fails its checksum" "其中有文件缺失、不完整或校验失败"
         LogEmpty {} "the log is empty" "日志为空"
@@ -501,9 +507,6 @@ catalogue! {
             "Delete the session's folder, or restore the log from a backup."
             "请删除该会话的目录，或从备份恢复日志。"
         AdviceRenameFolder {} "Rename the folder." "请重命名该目录。"
-        AdviceUseJsonl {}
-            "To have new conversations searched, let DSH's profile store them as JSONL."
-            "要让新对话可被搜索，请把 DSH 的配置改为以 JSONL 保存对话。"
         AdviceUpdate {} "Update Fathom." "请升级 Fathom。"
         AdviceOpenInDsh {}
             "Open the session in DSH, which drops the unfinished write."

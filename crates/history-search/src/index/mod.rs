@@ -36,7 +36,7 @@ pub struct Index<T> {
     /// By session folder.
     entries: HashMap<String, Arc<Entry>>,
     segments: HashMap<u64, Arc<T>>,
-    /// Folders that could not be listed.
+    /// Folders and databases that could not be listed.
     failures: Vec<Warning>,
     unsaved: bool,
     /// Made while the logs were being listed, in the hope that none has changed.
@@ -64,7 +64,8 @@ impl Index<Said> {
     }
 
     fn list_in(&self, folders: Folders) -> Listing {
-        folders.logs(&|folder| Some(&self.entries.get(folder)?.log))
+        let all = self.entries.values().map(|entry| &entry.log);
+        folders.logs(&|folder| Some(&self.entries.get(folder)?.log), all)
     }
 }
 

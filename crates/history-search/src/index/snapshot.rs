@@ -55,8 +55,8 @@ impl Snapshot {
     pub fn join(root: &Path, all: &[Arc<Self>]) -> Self {
         let sessions = all.iter().flat_map(|own| own.view.sessions.iter().cloned()).collect();
         let segments = all.iter().flat_map(|own| &own.parts).map(|part| (&part.id, &part.segment));
-        let warnings = Vec::from_iter(all.iter().flat_map(|own| own.view.warnings.iter().cloned()));
-        Self::new(root, sessions, segments, &warnings)
+        let failures = Vec::from_iter(all.iter().flat_map(|own| own.view.failures.iter().cloned()));
+        Self::new(root, sessions, segments, &failures)
     }
 
     fn new<'a>(

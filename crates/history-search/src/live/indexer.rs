@@ -11,6 +11,7 @@ use super::tools::LiveTools;
 use super::{Event, PendingChanges, Shared};
 use crate::index::{self, Said, Step};
 use crate::location::Location;
+use crate::view::Source;
 use crate::watch::{Change, watch};
 use crate::{Error, Mode, Progress};
 
@@ -77,6 +78,8 @@ impl Indexer<'_> {
             |state| !state.urgent && !state.closing,
             GATHER,
         );
+        // A folder alone does not tell whether the database has a newer copy of its session.
+        state.work.list_all |= state.database.is_some();
         (std::mem::take(&mut state.work), state.taken)
     }
 
@@ -103,7 +106,9 @@ impl Indexer<'_> {
             self.ensure_watching();
             listing = Some(index.list());
         }
+        let database = listing.as_ref().and_then(|listing| listing.database);
         let shared = self.shared;
+        let before = shared.state.lock().snapshot.clone();
         let is_closing = || shared.state.lock().closing;
         let mut checkpoint = began;
         let mut report = |step: Step<Said>| match step {
@@ -126,11 +131,15 @@ impl Indexer<'_> {
             return;
         }
         self.publish(index, None);
-        if !index.is_saved() || checkpoint > began {
+        // An observer that makes a request may cause a listing, which must not call it again.
+        let after = shared.state.lock().snapshot.clone();
+        let is_same =
+            before.zip(after).is_some_and(|(a, b)| a.view().sessions == b.view().sessions);
+        if (!index.is_saved() && !is_same) || checkpoint > began {
             self.observer.tell(Event::Updated);
         }
         let mut state = shared.state.lock();
-        (state.served, state.urgent) = (ticket, false);
+        (state.served, state.urgent, state.database) = (ticket, false, database);
         if work.list_all {
             state.listed = Some(began);
         }

@@ -8,10 +8,12 @@ mod saver;
 mod tools;
 
 use std::io;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use fathom_history::DatabaseStamp;
 use foldhash::HashSet;
 use parking_lot::{Condvar, Mutex};
 
@@ -46,6 +48,7 @@ pub struct LiveIndex {
     shared: Arc<Shared>,
     indexer: Mutex<Option<JoinHandle<()>>>,
     mode: Mode,
+    root: PathBuf,
     pub tools: Arc<LiveTools>,
 }
 
@@ -68,6 +71,8 @@ struct State {
     coverage: Option<Progress>,
     watching: bool,
     listed: Option<Instant>,
+    /// Set if the last listing met a database of DSH.
+    database: Option<DatabaseStamp>,
     closing: bool,
     ended: bool,
 }
@@ -99,11 +104,12 @@ impl LiveIndex {
         let shared = Arc::new(Shared::default());
         shared.note(Change::Unknown);
         shared.state.lock().urgent = true;
+        let root = location.root.clone();
         let indexer = thread::spawn({
             let (shared, tools) = (shared.clone(), tools.clone());
             move || indexer::run(&shared, &location, mode, observer, tools)
         });
-        Self { shared, indexer: Mutex::new(Some(indexer)), mode, tools }
+        Self { shared, indexer: Mutex::new(Some(indexer)), mode, root, tools }
     }
 
     /// Makes the next snapshot wait for a new listing of all logs.
@@ -125,6 +131,11 @@ impl LiveIndex {
         cancelled: &dyn Fn() -> bool,
     ) -> Result<(Arc<Snapshot>, Option<Progress>), Error> {
         let began = Instant::now();
+        // A watcher reports a write before it is committed, and not the commit or the end of a lock.
+        let database = self.shared.state.lock().database.filter(|_| self.mode == Mode::Watch);
+        if database.is_some_and(|database| !database.is_current(&self.root)) {
+            self.relist();
+        }
         let mut state = self.shared.state.lock();
         let age = state
             .listed

@@ -201,7 +201,7 @@ impl<'a> Filter<'a> {
         is_allowed: &dyn Fn(usize) -> bool,
     ) -> Result<Scope, Error> {
         let view = corpus.source.view();
-        let named = self.session.map(|typed| names::resolve(&view.sessions, typed)).transpose()?;
+        let named = self.session.map(|typed| names::resolve(view, typed)).transpose()?;
         let visibility = self.trees.visibility(self.request.viewer.as_deref());
         // Entries lie scattered in memory. In a loop of their own, many are fetched at once.
         let access = |(session, entry): (usize, &Arc<Entry>)| {

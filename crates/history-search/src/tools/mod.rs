@@ -107,8 +107,10 @@ pub fn fetch(
 /// The warning for what a reading of tools, which left `state`, could not read of a sound session.
 pub fn warning(root: &Path, entry: &Entry, state: &LogState) -> Option<Warning> {
     let is_of_tool = |damage: &&Damage| {
-        use Damage::{BadLine, BadRow, Database, HugeLine, HugeRow};
-        matches!(damage, HugeLine(_) | BadLine(_) | HugeRow(_) | BadRow(_) | Database(_))
+        use Damage::*;
+        let is_of_line = matches!(damage, HugeLine(_) | BadLine(_) | HugeRow(_) | BadRow(_));
+        (is_of_line
+            || matches!(damage, Database(_) | UnknownSchema(_) | LostEvent(..) | BadArchive(..)))
             && !entry.state.damage.contains(damage)
     };
     let lost: Vec<_> = state.damage.iter().filter(is_of_tool).collect();

@@ -19,7 +19,7 @@ fn every_search_names_a_database_of_sessions() {
     for (query, total) in [("word", 1), ("absent", 0)] {
         let reply = home.search(&exact(query));
         let warnings = Vec::from_iter(reply.warnings.iter().map(|it| (&it.path, &it.message)));
-        assert_eq!(warnings, [(&database, &Notice::SessionsInDatabase {})]);
+        assert_eq!(warnings, [(&database, &Notice::LogEmpty {})]);
         assert_eq!(reply.total, total);
     }
 }

@@ -95,7 +95,7 @@ impl<F: Format> Source for F {
         failures.extend(unread);
         failures.retain(|(_, error)| error.kind() != ErrorKind::NotFound);
         F::arrange(store, &mut logs);
-        Listing { logs, failures }
+        Listing { logs, failures, database: None }
     }
 
     fn watched(&self, root: &Path) -> (PathBuf, bool) {

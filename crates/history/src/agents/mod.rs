@@ -15,7 +15,6 @@ mod pi;
 mod qwen;
 mod reading;
 mod row;
-mod sqlite;
 mod turns;
 
 use std::ffi::OsString;

@@ -5,7 +5,6 @@
 
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use foldhash::HashMap;
 use rusqlite::{Connection, OptionalExtension, Result};
@@ -13,10 +12,9 @@ use rusqlite::{Connection, OptionalExtension, Result};
 use super::json::Json;
 use super::reading::Reading;
 use super::row::{Row, What, hash};
-use super::sqlite::{self, Files};
 use super::{Environment, LogStore, Source};
 use crate::calls::{self, Outcome};
-use crate::layout::CLOCK_STEP;
+use crate::sqlite::{self, Files, text};
 use crate::state::Checkpoint;
 use crate::{Damage, Header, Include, Listing, LogFile, Place, Role, Stamp};
 
@@ -79,7 +77,7 @@ impl Source for OpenCode {
         places: &[Place],
         visit: &mut dyn FnMut(usize, &Row),
     ) -> io::Result<()> {
-        sqlite::read(log.file(), |db| {
+        sqlite::read(log.file(), |db| -> Result<_> {
             let mut select = db.prepare_cached(
                 "SELECT m.data, p.data FROM part p JOIN message m ON m.id = p.message_id
                  WHERE p.rowid = ? AND p.session_id = ?",
@@ -102,13 +100,11 @@ impl Source for OpenCode {
 
 fn sessions(store: &LogStore, path: &Path, earlier: &[&LogFile]) -> io::Result<Vec<LogFile>> {
     let name = path.to_str().ok_or(ErrorKind::InvalidFilename)?;
-    let files = Files::of(path)?;
-    let long_ago = (SystemTime::now() - CLOCK_STEP).duration_since(UNIX_EPOCH).unwrap_or_default();
-    let settled = (u128::from(files.modified()) < long_ago.as_nanos()).then(|| hash(files));
+    let settled = Files::of(path)?.settled().map(hash);
     let unchanged = earlier.iter().filter(|log| settled.is_some() && log.settled == settled);
     let unchanged: HashMap<&str, &LogFile> =
         unchanged.map(|&log| (log.folder_name(), log)).collect();
-    sqlite::read(path, |db| {
+    sqlite::read(path, |db| -> Result<_> {
         let count = db.query_row("SELECT count(*) FROM session", [], |row| row.get::<_, i64>(0))?;
         if count as usize == unchanged.len() {
             return Ok(unchanged.values().map(|&log| log.clone()).collect());
@@ -135,13 +131,6 @@ fn sessions(store: &LogStore, path: &Path, earlier: &[&LogFile]) -> io::Result<V
         };
         select.query_map([], log)?.collect()
     })
-}
-
-/// A column's text, whatever a damaged row has in it.
-fn text<'a>(row: &'a rusqlite::Row, column: usize) -> std::borrow::Cow<'a, str> {
-    let bytes =
-        row.get_ref(column).ok().and_then(|value| value.as_bytes().ok()).unwrap_or_default();
-    simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into)
 }
 
 /// The row ids of each part's message and of the part, in order, and a checksum of the part's id.

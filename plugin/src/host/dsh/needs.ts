@@ -1,7 +1,5 @@
 /** What each part of Fathom needs of the host. It is tested for, since a version says too little. */
 
-import { existsSync } from 'node:fs'
-import { join } from 'node:path'
 import { APP_IDENTITY, createUserMessage } from '@deepseek-ai/dsh-llm'
 import { buildForkSeed } from '@deepseek-ai/dsh-session'
 import { defineTool } from '@deepseek-ai/dsh-tools'
@@ -63,9 +61,6 @@ const LACKING: Record<Part, (ctx: Scope) => string[]> = {
 
 /** Why `part` cannot work here, if it cannot. */
 export function obstacle(ctx: Scope, part: Part): CodedNotice | undefined {
-  // The engine reads a tree's turns from the logs.
-  if (part === 'PartBranches' && usesDatabase(ctx))
-    return notice('BranchesNeedLogs', { version: HOST_VERSION })
   const names = LACKING[part](ctx)
   return names.length > 0 ? hostLacks(notice(part), names) : undefined
 }
@@ -84,15 +79,6 @@ export function hostLacks(feature: CodedNotice, names: string[]): CodedNotice {
 export function sessionsFolder(ctx: Scope): string | undefined {
   const store: { root?: string; rootPath?: string } = service(ctx, 'sessionPersistence')
   return store.root ?? store.rootPath
-}
-
-/** A database that lies beside a store of JSONL logs is one that is no longer in use. */
-function usesDatabase(ctx: Scope): boolean {
-  const folder = sessionsFolder(ctx) ?? join(service(ctx, 'profileContext').home, 'sessions')
-  return (
-    !service(ctx, 'sessionPersistence').root &&
-    existsSync(join(folder, '.segments', 'sessions.sqlite'))
-  )
 }
 
 function absent(imported: Record<string, unknown>): string[] {

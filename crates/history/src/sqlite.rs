@@ -3,18 +3,24 @@
 //! An ordinary reader of a database in WAL mode creates its `-wal` and `-shm` files and writes to
 //! the second. So the way of opening goes by which of them exist.
 
+use std::borrow::Cow;
+use std::error::Error;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use parking_lot::Mutex;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
-use crate::Stamp;
+use crate::stamp::{CLOCK_STEP, Stamp};
+
+/// An error of SQLite, or of what was found in the database.
+type Failure = Box<dyn Error + Send + Sync>;
+pub type Result<T> = std::result::Result<T, Failure>;
 
 /// How long to wait for a writer that shuts readers out, which in WAL mode is rare and brief.
 const PATIENCE: Duration = Duration::from_millis(200);
@@ -25,7 +31,7 @@ const SPECIAL_IN_URI: &AsciiSet = &CONTROLS.add(b'%').add(b'?').add(b'#');
 static IDLE: Mutex<Vec<(PathBuf, Files, Connection)>> = Mutex::new(Vec::new());
 
 /// A database's files at one moment.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Files {
     main: (u64, u64, u64),
     /// The write-ahead log, or a rollback journal.
@@ -50,32 +56,49 @@ impl Files {
         Ok(Self { main, journal: log.or(journal), is_shared })
     }
 
-    /// When one of them last changed, in Unix nanoseconds.
-    pub fn modified(&self) -> u64 {
-        self.main.2.max(self.journal.map_or(0, |journal| journal.2))
+    /// The same, if they last changed long enough ago for a later change to differ.
+    pub fn settled(self) -> Option<Self> {
+        let modified = self.main.2.max(self.journal.map_or(0, |journal| journal.2));
+        let long_ago = (SystemTime::now() - CLOCK_STEP).duration_since(UNIX_EPOCH).ok()?;
+        (u128::from(modified) < long_ago.as_nanos()).then_some(self)
+    }
+
+    pub fn inode(self) -> u64 {
+        self.main.0
     }
 }
 
-/// Runs `work` on the database as it is at one moment.
-pub fn read<T>(
+/// Runs `work` on the database as it is at one moment. After `Interrupted`, what it saw may be wrong.
+pub fn read<T, E: Into<Failure>>(
     path: &Path,
-    work: impl FnOnce(&Connection) -> rusqlite::Result<T>,
+    work: impl FnOnce(&Connection) -> std::result::Result<T, E>,
 ) -> io::Result<T> {
     let files = Files::of(path)?;
     let kept = IDLE.lock().extract_if(.., |(own, was, _)| own == path && *was == files).next();
-    let read = || -> rusqlite::Result<_> {
+    let read = || -> Result<_> {
         let connection = kept.map_or_else(|| open(path, files), |(.., kept)| Ok(kept))?;
-        let value = work(&*connection.unchecked_transaction()?)?;
+        let value = work(&*connection.unchecked_transaction()?).map_err(Into::into)?;
         Ok((value, connection))
     };
-    let (value, connection) = read().map_err(io::Error::other)?;
+    let result = read();
     // With no locks to take, it is sound only if the owner has not come back and written.
     if !files.is_shared && Files::of(path)?.main != files.main {
         let busy = rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_BUSY);
-        return Err(io::Error::other(rusqlite::Error::SqliteFailure(busy, None)));
+        return Err(io::Error::new(
+            io::ErrorKind::Interrupted,
+            rusqlite::Error::SqliteFailure(busy, None),
+        ));
     }
+    let (value, connection) = result.map_err(io::Error::other)?;
     keep(path, files, connection);
     Ok(value)
+}
+
+/// A column's text, whatever a damaged row has in it.
+pub fn text<'a>(row: &'a rusqlite::Row, column: usize) -> Cow<'a, str> {
+    let bytes =
+        row.get_ref(column).ok().and_then(|value| value.as_bytes().ok()).unwrap_or_default();
+    simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into)
 }
 
 fn open(path: &Path, files: Files) -> rusqlite::Result<Connection> {
