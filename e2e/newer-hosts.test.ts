@@ -135,7 +135,9 @@ test('where the host fetches private addresses, a branch reaches only those that
   let requests = 0
   routes.set('/intranet', (_, response) => response.end(`payroll ${++requests}`))
   routes.set('/away', (_, response) =>
-    response.writeHead(302, { location: `${origin.replace('127.0.0.1', 'localhost')}/intranet` }).end(),
+    response
+      .writeHead(302, { location: `${origin.replace('127.0.0.1', 'localhost')}/intranet` })
+      .end(),
   )
   onTestFinished(() => host.configure({ branchWeb: false, allowedHosts: '' }))
   await host.configure({ branchWeb: true })
@@ -149,7 +151,9 @@ test('where the host fetches private addresses, a branch reaches only those that
 
   await host.configure({ allowedHosts: origin })
   expect((await callInBranch(native, 'web_fetch', { url }))?.text).toContain('payroll 1')
-  expect((await callInBranch(native, 'web_fetch', { url: `${origin}/away` }))?.text).toMatch(refused)
+  expect((await callInBranch(native, 'web_fetch', { url: `${origin}/away` }))?.text).toMatch(
+    refused,
+  )
 })
 
 test('promotion and attachments each say what they lack, and asking goes on', async () => {
@@ -158,8 +162,12 @@ test('promotion and attachments each say what they lack, and asking goes on', as
   await become('without', 'attachments', 'saveFile')
   const { session } = await trees.ask(at, 'q-side')
   const upload = { name: 'a.txt', data: 'YQ==' }
-  await expect(trees.post('attach', upload)).rejects.toThrow(lacks('a branch', 'attachments.saveFile'))
-  await expect(trees.post('promote', { session })).rejects.toThrow(/lacks permissionPresets.catalog/)
+  await expect(trees.post('attach', upload)).rejects.toThrow(
+    lacks('a branch', 'attachments.saveFile'),
+  )
+  await expect(trees.post('promote', { session })).rejects.toThrow(
+    /lacks permissionPresets.catalog/,
+  )
   expect(await notices()).toHaveLength(2)
 })
 

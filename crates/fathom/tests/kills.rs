@@ -56,7 +56,7 @@ fn the_vectors() {
     let index = ["index", "--semantic", "--semantic-model", &model];
     let finish = || {
         reply(&home, &index);
-        let found = reply(&home, &["search", "--semantic", "--limit=40", "late train"]);
+        let found = reply(&home, &["search", "--semantic", "--limit=40", "train"]);
         json!([found["results"], found["semantic"], found["warnings"]])
     };
     let whole = finish();
@@ -89,7 +89,7 @@ fn an_import() {
     let finish = || {
         reply(&home, &import);
         let runs = reply(&home, &["research", "--list"]);
-        let runs = runs.as_array().unwrap().iter();
+        let runs = runs["runs"].as_array().unwrap().iter();
         let mut runs =
             Vec::from_iter(runs.map(|run| format!("{} {}", run["topic"], run["status"])));
         runs.sort();
