@@ -66,6 +66,7 @@ impl Branches {
     /// All that the model did in one turn.
     pub fn steps(&self, host: Option<&dyn Host>, at: &Place) -> Result<Vec<Step>, Notice> {
         let source = self.with_tree(host, &at.session, |tree, line, logs| {
+            logs.require_current(&self.sessions)?;
             let line = tree.line(line)?;
             line.turn(at.turn).map(|_| logs.source_of(line).to_owned())
         })?;

@@ -56,7 +56,9 @@ impl Logs {
             let is_running = running.contains(&line.log);
             line.turns = turns(transcript, is_running);
             line.turns.extend(self.unsent_retry(trees, line));
-            line.revision = format!("{:x}", xxh3_64(format!("{log:?}{is_running}").as_bytes()));
+            // A lock or a missing archive hides turns of a log that has not changed.
+            let state = (log, is_running, transcript.turns().len(), transcript.damage().count());
+            line.revision = format!("{:x}", xxh3_64(format!("{state:?}").as_bytes()));
             let path = log.path(folder);
             warnings.extend(transcript.damage().map(|fault| fault.notice().at(&path)));
         }

@@ -84,7 +84,8 @@ fn classify(root: &Path, path: &Path, kind: EventKind) -> Option<Change> {
         (Some(folder), Some(name)) if folder == DATABASE_FOLDER => {
             // SQLite run by root sets the owner of what it opens, also for our own reading.
             let is_written = !matches!(kind, EventKind::Modify(ModifyKind::Metadata(_)));
-            let has_events = name.ends_with(".sqlite") || name.ends_with(".sqlite-wal");
+            let has_events =
+                [".sqlite", ".sqlite-wal", ".sqlite.cold"].iter().any(|end| name.ends_with(end));
             (is_written && has_events).then_some(Change::Unknown)?
         }
         (Some(project), Some(session)) => Change::Folder(format!("{project}/{session}")),

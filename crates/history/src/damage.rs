@@ -57,7 +57,7 @@ pub enum Damage {
     UnknownSchema(i64),
     /// The database cannot give the events of this session from this `seq`.
     LostEvent(String, u32),
-    /// The archive with this name cannot be opened, for this reason.
+    /// The archive with this name is missing or damaged, for this reason.
     BadArchive(String, String),
 }
 

@@ -177,6 +177,8 @@ impl LogSink<'_> {
             if self.wants_more() { offset + 1 } else { END }
         });
         let mut state = self.events.state;
+        // A damaged archive may be put back, and is then read from its start.
+        state.checkpoint.take_if(|_| state.damage.iter().any(Damage::may_pass));
         if let Err(error) = result {
             // What came before any other failure is sound, and need not be read again.
             state.checkpoint.take_if(|_| error.kind() == io::ErrorKind::Interrupted);

@@ -26,6 +26,8 @@ pub type Result<T> = std::result::Result<T, Failure>;
 const PATIENCE: Duration = Duration::from_millis(200);
 /// A connection is kept this long for the next reading. While it is open, the owner cannot tidy up.
 const KEPT: Duration = Duration::from_secs(1);
+/// Each has up to three files open, and every write of the owner leaves one unused.
+const MOST_KEPT: usize = 32;
 const SPECIAL_IN_URI: &AsciiSet = &CONTROLS.add(b'%').add(b'?').add(b'#');
 
 static IDLE: Mutex<Vec<(PathBuf, Files, Connection)>> = Mutex::new(Vec::new());
@@ -126,7 +128,10 @@ fn open(path: &Path, files: Files) -> rusqlite::Result<Connection> {
 
 fn keep(path: &Path, files: Files, connection: Connection) {
     static IS_TIMED: Mutex<bool> = Mutex::new(false);
-    IDLE.lock().push((path.to_owned(), files, connection));
+    let mut idle = IDLE.lock();
+    idle.push((path.to_owned(), files, connection));
+    let oldest = (idle.len() > MOST_KEPT).then(|| idle.remove(0));
+    drop((idle, oldest));
     if !std::mem::replace(&mut *IS_TIMED.lock(), true) {
         thread::spawn(|| {
             thread::sleep(KEPT);

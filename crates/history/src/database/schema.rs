@@ -17,10 +17,12 @@ pub struct Schema {
     /// The header of a session.
     pub header: &'static str,
     /// The segments of a session, in order: the key, the `seq` from which the segment numbers its
-    /// events, and the `seq` at which the session leaves it.
+    /// events, and the `seq` at which the session leaves it. One that gives the session no event
+    /// ends where its parent does, and comes after that.
     pub segments: &'static str,
     /// In a segment, the first piece that ends after some number: its start, its end, its codec and
-    /// its bytes. A piece that is only the data of one event also has that event's type and time.
+    /// its bytes. A piece that is only the data of one event also has that event's type, time
+    /// and `surfaceOp`.
     pub piece: &'static str,
 }
 
@@ -37,9 +39,9 @@ const FRAMES: Schema = Schema {
         JOIN segments s ON s.segment_uuid = a.ancestor_uuid WHERE t.trace_uuid = ?1
         UNION ALL SELECT s.segment_uuid, s.base_seq, 1 << 53
         FROM traces t JOIN segments s ON s.segment_uuid = t.tail_segment_uuid WHERE t.trace_uuid = ?1
-        ORDER BY 3",
+        ORDER BY 3, 2",
     piece: "
-        SELECT start_seq, end_seq, codec, payload, NULL, NULL FROM frames
+        SELECT start_seq, end_seq, codec, payload, NULL, NULL, NULL FROM frames
         WHERE segment_uuid = ?1 AND end_seq > ?2 AND start_seq >= ifnull(
             (SELECT max(start_seq) FROM frames WHERE segment_uuid = ?1 AND start_seq <= ?2), 0)
         ORDER BY start_seq LIMIT 1",
@@ -54,9 +56,9 @@ const ROWS: Schema = Schema {
     segments: "
         SELECT p.member_id, 0, p.end_seq
         FROM sessions n JOIN segment_paths p ON p.segment_id = n.head_segment_id
-        WHERE n.session_id = ? ORDER BY 3",
+        WHERE n.session_id = ? ORDER BY 3, 1",
     piece: "
-        SELECT seq, seq + 1, codec, data, type, time FROM events
+        SELECT seq, seq + 1, codec, data, type, time, surface_op FROM events
         WHERE segment_id = ?1 AND seq >= ?2 ORDER BY seq LIMIT 1",
 };
 

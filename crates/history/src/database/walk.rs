@@ -1,5 +1,6 @@
 //! Going through one stored session: along its segments, and through their frames, rows or archive.
 
+use std::cmp::Ordering;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
@@ -60,7 +61,7 @@ impl Walk<'_> {
             let header =
                 select.query_row([self.id], |row| Ok(sqlite::text(row, 0).into_owned()))?;
             let members = header.trim_start().strip_prefix('{').unwrap_or_default();
-            writeln!(cursor.line, r#"{{"type":"session",{members}"#)?;
+            write!(cursor.line, r#"{{"type":"session",{members}"#)?;
             cursor.give(0);
         }
         if *cursor.next == END {
@@ -137,7 +138,12 @@ impl Walk<'_> {
                 cursor.line.clear();
                 write!(cursor.line, r#"{{"type":{kind},"seq":{seq},"time":{time},"data":"#)?;
                 cursor.line.extend_from_slice(data);
-                cursor.line.extend_from_slice(b"}\n");
+                // An object says that the event replaces earlier ones. Any other value says nothing.
+                let operation = sqlite::text(piece, 6);
+                if operation.starts_with('{') {
+                    write!(cursor.line, r#","surfaceOp":{operation}"#)?;
+                }
+                cursor.line.push(b'}');
                 cursor.give(start);
             }
             (Some(frame), None) => cursor.give_all(frame, start, end)?,
@@ -157,15 +163,20 @@ impl Walk<'_> {
             let folder = database_path(self.root).with_extension("sqlite.cold");
             zstd::Decoder::new(File::open(folder.join(format!("{name}.jsonl.zst")))?)
         };
-        let file = open().map_err(|why| Damage::BadArchive(name.clone(), why.to_string()))?;
+        let damage = |why: io::Error| Damage::BadArchive(name.clone(), why.to_string());
+        let file = open().map_err(damage)?;
         let mut text = BufReader::with_capacity(64 << 10, file.take(MAX_FRAME_BYTES));
-        let result = cursor.give_all(&mut text, 0, segment.end);
-        // The checksum comes last, and does not tell which event is wrong.
-        if *cursor.next == segment.end && result.and_then(|()| text.fill_buf().map(drop)).is_err() {
-            let lost = Damage::LostEvent(self.id.to_owned(), 0);
-            *cursor.next = (cursor.visit)(segment.end - 1, Err(lost));
+        let result = cursor.give_all(&mut text, 0, segment.end).and_then(|()| {
+            match (*cursor.next).cmp(&segment.end) {
+                Ordering::Less => Err(io::ErrorKind::UnexpectedEof.into()),
+                // The checksum comes last, and does not tell which event is wrong.
+                Ordering::Equal => text.fill_buf().map(drop),
+                Ordering::Greater => Ok(()),
+            }
+        });
+        if let Err(why) = result {
+            *cursor.next = (cursor.visit)(segment.end - 1, Err(damage(why)));
         }
-        cursor.lose_until(segment.end);
         Ok(())
     }
 }
@@ -186,7 +197,12 @@ fn number(row: &Row, column: usize) -> rusqlite::Result<u64> {
 }
 
 impl Cursor<'_> {
+    /// Gives `self.line` as exactly one line. To JSON, a line break is a space.
     fn give(&mut self, offset: u64) {
+        if memchr::memchr(b'\n', &self.line).is_some() {
+            self.line.iter_mut().filter(|byte| **byte == b'\n').for_each(|byte| *byte = b' ');
+        }
+        self.line.push(b'\n');
         *self.next = (self.visit)(offset, Ok(&self.line));
     }
 
@@ -198,7 +214,7 @@ impl Cursor<'_> {
                 break;
             }
             if offset == *self.next {
-                self.line.extend((!self.line.ends_with(b"\n")).then_some(b'\n'));
+                self.line.pop_if(|byte| *byte == b'\n');
                 self.give(offset);
             }
         }
