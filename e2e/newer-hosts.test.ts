@@ -184,18 +184,21 @@ test('research says what it lacks, the doctor repeats it, and branches go on', a
   expect((await rig.call('deepsearch', { topic: 'Tides' })).text).toMatch(why)
 })
 
-test('with sessions in SQLite, a model’s search says so, and a branch is refused', async () => {
+test('a store in SQLite takes branches, and while it is damaged they and a model’s search say so', async () => {
   const at = await converse()
+  await become('sqlite')
+  const { session } = await trees.ask(at, 'q-side')
+  expect((await trees.line(session)).turns[0]?.answer).toBe('a-side')
+  expect(await notices()).toEqual([])
+
   const database = join(host.sandbox.home, 'sessions/.segments/sessions.sqlite')
   host.sandbox.folder('dsh/sessions/.segments')
   writeFileSync(database, 'SQLite format 3\0')
   onTestFinished(() => rmSync(dirname(database), { recursive: true }))
-  expect(await notices()).toEqual([])
-  await become('sqlite')
-  await expect(trees.start(at, 'q-side')).rejects.toThrow(/DSH 0\S+ stores them in SQLite/)
+  await expect(trees.start(at, 'q-other')).rejects.toThrow(/not a database/)
   for (const tool of ['super_search', 'session_search']) {
     const search = () => host.runTool(at.session, tool, { query: 'absent' })
-    await expect.poll(async () => (await search()).text).toContain('SQLite')
+    await expect.poll(async () => (await search()).text).toContain('not a database')
   }
 })
 

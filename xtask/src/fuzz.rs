@@ -11,9 +11,9 @@ use crate::setup;
 use crate::shell::{self, cargo, command, root};
 
 #[rustfmt::skip]
-const TARGETS: [&str; 15] = [
-    "logs", "agents", "database", "tools", "queries", "caches", "secrets", "branches", "documents",
-    "replies", "quotes", "citations", "figures", "runs", "imports",
+const TARGETS: [&str; 16] = [
+    "logs", "store", "agents", "database", "tools", "queries", "caches", "secrets", "branches",
+    "documents", "replies", "quotes", "citations", "figures", "runs", "imports",
 ];
 /// A target, a file under `crates` whose strings are seeds for it, and the first bytes to give each.
 const STRINGS: [(&str, &str, &[u8]); 15] = [
@@ -57,7 +57,7 @@ pub fn run(args: &Args) -> Result<()> {
         fs::create_dir_all(&corpus)?;
         let seeds = root().join("fuzz").join(target).join("seeds");
         match target.as_str() {
-            "logs" => seed_logs(&corpus)?,
+            "logs" | "store" => seed_logs(&corpus)?,
             "agents" => seed_agents(&corpus)?,
             "database" => seed_database(&corpus)?,
             _ => {}

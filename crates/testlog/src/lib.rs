@@ -1,5 +1,8 @@
 //! Writes format-v4 logs as the host does, for tests and benchmarks: one frame for each batch.
 
+#[cfg(feature = "store")]
+mod store;
+
 use std::fmt::Write as _;
 use std::fs::{self, File};
 use std::io::{self, Write as _};
@@ -9,6 +12,9 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use zstd::bulk::Compressor;
+
+#[cfg(feature = "store")]
+pub use self::store::Store;
 
 /// 2026-01-01, in UTC.
 pub const START: i64 = 1_767_225_600_000;
@@ -165,6 +171,11 @@ impl Log {
             &json!({"title": title, "messageSeqs": [], "source": {"kind": "provider", "model": {"model": self.model}}}),
         )
         .flush()
+    }
+
+    /// The finished batches as one text.
+    pub fn text(&self) -> String {
+        self.batches.concat()
     }
 
     /// Each batch, compressed.

@@ -1,6 +1,7 @@
 //! Trees on a host that writes plain logs. `e2e/branches.test.ts` uses the real one.
 
 mod ancestry;
+mod database;
 mod export;
 mod recovery;
 mod requests;

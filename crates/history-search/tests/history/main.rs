@@ -12,6 +12,7 @@ mod properties;
 mod queries;
 mod reading;
 mod scope;
+mod store;
 mod tools;
 
 use fathom_history_search::{Event, HistorySearch, Mode, Paths};

@@ -2,25 +2,37 @@
 
 use std::fs;
 
-use fathom_base::Notice;
 use fathom_history_search::{Include, Role, SearchRequest};
-use fathom_testlog::{Log, START};
+use fathom_testlog::{Log, START, Store};
 use serde_json::json;
 
 use crate::{Home, exact};
 
 #[test]
-fn every_search_names_a_database_of_sessions() {
-    let home = Home::saying(&["word"]);
-    assert_eq!(home.search(&exact("word")).warnings, []);
-    let database = home.paths.sessions.join(".segments").join("sessions.sqlite");
-    fs::create_dir(database.with_file_name("")).unwrap();
-    fs::write(&database, "SQLite format 3\0").unwrap();
-    for (query, total) in [("word", 1), ("absent", 0)] {
-        let reply = home.search(&exact(query));
-        let warnings = Vec::from_iter(reply.warnings.iter().map(|it| (&it.path, &it.message)));
-        assert_eq!(warnings, [(&database, &Notice::LogEmpty {})]);
-        assert_eq!(reply.total, total);
+fn every_search_names_a_database_that_it_cannot_read() {
+    let unknown = "has a schema (number";
+    for (schema, change, warning) in [
+        (3, "PRAGMA user_version = 4", unknown),
+        (3, "PRAGMA application_id = 7", unknown),
+        // As one from DSH's development, whose number is that of a later release.
+        (1, "PRAGMA user_version = 3", unknown),
+        (3, "DROP TABLE events", "no such table"),
+        (3, "", "not a database"),
+    ] {
+        let home = Home::saying(&["word"]);
+        let mut store = Store::create(home.path(), schema);
+        store.save(&Log::new("stored").turn("word", "Yes.").text());
+        store.run(change);
+        let database = store.close();
+        if change.is_empty() {
+            fs::write(&database, "SQLite format 3\0").unwrap();
+        }
+        for (query, total) in [("word", 1), ("absent", 0)] {
+            let reply = home.search(&exact(query));
+            let [only] = &reply.warnings[..] else { panic!("{change}: {:?}", reply.warnings) };
+            assert!(only.message.to_string().contains(warning), "{only:?}");
+            assert_eq!((&only.path, reply.total), (&database, total));
+        }
     }
 }
 

@@ -123,6 +123,13 @@ fn while_it_is_locked_it_is_named_and_what_was_indexed_is_still_found() {
     let reply = home.open(Mode::Once).search(&exact("sped"), &|| false).unwrap();
     assert_eq!(reply.total, 1);
     assert_eq!(reply.warnings[0].message.to_string(), "cannot be read: database is locked");
+    let request = ReadRequest {
+        session: "ses_main".into(),
+        audience: Audience::Person,
+        ..Default::default()
+    };
+    let refusal = home.open(Mode::NoIndex).read(&request, &|| false).unwrap_err().to_string();
+    assert!(refusal.contains("database is locked"), "{refusal}");
     owner.execute_batch("ROLLBACK").unwrap();
     assert_eq!(home.search(&exact("sped")).warnings, []);
 }
