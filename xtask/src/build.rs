@@ -20,21 +20,28 @@ pub enum Profile {
 
 /// Builds `fathom` and returns its path.
 pub fn engine(profile: Profile) -> Result<PathBuf> {
-    program(&["--bin", "fathom"], profile)
+    match profile {
+        Profile::Release => program("fathom", &["--release", "--bin", "fathom"]),
+        // With a test, libraries get the features that `cargo test` gave them, and are not built again.
+        Profile::Debug => program("fathom", &["--workspace", "--test", "wire"]),
+    }
 }
 
-/// Builds the program that Cargo's options in `target` select, and returns its path.
-pub fn program(target: &[&str], profile: Profile) -> Result<PathBuf> {
+/// A command that runs an example. Measurements are examples so that xtask itself builds quickly.
+pub fn example(name: &str) -> Result<Command> {
+    Ok(shell::command(program(name, &["--workspace", "--example", name])?))
+}
+
+/// Builds what Cargo's `options` select, and returns the path of the program `name`.
+pub fn program(name: &str, options: &[&str]) -> Result<PathBuf> {
     let mut cargo = shell::cargo();
-    cargo.args(["build", "--message-format=json-render-diagnostics"]).args(target);
-    if profile == Profile::Release {
-        cargo.arg("--release");
-    }
+    cargo.args(["build", "--message-format=json-render-diagnostics"]).args(options);
     shell::read(&mut cargo)?
         .lines()
         .filter_map(|line| serde_json::from_str::<Value>(line).ok())
+        .filter(|message| message["target"]["name"] == name)
         .find_map(|message| message["executable"].as_str().map(PathBuf::from))
-        .with_context(|| format!("Cargo built no program for {target:?}"))
+        .with_context(|| format!("Cargo built no program named {name}"))
 }
 
 /// Builds the engine and the plugin, and packs both as `tarball`. Returns the engine's path.

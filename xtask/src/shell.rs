@@ -32,13 +32,6 @@ pub fn cargo() -> Command {
     cargo
 }
 
-/// Cargo, set to run an example. Measurements are examples so that xtask itself builds quickly.
-pub fn example(package: &str, name: &str) -> Command {
-    let mut cargo = cargo();
-    cargo.args(["run", "--quiet", "--package", package, "--example", name, "--"]);
-    cargo
-}
-
 /// npm, which on Windows is a batch file.
 pub fn npm() -> Command {
     command(if cfg!(windows) { "npm.cmd" } else { "npm" })

@@ -7,5 +7,5 @@ use crate::shell;
 
 pub fn run() -> Result<()> {
     let engine = build::engine(Profile::Release)?;
-    shell::run(shell::example("fathom-evidence", "bench_audit").arg(engine))
+    shell::run(build::example("bench_audit")?.arg(engine))
 }

@@ -53,7 +53,7 @@ pub fn run(args: &Args) -> Result<()> {
         Ok(String::from_utf8(output.stdout)?.trim().parse()?)
     };
     compare(&format!("{} pages, trafilatura", pages.len()), || ours(&pages), trafilatura, 0.25)?;
-    let reader = build::program(&["--example", "extract"], Profile::Release)?;
+    let reader = build::program("extract", &["--release", "--example", "extract"])?;
     let in_one_process = || seconds(Command::new(&reader).args(&pages));
     compare("The same, in one process as trafilatura is", in_one_process, trafilatura, 0.25)?;
 

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use crate::shell;
+use crate::{build, shell};
 
 pub fn run() -> Result<()> {
-    shell::run(&mut shell::example("fathom-research", "bench_research"))
+    shell::run(&mut build::example("bench_research")?)
 }

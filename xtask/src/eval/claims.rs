@@ -21,7 +21,7 @@ pub fn is_in(dir: &Path) -> bool {
 
 pub fn run(dir: &Path) -> Result<()> {
     let file = dir.join(FILE);
-    shell::run(shell::example("fathom-evidence", "eval_claims").arg(&file))?;
+    shell::run(build::example("eval_claims")?.arg(&file))?;
     if env::var_os("DEEPSEEK_API_KEY").is_none_or(|key| key.is_empty()) {
         println!(
             "\nThe verifier was not measured. Set DEEPSEEK_API_KEY to measure it, at your cost."

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::shell;
+use crate::{build, shell};
 
 /// Whether `dir` holds documents and the passages that each must give.
 pub fn is_in(dir: &Path) -> bool {
@@ -13,5 +13,5 @@ pub fn is_in(dir: &Path) -> bool {
 }
 
 pub fn run(dir: &Path) -> Result<()> {
-    shell::run(shell::example("fathom-documents", "eval_documents").arg(dir))
+    shell::run(build::example("eval_documents")?.arg(dir))
 }

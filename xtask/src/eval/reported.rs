@@ -24,7 +24,7 @@ pub fn is_in(dir: &Path) -> bool {
 pub fn run(dir: &Path) -> Result<()> {
     let searched = if dir.join(CASES).is_file() { search(dir) } else { Ok(()) };
     if dir.join(DRAFTS).is_file() {
-        shell::run(shell::example("fathom-evidence", "eval_drafts").arg(dir.join(DRAFTS)))?;
+        shell::run(build::example("eval_drafts")?.arg(dir.join(DRAFTS)))?;
     }
     searched
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::shell;
+use crate::{build, shell};
 
 /// Whether `dir` holds recordings of the three services.
 pub fn is_in(dir: &Path) -> bool {
@@ -12,5 +12,5 @@ pub fn is_in(dir: &Path) -> bool {
 }
 
 pub fn run(dir: &Path) -> Result<()> {
-    shell::run(shell::example("fathom-scholar", "eval_recordings").arg(dir))
+    shell::run(build::example("eval_recordings")?.arg(dir))
 }
