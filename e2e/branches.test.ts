@@ -393,7 +393,7 @@ describe('survival', () => {
     }
     expect((await trees.get(at.session)).lines[0]?.size).toEqual({ branches: 20, messages: 42 })
     const { stdout } = await host.sandbox.fathom('tree', '--path', at.session)
-    expect(stdout.match(/[qa]-\w+/g)).toEqual(exchanges(...names))
+    expect(stdout.match(/[qa]-\w+/g)).toEqual([`q-${names.at(-1)}`, ...exchanges(...names)])
     expect((await call(at, 'write', { file_path: 'made.txt', content: '' })).isError).toBe(true)
   })
 

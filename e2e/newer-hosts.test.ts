@@ -173,13 +173,12 @@ test('promotion and attachments each say what they lack, and asking goes on', as
 
 test('research says what it lacks, the doctor repeats it, and branches go on', async () => {
   const at = await converse()
-  await become('without', 'llm', 'resolveModelInfo')
-  const why = lacks('Research', 'llm.resolveModelInfo')
+  await become('without', 'agents', 'withoutInitiator')
+  const why = lacks('Research', 'agents.withoutInitiator')
   expect(await notices()).toEqual([expect.stringMatching(why)])
   await expect.poll(async () => (await host.sandbox.fathom('doctor')).stdout).toMatch(why)
-  expect((await trees.line((await trees.ask(at, 'q-side')).session)).turns[0]?.answer).toBe(
-    'a-side',
-  )
+  const { session } = await trees.ask(at, 'q-side')
+  expect(await trees.post('summarize', { session })).toBe('a-side')
   await rig.reset()
   expect((await rig.call('deepsearch', { topic: 'Tides' })).text).toMatch(why)
 })

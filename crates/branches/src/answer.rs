@@ -8,12 +8,14 @@ pub fn exported_answer(answer: &str) -> String {
 }
 
 /// `answer` with its HTML as text and its images as links, so that a viewer runs and loads nothing.
-fn inert(answer: &str) -> String {
+pub fn inert(answer: &str) -> String {
     let (mut out, mut done) = (String::new(), 0);
     for (event, range) in Parser::new(answer).into_offset_iter() {
         let (end, text) = match event {
             Event::Html(_) | Event::InlineHtml(_) => {
-                (range.end, answer[range.clone()].replace('<', "\\<"))
+                // What was inside the HTML is read as Markdown once the tags are text.
+                let escape = |c| r"\<[`~".contains(c).then_some('\\').into_iter().chain([c]);
+                (range.end, answer[range.clone()].chars().flat_map(escape).collect())
             }
             Event::Start(Tag::Image { .. }) => (range.start + 1, "\\!".to_owned()),
             _ => continue,
@@ -44,5 +46,20 @@ mod tests {
         let answer = "![a](http://a.example) <b>`<i>`\n\n<script>x</script>";
         let expected = "\\![a](http://a.example) \\<b>`<i>`\n\n\\<script>x\\</script>";
         assert_eq!(super::inert(answer), expected);
+    }
+
+    #[test]
+    fn nothing_inside_html_comes_to_life() {
+        use super::{Event, Parser, Tag};
+        for inside in ["![a](http://a.example)", r"\<img src=a>", "```\n\n```\n<img src=a>\n```"] {
+            let inert = super::inert(&format!("<div>\n{inside}"));
+            let loads = |event| {
+                matches!(
+                    event,
+                    Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Image { .. })
+                )
+            };
+            assert!(!Parser::new(&inert).any(loads), "{inert}");
+        }
     }
 }

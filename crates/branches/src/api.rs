@@ -56,6 +56,8 @@ pub struct Line {
     pub can_continue: bool,
     /// Whether its last turn can be run again.
     pub can_retry: bool,
+    /// Whether it can be copied into a conversation.
+    pub can_promote: bool,
     /// Itself and all that descends from it: what deleting it would remove.
     pub size: Size,
     /// Whether an answer is being written in it or in a descendant.

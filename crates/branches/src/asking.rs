@@ -2,7 +2,7 @@
 
 use fathom_base::Notice;
 use fathom_history::Attachment;
-use fathom_providers::{ChatModel, Model};
+use fathom_providers::{ChatModel, Model, ModelInfo};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::policy::{self, MAX_ATTACHMENTS};
@@ -24,6 +24,14 @@ impl AskRequest {
         let json = serde_json::to_vec(self.id.as_ref().map(|_| self)?).ok()?;
         Some(format!("fathom-{:032x}", xxh3_128(&json)))
     }
+
+    /// The models to check it against. None are listed for a request that brings no model or image.
+    pub(crate) fn offered(&self, models: &dyn ChatModel) -> Result<Vec<ModelInfo>, Notice> {
+        if self.model.is_none() && !self.attachments.iter().flatten().any(Attachment::is_image) {
+            return Ok(Vec::new());
+        }
+        Ok(models.catalogue(&|| false).map_err(|failure| failure.notice())?.models)
+    }
 }
 
 impl Tree {
@@ -36,7 +44,7 @@ impl Tree {
     }
 }
 
-pub fn plan(line: &Line, request: &AskRequest, models: &dyn ChatModel) -> Result<Plan, Notice> {
+pub fn plan(line: &Line, request: &AskRequest, offered: &[ModelInfo]) -> Result<Plan, Notice> {
     let (action, number) = (request.action, request.at.turn);
     let turn = line.turn(number)?;
     let is_last = line.turns.last().is_some_and(|last| last.turn == number);
@@ -66,8 +74,8 @@ pub fn plan(line: &Line, request: &AskRequest, models: &dyn ChatModel) -> Result
     };
     let has_images = attachments.iter().any(Attachment::is_image);
     let answering = request.model.as_ref().or(turn.model.as_ref());
-    if let Some(model) = answering.filter(|_| has_images || request.model.is_some()) {
-        check(models, model, request.model.is_some(), has_images)?;
+    if let Some(model) = answering {
+        check(offered, model, answering != turn.model.as_ref(), has_images)?;
     }
     let model = answering.filter(|_| replaces || request.model.is_some()).cloned();
     let after = match &line.from {
@@ -81,14 +89,13 @@ fn is_blank(c: char) -> bool {
     c.is_whitespace() || c == '\u{feff}'
 }
 
-/// A provider may serve more than it lists, so only a model that was chosen here must be listed.
+/// A provider may serve more than it lists, so only a change of model must be listed.
 fn check(
-    models: &dyn ChatModel,
+    offered: &[ModelInfo],
     Model { provider, model, effort }: &Model,
     is_chosen: bool,
     has_images: bool,
 ) -> Result<(), Notice> {
-    let offered = models.catalogue(&|| false).map_err(|failure| failure.notice())?.models;
     let info = offered.iter().find(|info| (&info.provider, &info.model) == (provider, model));
     if is_chosen && info.is_none_or(|it| effort.iter().any(|effort| !it.efforts.contains(effort))) {
         let effort = effort.as_ref().map_or(String::new(), |effort| format!(" ({effort})"));

@@ -14,8 +14,8 @@ use crate::reading::Logs;
 use crate::shape::Change;
 use crate::{
     Action, AskRequest, BranchTrees, DeleteRequest, ExportRequest, FindRequest, Fork, Found, Host,
-    Journal, Line, Place, Promotion, Question, RenameRequest, Status, Step, Tree, TreeRequest,
-    View, policy, steps, summary, views,
+    Journal, Line, Place, Promotion, Question, RenameRequest, Step, Tree, TreeRequest, View,
+    policy, steps, summary, views,
 };
 
 /// How many idle trees keep their logs in memory.
@@ -78,6 +78,8 @@ impl Branches {
     /// The session is created, then recorded, then asked. So no question ever runs outside the
     /// journal's knowledge, and a kill in between leaves only a session in which nothing was said.
     pub fn ask(&self, host: &dyn Host, request: &AskRequest) -> Result<Place, Notice> {
+        // A slow provider must not keep others from reading the tree, or from stopping an answer.
+        let offered = request.offered(host.models())?;
         self.with_tree(Some(host), &request.at.session, |tree, line, logs| {
             logs.require_current(&self.sessions)?;
             let mut key = request.key();
@@ -85,8 +87,7 @@ impl Branches {
                 return Ok(place);
             }
             let (root, line) = (&*tree.lines[0].session, tree.line(line)?);
-            let Plan { text, attachments, model, after } =
-                asking::plan(line, request, host.models())?;
+            let Plan { text, attachments, model, after } = asking::plan(line, request, &offered)?;
             let model = model.as_ref();
             let fork = |parent: &str| {
                 let source = Place { session: logs.source_of(line).to_owned(), turn: after.turn };
@@ -129,9 +130,7 @@ impl Branches {
         self.with_tree(Some(host), session, |tree, line, logs| {
             logs.require_current(&self.sessions)?;
             let line = branch(&tree, line)?;
-            let has_ended = |status| !matches!(status, Status::Running | Status::Interrupted);
-            let last = line.turns.iter().rfind(|it| has_ended(it.status) && !it.answer.is_empty());
-            let turn = last.ok_or(Notice::BranchHasNoAnswer {})?.turn;
+            let turn = line.last_ended_answer().ok_or(Notice::BranchHasNoAnswer {})?.turn;
             let source = Place { session: logs.source_of(line).to_owned(), turn };
             host.promote(&Promotion { root: &tree.lines[0].session, source, title: &line.label })
         })
@@ -157,8 +156,16 @@ impl Branches {
             let sessions = trees.subtree(id).flat_map(|it| it.earlier.iter().chain([&it.log]));
             let sessions: Vec<_> = sessions.map(String::as_str).collect();
             host.stop(&sessions)?;
-            self.change(id, Change::Deleted { id: id.to_owned() })?;
-            host.archive(&sessions)
+            // The archive is what keeps it deleted if the journal is lost, so that comes first. The
+            // host refuses a session whose log is gone.
+            let with_logs = Vec::from_iter(sessions.into_iter().filter(|id| logs.has(id)));
+            let mut archived = Ok(());
+            self.journal.commit(|trees| {
+                require(trees, id)?;
+                archived = host.archive(&with_logs);
+                Ok(vec![Change::Deleted { id: id.to_owned() }])
+            })?;
+            archived
         })
     }
 

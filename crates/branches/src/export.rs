@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use fathom_base::Notice;
+use fathom_secrets::mask_in_place;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
-use crate::answer::exported_answer;
+use crate::answer::{exported_answer, inert};
 use crate::policy::{one_line, quoted};
 use crate::reading::label;
 use crate::{ExportRequest, Status, Tree, Turn};
@@ -58,17 +59,34 @@ const CHINESE: Words = Words {
 impl Tree {
     /// Questions are block quotes. In a whole tree each line is a section that names its origin.
     /// Secrets are masked.
-    pub fn markdown(&self, request: &ExportRequest) -> Result<String, Notice> {
+    pub fn markdown(mut self, request: &ExportRequest) -> Result<String, Notice> {
+        self.mask();
         let words = if request.language.starts_with("zh") { &CHINESE } else { &ENGLISH };
         let title = inline(self.title.as_deref().unwrap_or(words.untitled));
         let mut blocks = vec![format!("# {title}")];
         if request.path {
+            let line = self.line(&request.session)?;
+            blocks[0].extend(line.from.as_ref().map(|_| format!(" - {}", inline(&line.label))));
             let turns = self.path(&request.session)?;
             blocks.extend(turns.into_iter().flat_map(|turn| turn_blocks(turn, "##", words)));
         } else {
             self.sections(words, &mut blocks)?;
         }
-        Ok(fathom_secrets::mask(&(blocks.join("\n\n") + "\n")).into_owned())
+        Ok(blocks.join("\n\n") + "\n")
+    }
+
+    /// Masks the secrets in every text. It comes first, since a cut or an escape would hide one.
+    pub fn mask(&mut self) {
+        self.title.iter_mut().for_each(mask_in_place);
+        for line in &mut self.lines {
+            line.name.iter_mut().for_each(mask_in_place);
+            for turn in &mut line.turns {
+                let texts = [&mut turn.question, &mut turn.answer].into_iter();
+                texts.chain(&mut turn.earlier_texts).chain(&mut turn.error).for_each(mask_in_place);
+                turn.attachments.iter_mut().filter_map(|it| it.name_mut()).for_each(mask_in_place);
+            }
+            line.relabel();
+        }
     }
 
     fn sections(&self, words: &Words, blocks: &mut Vec<String>) -> Result<(), Notice> {
@@ -108,7 +126,7 @@ fn turn_blocks(turn: &Turn, level: &str, words: &Words) -> impl Iterator<Item = 
     };
     let heading = format!("{level} {}", (words.turn)(turn.turn));
     let names = turn.attachments.iter().map(|it| inline(it.name().unwrap_or(words.image)));
-    let mut blocks = vec![heading, quoted(&turn.question)];
+    let mut blocks = vec![heading, inert(&quoted(&turn.question))];
     blocks.extend(names.map(|name| format!("*{} {name}*", words.attached)));
     blocks.extend(turn.texts().map(|text| nested(&exported_answer(text.trim_end()), level.len())));
     blocks.into_iter().chain([note]).filter(|block| !block.is_empty())

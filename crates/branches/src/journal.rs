@@ -14,6 +14,7 @@ use fathom_history::Stamp;
 use fathom_history_search::{Paths, Warning};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::recovery::{self, Strays};
 use crate::shape::{BranchTrees, Change};
@@ -42,10 +43,17 @@ pub(crate) struct Snapshot {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Entry<C> {
+struct Entry {
     version: u32,
     #[serde(flatten)]
-    change: C,
+    change: Change,
+    /// Tells a damaged digit from a true one. A line may have none.
+    sum: Option<String>,
+}
+
+fn checksum(change: &Change) -> String {
+    let json = serde_json::to_vec(&(VERSION, change)).expect("a change is plain data");
+    format!("{:08x}", xxh3_64(&json) as u32)
 }
 
 #[derive(Deserialize)]
@@ -111,7 +119,7 @@ impl Journal {
         if let Some(Warning { message: newer @ Notice::BranchesNewer {}, .. }) = snapshot.warning {
             return Err(failed(io::Error::other(newer)));
         }
-        let entry = |change| Entry { version: VERSION, change };
+        let entry = |change| Entry { version: VERSION, sum: Some(checksum(&change)), change };
         let entries: Vec<_> = decide(snapshot.trees())?.into_iter().map(entry).collect();
         jsonl::create(&self.path).map_err(failed)?;
         jsonl::append(&self.path, &entries, Flush::Now).map_err(failed)
@@ -127,7 +135,10 @@ impl Journal {
             let is_newer =
                 || serde_json::from_str(line).is_ok_and(|v: Versioned| v.version > VERSION);
             match serde_json::from_str(line) {
-                Ok(Entry { version: VERSION, change }) => changes.push(change),
+                Ok(Entry { version: VERSION, change, sum: None }) => changes.push(change),
+                Ok(Entry { change, sum: Some(sum), .. }) if sum == checksum(&change) => {
+                    changes.push(change);
+                }
                 _ if is_newer() => problem = Some(Notice::BranchesNewer {}),
                 _ => drop(problem.get_or_insert(Notice::BranchChangeLost { line: number })),
             }

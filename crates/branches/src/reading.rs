@@ -70,10 +70,15 @@ impl Logs {
     /// Fails if turns may be missing that another try could read.
     pub fn require_current(&self, folder: &Path) -> Result<(), Notice> {
         let unread = self.by_session.values().find_map(|transcript| {
-            let log = transcript.log().filter(|log| log.is_stored())?;
+            let log = transcript.log()?;
             Some(transcript.damage().find(|fault| fault.may_pass())?.notice().at(&log.path(folder)))
         });
         self.failure.clone().or(unread).map_or(Ok(()), Err)
+    }
+
+    /// Whether this session has a log.
+    pub fn has(&self, session: &str) -> bool {
+        self.by_session.contains_key(session)
     }
 
     /// The session whose log holds the turns of this line.
@@ -209,6 +214,7 @@ impl Line {
             missing: false,
             can_continue: false,
             can_retry: false,
+            can_promote: false,
             size: Size::default(),
             running: false,
             failed: false,
@@ -223,11 +229,16 @@ impl Line {
         self.failed = matches!(last, Some(Status::Failed | Status::Interrupted));
         self.can_continue = is_open && matches!(last, Some(Status::Completed | Status::Stopped));
         self.can_retry = is_open && (self.failed || last == Some(Status::Stopped));
+        self.can_promote = self.from.is_some() && self.last_ended_answer().is_some();
         let messages = self.turns.iter().map(|turn| {
             let has_answer = !turn.answer.is_empty() || turn.status == Status::Running;
             usize::from(turn.has_question()) + usize::from(has_answer)
         });
         self.size = Size { branches: usize::from(self.from.is_some()), messages: messages.sum() };
+        self.relabel();
+    }
+
+    pub(crate) fn relabel(&mut self) {
         let first = self.turns.first();
         let typed = first.map(|turn| &*turn.question).filter(|question| !question.is_empty());
         let question = typed.or_else(|| first?.attachments.first()?.name()).unwrap_or_default();

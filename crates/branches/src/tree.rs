@@ -6,12 +6,17 @@ use fathom_base::Notice;
 use fathom_history::Role;
 use fathom_text_index::{Folded, Query, matches};
 
-use crate::{Found, Line, Place, Tree, Turn};
+use crate::{Found, Line, Place, Status, Tree, Turn};
 
 impl Line {
     /// The last turn that it inherited.
     pub(crate) fn start(&self) -> u32 {
         self.from.as_ref().map_or(0, |from| from.turn)
+    }
+
+    pub(crate) fn last_ended_answer(&self) -> Option<&Turn> {
+        let has_ended = |status| !matches!(status, Status::Running | Status::Interrupted);
+        self.turns.iter().rfind(|it| has_ended(it.status) && !it.answer.is_empty())
     }
 
     pub(crate) fn turn(&self, number: u32) -> Result<&Turn, Notice> {

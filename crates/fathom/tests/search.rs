@@ -340,3 +340,14 @@ fn a_mistyped_command_suggests_only_those_that_people_use() {
     let error = Home::new().run(&["serch"]).err;
     assert!(error.contains("'search'") && !error.contains("child"), "{error}");
 }
+
+#[test]
+fn a_tree_as_json_is_masked_for_a_model_and_whole_for_a_person() {
+    let (home, token) = (Home::new(), concat!("ghp_", "Zq81LmT4vBn0Xc7Rk2Wd5Hy9Pa3Fs6Ju8Ge1"));
+    home.add(Log::new("session-cc33").turn(&format!("Is {token} valid?"), token));
+    let args = ["tree", "--json", "session-cc33"];
+    assert!(home.run(&args).out.contains(token));
+    let printed = home.command(&args).env("DSH_SHELL", "1").output().unwrap().stdout;
+    let printed = String::from_utf8(printed).unwrap();
+    assert!(printed.contains("Is [secret] valid?") && !printed.contains("Zq81"), "{printed}");
+}

@@ -81,6 +81,14 @@ impl Attachment {
     pub fn name(&self) -> Option<&str> {
         self.attachment.get("name")?.as_str()
     }
+
+    /// The same, to be masked.
+    pub fn name_mut(&mut self) -> Option<&mut String> {
+        match self.attachment.get_mut("name")? {
+            serde_json::Value::String(name) => Some(name),
+            _ => None,
+        }
+    }
 }
 
 /// The model that a request went to.

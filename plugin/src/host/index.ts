@@ -1,5 +1,7 @@
 /** The plugin's server half: one engine, and the features that adapt it to the host. */
 
+import type { ChatRequest } from '../wire/research.ts'
+import { complete } from './dsh/models.ts'
 import { launchFor } from './engine/launch.ts'
 import { Engine } from './engine/supervisor.ts'
 import type { Fathom, Feature, PluginContext } from './feature.ts'
@@ -24,6 +26,10 @@ export const name = 'dsh-fathom'
 const features: Record<string, Feature> = {
   status,
   events: ({ ctx, events, notices }) => events.serve(ctx, notices),
+  models: ({ ctx, engine }) =>
+    engine.onRequest<ChatRequest>('host/complete', (request, signal) =>
+      complete(ctx, request, signal),
+    ),
   historyTools,
   superSearchService,
   superSearchRoutes,

@@ -77,6 +77,10 @@ canContinue: boolean,
  */
 canRetry: boolean,
 /**
+ * Whether it can be copied into a conversation.
+ */
+canPromote: boolean,
+/**
  * Itself and all that descends from it: what deleting it would remove.
  */
 size: Size,

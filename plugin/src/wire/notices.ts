@@ -147,6 +147,7 @@ export const catalogue = {
   PartHistoryTools: {"code":"OTHER","en":"The model's search of your history","status":500,"zh":"模型的历史搜索"},
   PartResearch: {"code":"OTHER","en":"Research","status":500,"zh":"调研"},
   PartBranches: {"code":"OTHER","en":"Asking in a branch","status":500,"zh":"分支提问"},
+  PartModels: {"code":"OTHER","en":"Choosing a model, or summing up, in a branch","status":500,"zh":"在分支中选择模型或总结"},
   PartAttachments: {"code":"OTHER","en":"Attaching a file in a branch","status":500,"zh":"在分支中添加附件"},
   PartPromotion: {"code":"OTHER","en":"Promoting a branch","status":500,"zh":"将分支转为对话"},
   PartPage: {"code":"OTHER","en":"A part of Fathom's interface","status":500,"zh":"Fathom 的部分界面"},

@@ -382,6 +382,7 @@ catalogue! {
         PartHistoryTools {} "The model's search of your history" "模型的历史搜索"
         PartResearch {} "Research" "调研"
         PartBranches {} "Asking in a branch" "分支提问"
+        PartModels {} "Choosing a model, or summing up, in a branch" "在分支中选择模型或总结"
         PartAttachments {} "Attaching a file in a branch" "在分支中添加附件"
         PartPromotion {} "Promoting a branch" "将分支转为对话"
         PartPage {} "A part of Fathom's interface" "Fathom 的部分界面"

@@ -28,7 +28,8 @@ fn check(home: &Home) {
         assert_eq!(seen, logged.iter().copied().collect());
 
         let session = viewer.session.clone();
-        let path = tree.markdown(&ExportRequest { session, path: true, ..Default::default() });
+        let path =
+            tree.clone().markdown(&ExportRequest { session, path: true, ..Default::default() });
         let path = path.unwrap();
         assert_eq!(path.lines().filter_map(|it| it.strip_prefix("> ")).collect::<Vec<_>>(), logged);
     }

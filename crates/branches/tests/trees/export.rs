@@ -77,3 +77,19 @@ fn the_headings_of_an_answer_nest_under_its_turn() {
         ]
     );
 }
+
+#[test]
+fn no_cut_or_escape_hides_a_secret_from_the_mask_and_no_question_loads_anything() {
+    let token = concat!("ghp_", "Zq81LmT4vBn0Xc7Rk2Wd5Hy9Pa3Fs6Ju8Ge1");
+    let home = Home::new(&[]);
+    home.turn("main", &format!("why {token}"), "Expired.");
+    let cut = format!("{} {token}\n\n<img src=a> ![b](c)", "long ".repeat(11));
+    home.end_turns(Some(json!({"kind": "error", "error": {"message": format!("bad {token}")}})));
+    let branch = home.follow_up("main", 1, &cut);
+    for path in [false, true] {
+        let request = ExportRequest { session: branch.clone(), path, ..Default::default() };
+        let markdown = home.tree().markdown(&request).unwrap();
+        assert!(!markdown.contains("Zq81"), "{markdown}");
+        assert!(markdown.contains(r"> \<img src=a> \![b](c)"), "{markdown}");
+    }
+}

@@ -46,7 +46,7 @@ fn no_damaged_byte_brings_back_a_deleted_branch_or_hides_a_live_one() {
     let journal = fs::read(&path).unwrap();
     for at in 0..journal.len() {
         let mut damaged = journal.clone();
-        damaged[at] = b'x';
+        damaged[at] = if journal[at].is_ascii_digit() { journal[at] ^ 1 } else { b'x' };
         fs::write(&path, &damaged).unwrap();
         let shown = String::from_utf8_lossy(&damaged);
         assert_eq!(found(&history(&paths), at % 2 == 0, None), LIVE, "{shown}");

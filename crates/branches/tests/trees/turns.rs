@@ -181,3 +181,12 @@ fn a_turn_that_goes_on_from_a_failure_has_its_question() {
     home.append("main", &[start, json!({"type": "agent/retry", "data": {"turn": 2}})]);
     assert_eq!(home.tree().lines[0].turns[1].question, "one");
 }
+
+#[test]
+fn the_model_that_has_just_answered_may_be_named_though_it_is_not_listed() {
+    let home = Home::new(&[]);
+    let asked = json!({"content": crate::text("one"), "source": {"kind": "user"}});
+    home.answer("main", asked, Some(json!({"provider": "p", "model": "unlisted"})), "ONE");
+    let at = home.request(follow_up(json!({"model": model("unlisted")}))).unwrap();
+    assert_eq!(last_turn(&home, &at)["model"], model("unlisted"));
+}

@@ -28,7 +28,7 @@ pub fn run(global: &Global, args: Args) -> Result<ExitCode> {
         branches.tree(None, &TreeRequest { session: session.to_owned(), ..Default::default() })
     };
     // A conversation whose log is gone still has its tree, so the whole id is tried first.
-    let (tree, session) = match read(&args.id) {
+    let (mut tree, session) = match read(&args.id) {
         Err(Notice::NoSuchBranch { .. }) => {
             let session = resolve(paths, args.id)?;
             (read(&session)?, session)
@@ -36,6 +36,9 @@ pub fn run(global: &Global, args: Args) -> Result<ExitCode> {
         tree => (tree?, args.id),
     };
     if global.json {
+        if global.is_masked() {
+            tree.mask();
+        }
         terminal::print_json(&tree)?;
     } else {
         let request = ExportRequest { session, path: args.path, language: tr!("en", "zh") };

@@ -10,8 +10,8 @@ import type { Scope } from './types.ts'
 export interface Inheritance {
   route: Route
   preset: string | undefined
-  /** Whether the model was offered this tool. */
-  hadTool(name: string): boolean
+  /** Whether the model was offered this tool, if the log tells. */
+  hadTool(name: string): boolean | undefined
 }
 
 export async function readLog(ctx: Scope, id: string): Promise<Log> {
@@ -40,11 +40,11 @@ export function inheritanceOf(ctx: Scope, { header, events }: Log): Inheritance 
   const offered = new Set(request?.tools?.map(({ name }) => name))
   const declared = offered.has('run_code') ? declarations(events) : undefined
   for (const [, name = ''] of declared?.matchAll(/^ {2}"?([^\s":]+)"?: /gm) ?? []) offered.add(name)
-  const isKnown = request !== undefined && (!offered.has('run_code') || declared !== undefined)
+  const isKnown = !offered.has('run_code') || declared !== undefined
   return {
     route: { provider, model, ...(isChosen ? { reasoningEffort } : {}) },
     preset: last('agent-preset/selected')?.data.agentPreset ?? header.agentPreset,
-    hadTool: (name) => !isKnown || offered.has(name),
+    hadTool: (name) => request === undefined || offered.has(name) || (isKnown ? false : undefined),
   }
 }
 

@@ -12,7 +12,7 @@ import type { Scope, Services } from './types.ts'
 export const HOST_VERSION = APP_IDENTITY?.version ?? '?'
 
 const ALWAYS = ['PartHistoryTools', 'PartResearch'] as const
-const WITH_A_PAGE = ['PartBranches', 'PartAttachments', 'PartPromotion'] as const
+const WITH_A_PAGE = ['PartBranches', 'PartModels', 'PartAttachments', 'PartPromotion'] as const
 export type Part = (typeof ALWAYS | typeof WITH_A_PAGE)[number]
 
 /** The parts that this profile should have. */
@@ -23,6 +23,11 @@ export const partsOf = (ctx: Scope): Part[] => [
 
 type Methods = { [K in keyof Services]?: (keyof Services[K])[] }
 
+const MODELS: Methods = {
+  agentDefaultModel: ['currentSelection'],
+  llm: ['stream', 'listProviders', 'listModels', 'resolveModelInfo', 'providerRetryPolicy'],
+}
+
 const LACKING: Record<Part, (ctx: Scope) => string[]> = {
   PartHistoryTools: (ctx) => [
     ...absent({ defineTool }),
@@ -32,8 +37,7 @@ const LACKING: Record<Part, (ctx: Scope) => string[]> = {
     ...absent({ createUserMessage }),
     ...methods(ctx, {
       agents: ['create', 'resume', 'get', 'withoutInitiator'],
-      agentDefaultModel: ['currentSelection'],
-      llm: ['stream', 'listProviders', 'listModels', 'resolveModelInfo', 'providerRetryPolicy'],
+      ...MODELS,
       // A profile without the web can still research files.
       ...(ctx.get('web') && { web: ['search'] }),
     }),
@@ -50,6 +54,7 @@ const LACKING: Record<Part, (ctx: Scope) => string[]> = {
     }),
     ...(canListTools(service(ctx, 'tools')) ? [] : ['tools.getAll']),
   ],
+  PartModels: (ctx) => methods(ctx, MODELS),
   PartAttachments: (ctx) => methods(ctx, { attachments: ['saveImage', 'saveFile', 'readImage'] }),
   PartPromotion: (ctx) =>
     methods(ctx, {

@@ -2,7 +2,7 @@
 
 use fathom_base::Notice;
 use fathom_branches::{Fork, Host, Promotion, Question, Retry};
-use fathom_providers::ChatModel;
+use fathom_providers::{Cancelled, Catalogue, ChatModel, ChatRequest, Failure, Reply};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
@@ -19,6 +19,16 @@ impl Plugin {
         params: impl Serialize,
     ) -> Result<R, Notice> {
         self.0.peer.request(method, params, &|| false)
+    }
+}
+
+impl ChatModel for Plugin {
+    fn catalogue(&self, cancelled: Cancelled) -> Result<Catalogue, Failure> {
+        self.0.request("branch/models", json!({}), cancelled)
+    }
+
+    fn complete(&self, request: &ChatRequest, cancelled: Cancelled) -> Result<Reply, Failure> {
+        self.0.complete(request, cancelled)
     }
 }
 
@@ -48,7 +58,7 @@ impl Host for Plugin {
     }
 
     fn models(&self) -> &dyn ChatModel {
-        &self.0
+        self
     }
 
     fn summary_waits(&self, session: &str, retry: &Retry) {

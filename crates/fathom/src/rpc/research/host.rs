@@ -45,7 +45,7 @@ impl RpcHost {
         Services { chat: self, search: Some(self), host: Some(self), extractor: &self.extractor }
     }
 
-    fn request<R: DeserializeOwned>(
+    pub fn request<R: DeserializeOwned>(
         &self,
         method: &str,
         params: impl Serialize,

@@ -2,10 +2,12 @@
 
 import type { Upload } from '../../../shared/attachments.ts'
 import type { AskRequest, Attachment, Fork, Promotion, Question } from '../../../wire/branches.ts'
+import type { Catalogue } from '../../../wire/research.ts'
+import { catalogue } from '../../dsh/models.ts'
+import { requireHost } from '../../dsh/needs.ts'
 import { query } from '../../engine/query.ts'
 import type { Fathom } from '../../feature.ts'
 import { serveApi } from '../../http/routes.ts'
-import { catalogue, serveModels } from '../research/models.ts'
 import { attach, image } from './attachments.ts'
 import { promote } from './copy.ts'
 import { Feed } from './feed.ts'
@@ -26,7 +28,11 @@ export function branches(fathom: Fathom): void {
   engine.onRequest('branch/stop', (some: Sessions) => sessions.stop(some.sessions))
   engine.onRequest('branch/archive', (some: Sessions) => sessions.archive(some.sessions))
   engine.onRequest('branch/promote', (promotion: Promotion) => promote(ctx, promotion))
-  serveModels(fathom)
+  const models = (): Promise<Catalogue> => {
+    requireHost(ctx, 'PartModels')
+    return catalogue(ctx)
+  }
+  engine.onRequest('branch/models', models)
 
   const post = <Params>(name: string, handle: (params: Params, signal: AbortSignal) => unknown) =>
     serveApi(fathom, 'POST', `/api/fathom/tree/${name}`, handle)
@@ -38,7 +44,7 @@ export function branches(fathom: Fathom): void {
   for (const name of ['rename', 'delete', 'stop', 'promote'])
     post(name, (params) => change(name, params))
   post('ask', (params: AskRequest) => change('ask', { ...params, web: settings.branchWeb.get() }))
-  post('models', async () => (await catalogue(ctx)).models)
+  post('models', async () => (await models()).models)
   post('attach', (upload: Upload) => attach(ctx, upload))
   post('image', (attachment: Attachment) => image(ctx, attachment))
 }

@@ -6,13 +6,13 @@ import type { Fork, Question } from '../../../wire/branches.ts'
 import type { AgentSetup, OwnedAgent, Route } from '../../dsh/agent-types.ts'
 import { service } from '../../dsh/helpers.ts'
 import { type Inheritance, inheritanceOf, readLog, through } from '../../dsh/inheritance.ts'
+import { routeOf } from '../../dsh/models.ts'
 import { requireHost } from '../../dsh/needs.ts'
 import { selectRoute } from '../../dsh/route.ts'
 import { registry } from '../../dsh/tools.ts'
 import { RpcError } from '../../engine/rpc.ts'
 import type { PluginContext } from '../../feature.ts'
 import { notice } from '../../wording.ts'
-import { routeOf } from '../research/models.ts'
 import { type CheckAddress, confine, hideTools, makeReadOnly } from './confinement.ts'
 import { createCopy } from './copy.ts'
 
@@ -99,10 +99,7 @@ export class BranchSessions {
 
   async archive(sessions: string[]): Promise<void> {
     const workspaces = service(this.ctx, 'workspaceRegistry')
-    // The host refuses a session whose log is gone, and such a one needs no archiving.
-    await Promise.allSettled(
-      sessions.map((id) => workspaces.archiveSession(id, { stopActivity: true })),
-    )
+    await Promise.all(sessions.map((id) => workspaces.archiveSession(id, { stopActivity: true })))
   }
 
   /** The host would block the turn without saying why. */
@@ -126,21 +123,24 @@ export class BranchSessions {
     { route, preset, hadTool }: Inheritance,
     start: (setup: AgentSetup) => Promise<OwnedAgent>,
   ): Promise<Loaded> {
+    const main = service(this.ctx, 'agents').get(root)
+    // If the log does not tell, only the conversation can.
+    const had = (name: string): boolean => hadTool(name) ?? main !== undefined
+    const mainHas = (name: string): boolean => !main || !!registry(this.ctx.tools).get(name, main)
     const { agent, dispose } = await start({
       agentOptions: route,
       setup: async (ctx, agent) => {
         await this.ctx.get('agentPresets')?.mount(ctx, preset)
         selectRoute(agent, route)
-        confine(agent, () => this.loaded.get(agent.id)?.tools ?? [], this.checkAddress)
+        const tools = () => this.loaded.get(agent.id)?.tools.filter(had) ?? []
+        confine(agent, tools, this.checkAddress)
       },
     })
     try {
       // A fork has a copy of whatever was queued in its parent, and would run it.
       agent.inbox.clear()
       makeReadOnly(this.ctx, agent)
-      const main = service(this.ctx, 'agents').get(root)
-      const mainHas = (name: string): boolean => !main || !!registry(this.ctx.tools).get(name, main)
-      hideTools(agent, (name) => hadTool(name) && mainHas(name))
+      hideTools(agent, (name) => had(name) && mainHas(name))
     } catch (error) {
       await dispose()
       throw error

@@ -10,10 +10,10 @@ import { withoutSessionLinks } from '../../../shared/dsh/session-links.ts'
 import type { CloseConversation, GivenTurn, OpenConversation } from '../../../wire/research.ts'
 import type { Chunk, ModelMessage } from '../../dsh/agent-types.ts'
 import { service, textOf } from '../../dsh/helpers.ts'
+import { routeOf } from '../../dsh/models.ts'
 import { selectRoute } from '../../dsh/route.ts'
 import type { Agent, Dispose, Scope } from '../../dsh/types.ts'
 import { type Language, notice, worded } from '../../wording.ts'
-import { routeOf } from './models.ts'
 
 /** Takes a note, and gives the answer to it. */
 type Steer = (note: string) => Promise<string>

@@ -1,18 +1,22 @@
 /** Answers what a research run asks of the host: a model, a search, pages, a conversation and the user. */
 
 import type { Ask, CloseConversation, OpenConversation } from '../../../wire/research.ts'
+import { catalogue } from '../../dsh/models.ts'
+import { requireHost } from '../../dsh/needs.ts'
 import { noticeOf } from '../../engine/rpc.ts'
 import type { Fathom } from '../../feature.ts'
 import { notice, worded } from '../../wording.ts'
 import { Conversation } from './conversation.ts'
-import { serveModels } from './models.ts'
 import { ask } from './questions.ts'
 import { currentValues } from './settings.ts'
 import { fetchPage, fetchProvider, search } from './web.ts'
 
 export function serveRuns(fathom: Fathom): void {
   const { ctx, engine, settings } = fathom
-  serveModels(fathom)
+  engine.onRequest('host/models', () => {
+    requireHost(ctx, 'PartResearch')
+    return catalogue(ctx)
+  })
   engine.onRequest<Parameters<typeof search>[1]>('host/search', (request, signal) =>
     search(ctx, request, signal),
   )

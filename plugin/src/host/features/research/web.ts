@@ -3,9 +3,9 @@
 import type { HostPage, WebHit } from '../../../wire/research.ts'
 import { service } from '../../dsh/helpers.ts'
 import { onBehalfOf } from '../../dsh/initiator.ts'
+import type { Outcome } from '../../dsh/models.ts'
 import type { Scope } from '../../dsh/types.ts'
 import { messageOf } from '../../engine/rpc.ts'
-import type { Outcome } from './models.ts'
 
 const RESULTS = 8
 

@@ -19,8 +19,8 @@ import { useText, words } from './text.ts'
 
 const ID = 'fathom-tree'
 const TOAST_MS = 6000
-/** The endings of a turn after which the engine refuses a follow-up. */
-const UNFINISHED = ['aborted', 'error', 'interrupted', 'blocked', 'forked']
+/** The endings of a turn after which the engine takes a follow-up. */
+const FINISHED = ['completed', 'max-tokens']
 
 type Page = Context<'slots' | 'locale' | 'sessions' | 'workspaces' | 'uiWorkspace'>
 
@@ -107,7 +107,8 @@ function Tab({ ctx, view }: { ctx: Page; view: ViewProps }): ReactElement {
 function FollowUp({ ctx, answer }: { ctx: Page; answer: AnswerProps & ChatProps }): ReactNode {
   const { t } = useText()
   const { sessionId: root, messageId: answerId, useChat } = answer
-  if (UNFINISHED.includes(useChat((chat) => endingOf(chat, answerId)) ?? '')) return null
+  const ending = useChat((chat) => endingOf(chat, answerId))
+  if (ending !== undefined && !FINISHED.includes(ending)) return null
   return (
     <button
       type="button"

@@ -124,7 +124,7 @@ export const COMMANDS = {
   promote: {
     key: 'P',
     icon: IconBranchOutlineRegular,
-    applies: (node) => inBranch(node) && hasAnswer(node),
+    applies: ({ line }) => line.canPromote,
     run: (controller, node) => controller.promote(node),
   },
   delete: {

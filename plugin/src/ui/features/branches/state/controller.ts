@@ -198,11 +198,12 @@ export class TreeController extends Cell<Panels> {
   /** Downloads the path to the end of a line or, without one, the whole tree. */
   export(language: string, leaf?: Node): Promise<void> {
     const request = { session: leaf?.line.session ?? this.root, path: Boolean(leaf), language }
-    const title = this.source.getSnapshot().tree?.title ?? this.root
-    const name = [title, leaf?.line.from && leaf.line.label].filter(Boolean).join(' - ')
-    return this.attempt(leaf ? 'exportPath' : 'exportTree', async () =>
-      download(`${name}.md`, await call<string>('tree/export', request), 'text/markdown'),
-    )
+    return this.attempt(leaf ? 'exportPath' : 'exportTree', async () => {
+      const markdown = await call<string>('tree/export', request)
+      // Its heading has no secret, which the title may have.
+      const name = markdown.slice('# '.length, markdown.indexOf('\n')).replace(/\\(.)/g, '$1')
+      download(`${name}.md`, markdown, 'text/markdown')
+    })
   }
 
   /** Selects a card and brings it into view. The tree is fetched only if it lacks the card. */

@@ -9,30 +9,17 @@ import type {
   ModelInfo,
   ProviderFailure,
   Usage,
-} from '../../../wire/research.ts'
-import type { Block, Ending, ModelMessage, Route } from '../../dsh/agent-types.ts'
-import { service, textOf } from '../../dsh/helpers.ts'
-import { requireHost } from '../../dsh/needs.ts'
-import type { Scope } from '../../dsh/types.ts'
-import type { Fathom } from '../../feature.ts'
-import { type Notice, notice, worded } from '../../wording.ts'
+} from '../../wire/research.ts'
+import { type Notice, notice, worded } from '../wording.ts'
+import type { Block, Ending, ModelMessage, Route } from './agent-types.ts'
+import { service, textOf } from './helpers.ts'
+import type { Scope } from './types.ts'
 
 /** A provider's failure is a result, since it has more to it than an error's code and message. */
 export type Outcome<Value> = { value: Value } | { failure: ProviderFailure & { notice?: Notice } }
 
 /** A reply as the host wants it back: its blocks untouched, and where they came from. */
 type Replay = { dsh?: Pick<ModelMessage, 'content' | 'source'> } | undefined
-
-/** Lets the engine call them. Each feature that needs this does it, since any other may not start. */
-export function serveModels({ ctx, engine }: Fathom): void {
-  engine.onRequest('host/models', () => {
-    requireHost(ctx, 'PartResearch')
-    return catalogue(ctx)
-  })
-  engine.onRequest<ChatRequest>('host/complete', (request, signal) =>
-    complete(ctx, request, signal),
-  )
-}
 
 export function routeOf({ provider, model, effort }: Model): Route {
   return { provider, model, ...(effort ? { reasoningEffort: effort } : {}) }
