@@ -1,5 +1,5 @@
-//! Any history of a tree, of whose journal any lines are lost. A branch with an intact `deleted`
-//! line never lives, nor does a descendant. After any other damage too, the tree has no circle.
+//! Any history of a tree, of whose journal any lines are lost. A branch lives unless it or an
+//! ancestor was deleted. After any other damage too, the tree has no circle.
 //!
 //! Each byte before the first `0xff` is a change, and the rest damages the journal and the view.
 
@@ -28,7 +28,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let home = tempfile::tempdir().unwrap();
     let (paths, mut journal) = (Paths::new(home.path().to_owned()), String::new());
     let mut lines = vec![Line { sessions: vec!["main".into()], path: vec![0], turns: vec![0] }];
-    let (mut deleted, mut recorded) = (HashSet::new(), HashSet::new());
+    let mut deleted = HashSet::new();
     save(&paths.sessions, &lines[0], None, 0, 0);
     for (time, &step) in (1..).zip(script) {
         let living = lines.iter().filter(|line| line.path.iter().all(|at| !deleted.contains(at)));
@@ -44,7 +44,6 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
             }
             (3, [_, _, ..]) => {
                 deleted.insert(at);
-                recorded.extend((!is_lost).then_some(at));
                 json!({"change": "deleted", "id": line.sessions[0]})
             }
             _ => {
@@ -61,12 +60,14 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     }
     let file = Journal::new(&paths).path().to_owned();
     write(&file, &journal);
+    let is_deleted = |line: &&Line| line.path.iter().any(|at| deleted.contains(at));
+    let archived = Vec::from_iter(lines.iter().filter(is_deleted).flat_map(|line| &line.sessions));
+    let list = json!({"global": {"archivedSessionIds": archived}}).to_string();
+    write(&home.path().join("storages/workspace.json"), list);
     let trees = Journal::new(&paths).trees();
     for line in &lines[1..] {
         let is_gone = line.sessions.iter().all(|id| trees.branch(id).is_none());
-        let is_among = |some: &HashSet<_>| line.path.iter().any(|at| some.contains(at));
-        assert!(is_gone || !is_among(&recorded), "{:?} lives in\n{journal}", line.sessions);
-        assert!(!is_gone || is_among(&deleted), "{:?} is lost in\n{journal}", line.sessions);
+        assert_eq!(is_gone, is_deleted(&line), "{:?} in\n{journal}", line.sessions);
     }
 
     let (branches, views) = (Branches::new(&paths), file.with_file_name("views"));

@@ -61,20 +61,24 @@ pub fn python_with(name: &str, packages: &[&str]) -> Result<PathBuf> {
 
 /// The browser: `$FATHOM_CHROMIUM`, one that is installed, or Debian's.
 pub fn chromium() -> Result<PathBuf> {
+    /// Chromium without its window, which opens a page in two thirds of the time.
+    const HEADLESS: &str = "chromium-headless-shell";
     const ELSEWHERE: [&str; 2] = [
         "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
         r"C:\Program Files\Google\Chrome\Application\chrome.exe",
     ];
     let installed = env::var_os("FATHOM_CHROMIUM")
         .map(PathBuf::from)
-        .or_else(|| ["chromium", "chromium-browser", "google-chrome"].into_iter().find_map(find))
+        .or_else(|| {
+            [HEADLESS, "chromium", "chromium-browser", "google-chrome"].into_iter().find_map(find)
+        })
         .or_else(|| ELSEWHERE.into_iter().map(PathBuf::from).find(|path| path.is_file()));
     if let Some(path) = installed {
         return Ok(path);
     }
     let what = "Chromium or Chrome (or its path in FATHOM_CHROMIUM)";
-    system_packages(&["chromium", "fonts-liberation", "fonts-wqy-microhei"], what)?;
-    find("chromium").context("the chromium package put no chromium on PATH")
+    system_packages(&[HEADLESS, "fonts-liberation", "fonts-wqy-microhei"], what)?;
+    find(HEADLESS).context("the package put no Chromium on PATH")
 }
 
 /// Installs bubblewrap, in which the host runs an agent's code on Linux.
