@@ -309,8 +309,43 @@ describe('a model that is slow, cut off or another', () => {
     expect(lastRequest()?.raw).toContain('notes.txt')
 
     await press('c')
+    await view.question.fill('Half a thought')
+    await page.mouse.move(1000, 400)
+    await page.mouse.wheel(400, 600)
     await trees.delete((await trees.get(main.session)).lines[2]?.session ?? '')
     await view.question.waitFor({ state: 'detached' })
+    await view.root.getByText('You had written: Half a thought').waitFor()
+    await expect.poll(() => view.shows(view.selected)).toBe(true)
+  })
+
+  test('Retry asks the chosen model, the reader follows it past its calls, and a wide table shows a match', async () => {
+    const main = await converse('one')
+    await view.open(main.session)
+    const answer = new Dictation()
+    const calls = [1, 2, 3].map((n) => ({ name: 'read', input: { file_path: `${n}.txt` } }))
+    replies({ status: 400 }, { thinking: 'Hm.', text: 'Looking.', calls }, answer.reply)
+    await press('a')
+    await view.question.fill('q-side')
+    await view.question.press('Enter')
+    await view.root.getByText('Retry the answer to continue').waitFor()
+    await view.root.getByRole('combobox', { name: 'Model' }).selectOption('deepseek-v4-pro')
+    await view.selected.getByRole('button', { name: 'Retry' }).click()
+    answer.say(`${'A line.\n\n'.repeat(40)}Midway.`)
+    await view.selected.getByText('Midway.').waitFor()
+    expect(lastRequest()?.model).toBe('deepseek-v4-pro')
+
+    await view.question.press('Escape')
+    await press('Enter')
+    await view.reader.getByText('Looking.').waitFor()
+    const table = `${'| unbreakable_heading '.repeat(12)}| yuzu |\n${'|-'.repeat(13)}|`
+    answer.say(`${'\n\nA line.'.repeat(40)}\n\n${table}\n\nLatest.`)
+    await expect.poll(() => view.isInSight(view.reader.getByText('Latest.'))).toBe(true)
+    answer.end()
+    await view.reader.getByRole('button', { name: 'Continue this branch' }).waitFor()
+    await view.root.getByRole('textbox', { name: 'Search this tree' }).fill('yuzu')
+    for (const part of [view.reader, view.selected]) {
+      await expect.poll(() => view.isInSight(part.getByText('yuzu'))).toBe(true)
+    }
   })
 
   test('two models answer side by side, and one branch becomes a conversation', async () => {
@@ -328,6 +363,7 @@ describe('a model that is slow, cut off or another', () => {
     expect(await both.getByText('Cache may miss').count()).toBe(1)
 
     await both.getByRole('button', { name: 'Continue this branch' }).first().click()
+    await both.locator('form').getByText('q-which · deepseek-flash (high)').waitFor()
     await view.root.getByRole('combobox', { name: 'Reasoning effort' }).selectOption('low')
     await view.send('q-cheaper')
     await both.getByText('By deepseek-flash at low.').waitFor()
@@ -665,7 +701,7 @@ describe('a grown tree', () => {
     await button('Answer: a-two', 'Ask follow-up').click()
     await view.question.fill('My own')
     await finish()
-    await view.root.getByText('Summary: Too late.').waitFor()
+    await view.root.getByText('Summary of “q-nestedQuince”: Too late.').waitFor()
     expect(await view.question.inputValue()).toBe('My own')
     await press('Escape')
 
@@ -674,6 +710,8 @@ describe('a grown tree', () => {
     await finish()
     await page.getByText('is waiting in Tree View').waitFor()
     await view.openSession(main.session)
+    await view.root.getByText('Too late.').waitFor()
+    await view.root.getByRole('button', { name: 'Discard' }).first().click()
     await view.root.getByRole('button', { name: 'Put in the composer' }).click()
     await expect.poll(() => hostComposer().innerText()).toMatch(/Kept for later\.\s*$/)
   })

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use fathom_base::Notice;
+use fathom_providers::Model;
 use fathom_secrets::mask_in_place;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
@@ -124,7 +125,11 @@ fn turn_blocks(turn: &Turn, level: &str, words: &Words) -> impl Iterator<Item = 
         None if turn.status != Status::Completed => format!("*{}*", words.unfinished),
         None => String::new(),
     };
-    let heading = format!("{level} {}", (words.turn)(turn.turn));
+    let mut heading = format!("{level} {}", (words.turn)(turn.turn));
+    if let Some(Model { model, effort, .. }) = &turn.model {
+        heading += &format!(" · {}", inline(model));
+        heading.extend(effort.as_ref().map(|effort| format!(" ({})", inline(effort))));
+    }
     let names = turn.attachments.iter().map(|it| inline(it.name().unwrap_or(words.image)));
     let mut blocks = vec![heading, inert(&quoted(&turn.question))];
     blocks.extend(names.map(|name| format!("*{} {name}*", words.attached)));

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use fathom_base::Notice;
-use fathom_history::Role;
+use fathom_history::{Attachment, Role};
 use fathom_text_index::{Folded, Query, matches};
 
 use crate::{Found, Line, Place, Status, Tree, Turn};
@@ -83,7 +83,8 @@ impl Tree {
         for line in self.in_reading_order().into_iter().filter(|_| !query.is_empty()) {
             for (index, turn) in line.turns.iter().enumerate() {
                 let name = line.name.as_deref().filter(|_| index == 0).unwrap_or_default();
-                let question = [name, "\n", &turn.question].concat();
+                let files = turn.attachments.iter().filter_map(Attachment::name);
+                let question = Vec::from_iter(files.chain([name, &turn.question])).join("\n");
                 let answer = turn.texts().collect::<Vec<_>>().join("\n");
                 for (role, text) in [(Role::User, &question), (Role::Assistant, &answer)] {
                     if query.count(&Folded::new(text)).is_none() {

@@ -80,7 +80,10 @@ fn an_edit_and_a_retry_keep_the_attachments_and_the_model() {
     let bare =
         follow_up(json!({"session": at.session, "turn": 2, "action": "edit", "attachments": []}));
     assert_eq!(last_turn(&home, &home.request(bare).unwrap())["attachments"], Value::Null);
-    assert!(home.tree().markdown(&ExportRequest::default()).unwrap().contains("*Attached: a.png*"));
+    let markdown = home.tree().markdown(&ExportRequest::default()).unwrap();
+    assert!(markdown.contains("*Attached: a.png*") && markdown.contains("### Turn 2 · seeing"));
+    let request = FindRequest { session: "main".into(), query: "a.png".into() };
+    assert_eq!(home.branches.find(&request).unwrap()[0].words, ["a.png"]);
 }
 
 #[test]

@@ -9,6 +9,8 @@ export type HighlightName = 'fathom-preview' | 'fathom-chat' | 'fathom-tree' | '
 const MAX_RANGES = 500
 /** How much on each side of a word tells it from the same word elsewhere. */
 const CONTEXT_CHARS = 80
+/** No word goes on from one of these into the next. */
+const BLOCKS = 'p, li, td, th, div, h1, h2, h3, h4, h5, h6'
 
 type Span = [start: number, end: number]
 type Shown = Pick<Hit, 'snippet' | 'highlights' | 'words'>
@@ -44,6 +46,16 @@ export function findWords(root: Element, words: string[], hit?: Shown): Range[] 
   return spans.slice(first, first + MAX_RANGES).flatMap(rangeOf)
 }
 
+/** Scrolls each wide table or block of code between `word` and `root` until the word shows. */
+export function scrollSideways(word: Range, root: Element): void {
+  for (let box = word.startContainer.parentElement; box && box !== root; box = box.parentElement) {
+    const [{ left, right }, frame] = [word.getBoundingClientRect(), box.getBoundingClientRect()]
+    if (left >= frame.left && right <= frame.right) continue
+    // The page may be zoomed by a transform, and a scroll is not.
+    box.scrollLeft += (((left + right) / 2 - frame.left) / frame.width - 0.5) * box.offsetWidth
+  }
+}
+
 /** The places under `root` that may be the match that the hit's row showed, the likeliest first. */
 export function findPassage(root: Element, hit: Shown): Range[] {
   const { text, rangeOf } = flatten(root)
@@ -75,8 +87,12 @@ export function passages(text: string, { snippet, highlights, words }: Shown): S
 function flatten(root: Element): { text: string; rangeOf(span: Span): Range[] } {
   const pieces: { node: Node; start: number }[] = []
   let text = ''
+  let block: Element | null | undefined
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT)
   for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+    const own = node.parentElement?.closest(BLOCKS)
+    if (own !== block) text += '\n'
+    block = own
     pieces.push({ node, start: text.length })
     text += node.nodeValue
   }

@@ -59,6 +59,7 @@ export function AnswerFacts({ node, inFull }: { node: Node; inFull?: true }): Re
   const model = (inFull || (before && !isSameModel(before, turn.model))) && turn.model
   const facts = [t('turn', { n: turn.turn }), model && modelName(model)]
   const [cached, input] = [COMPACT.format(turn.cachedTokens), COMPACT.format(turn.inputTokens)]
+  const cache = turn.inputTokens > 0 ? t('cached', { cached, input }) : ''
   const tools = turn.tools.map((tool) =>
     turn.failedTools.includes(tool) ? t('toolFailed', { tool }) : tool,
   )
@@ -67,11 +68,11 @@ export function AnswerFacts({ node, inFull }: { node: Node; inFull?: true }): Re
       {turn.status === 'running' && <i className="fathom-pulse" data-state="running" />}
       <span>{[...facts, !inFull && tools.join(', ')].filter(Boolean).join(' · ')}</span>
       {turn.cacheMayMiss && (
-        <Tooltip portal side="top" label={t('cacheMayMissHint')}>
+        <Tooltip portal side="top" label={`${t('cacheMayMissHint')} ${cache}`}>
           <span className="fathom-answer-miss">{t('cacheMayMiss')}</span>
         </Tooltip>
       )}
-      {turn.inputTokens > 0 && (inFull || !model) && <span>{t('cached', { cached, input })}</span>}
+      {cache && (inFull || !model) && <span>{cache}</span>}
     </div>
   )
 }

@@ -2,7 +2,7 @@
 
 import { memo, type ReactElement, useLayoutEffect, useRef, useState } from 'react'
 import { excerpt } from '../../../kit/excerpt.ts'
-import { findWords } from '../../../kit/highlight.ts'
+import { findWords, scrollSideways } from '../../../kit/highlight.ts'
 import { useStore } from '../../../kit/store.ts'
 import type { Detail } from '../canvas/viewport.ts'
 import { CommandMenu, type NodeProps } from '../commands/buttons.tsx'
@@ -151,6 +151,7 @@ function Clipped({ controller, node, tabIndex, text, whole, draw }: ClippedProps
     const [word] = isFound && !isRunning ? findWords(element, marks) : []
     const { scrollHeight, clientHeight } = element
     if (word) {
+      scrollSideways(word, element)
       const { top, height } = element.getBoundingClientRect()
       const bottom = ((word.getBoundingClientRect().bottom - top) / height) * clientHeight
       if (bottom > clientHeight - FADE_PX) element.scrollTop = bottom - clientHeight / 2

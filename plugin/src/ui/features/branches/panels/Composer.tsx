@@ -17,7 +17,7 @@ import { COMMANDS } from '../commands/commands.ts'
 import { isCancel, isSubmit } from '../commands/field-keys.ts'
 import { IconArrowUp } from '../icons.tsx'
 import type { TreeController } from '../state/controller.ts'
-import { isSameModel } from '../state/models.ts'
+import { isSameModel, lineName } from '../state/models.ts'
 import { idOf, type Node } from '../state/nodes.ts'
 import { type Composition, isBlank } from '../state/unsent.ts'
 import { useText } from '../text.ts'
@@ -32,7 +32,7 @@ export function Composer({
 }): ReactElement {
   const { t } = useText()
   const { action, at, quote } = composing
-  const { sending, uploads, lastError, deleting } = useStore(controller)
+  const { sending, uploads, lastError, deleting, comparing } = useStore(controller)
   const { unsent, asker } = controller
   useStore(unsent)
   const question = unsent.at(composing)
@@ -41,7 +41,8 @@ export function Composer({
   const field = useRef<HTMLTextAreaElement>(null)
   const kind = action === 'edit' ? 'question' : 'answer'
   const node = useStore(controller.viewState).nodes.get(idOf(at, kind))
-  const about = node?.turn?.[kind] ?? ''
+  const side = comparing && node && (lineName(node.line) ?? t('main'))
+  const about = side || excerpt(node?.turn?.[kind] ?? '')
   const obstacle = action === 'continue' && node ? obstacleAfter(node) : undefined
   const usual = node?.turn?.model
   const chosen = question.models.slice(0, action === 'continue' ? 1 : undefined)
@@ -96,7 +97,7 @@ export function Composer({
         <header>
           <Icon size={14} />
           <b>{t(`${action}About`)}</b>
-          <span>{[t('turn', { n: at.turn }), excerpt(about)].filter(Boolean).join(' · ')}</span>
+          <span>{[t('turn', { n: at.turn }), about].filter(Boolean).join(' · ')}</span>
           <IconButton
             icon={IconCloseOutlineRegular}
             label={t('cancel')}

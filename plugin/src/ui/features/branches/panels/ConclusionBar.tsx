@@ -7,6 +7,7 @@ import {
   writeClipboard,
 } from '@deepseek-ai/dsh-client-ui-primitives'
 import type { ReactElement } from 'react'
+import { excerpt } from '../../../kit/excerpt.ts'
 import { useStore } from '../../../kit/store.ts'
 import { RetryNote } from '../cards/RetryNote.tsx'
 import { IconButton } from '../commands/buttons.tsx'
@@ -17,7 +18,7 @@ export function ConclusionBar({ controller }: { controller: TreeController }): R
   const { t } = useText()
   const { conclusion, unsent } = controller
   const { writing, retry } = useStore(conclusion)
-  const { summary } = useStore(unsent)
+  const { summaries } = useStore(unsent)
   const { ready } = useStore(controller)
   const then = (act: () => void) => (): void => {
     controller.canvas?.focus()
@@ -39,19 +40,24 @@ export function ConclusionBar({ controller }: { controller: TreeController }): R
           {button(t('stop'), () => conclusion.stop())}
         </p>
       )}
-      {ready && summary && (
-        <p>
+      {Object.entries(ready ? summaries : {}).map(([session, text]) => (
+        <p key={session}>
           <IconListPenOutlineRegular size={14} />
-          <span title={summary.text}>{t('summary', { text: summary.text })}</span>
-          {button(t('insert'), () => controller.insertSummary())}
-          {button(t('copy'), () => writeClipboard(summary.text))}
+          <span title={text}>
+            {t('summary', {
+              label: controller.viewState.node(session)?.line.label ?? t('branch'),
+              text: excerpt(text),
+            })}
+          </span>
+          {button(t('insert'), () => controller.insertSummary(session))}
+          {button(t('copy'), () => writeClipboard(text))}
           <IconButton
             icon={IconCloseOutlineRegular}
             label={t('discard')}
-            onClick={then(() => unsent.update({ summary: undefined }))}
+            onClick={then(() => unsent.keepSummary(session, undefined))}
           />
         </p>
-      )}
+      ))}
     </section>
   )
 }

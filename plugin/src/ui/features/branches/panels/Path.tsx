@@ -1,7 +1,7 @@
 /** Some nodes of one path, as a plain conversation that scrolls. */
 
 import { memo, type ReactElement, useEffect, useLayoutEffect, useRef, useState } from 'react'
-import { findWords } from '../../../kit/highlight.ts'
+import { findWords, scrollSideways } from '../../../kit/highlight.ts'
 import { useStore } from '../../../kit/store.ts'
 import { AnswerActions, AnswerFacts, Ending } from '../cards/Answer.tsx'
 import { Attachments } from '../cards/Attachments.tsx'
@@ -28,6 +28,7 @@ export function Path({
   const { marks } = useStore(controller)
   const scroller = useRef<HTMLDivElement>(null)
   const isAtEnd = useRef(false)
+  const lastTop = useRef(0)
   const selectedId = selected?.id ?? ''
   const selectedAt = path.findIndex(({ id }) => id === selectedId)
   const isWriting = path.at(-1)?.turn?.status === 'running'
@@ -45,7 +46,12 @@ export function Path({
     if (!box || !item || item.contains(document.activeElement)) return
     const align = (): void => bringIntoView(box, item, marks)
     align()
-    if (controller.viewState.node(selectedId)?.turn?.status === 'running') return
+    isAtEnd.current = false
+    if (controller.viewState.node(selectedId)?.turn?.status === 'running') {
+      isAtEnd.current = marks.length === 0
+      if (isAtEnd.current) box.scrollTo(0, box.scrollHeight)
+      return
+    }
     // What is above it changes its height as it is drawn, so it is held until the user takes over.
     const [sizes, held] = [new ResizeObserver(align), new AbortController()]
     for (const part of box.children) sizes.observe(part)
@@ -58,10 +64,14 @@ export function Path({
   useEffect(() => {
     const box = scroller.current
     if (!box?.firstElementChild || !isWriting) return
-    isAtEnd.current = box.scrollHeight - box.scrollTop - box.clientHeight < AT_END_PX
-    const sizes = new ResizeObserver(() => isAtEnd.current && box.scrollTo(0, box.scrollHeight))
+    isAtEnd.current ||= isNearEnd(box)
+    const follow = (): unknown => isAtEnd.current && box.scrollTo(0, box.scrollHeight)
+    const sizes = new ResizeObserver(follow)
     sizes.observe(box.firstElementChild)
-    return () => sizes.disconnect()
+    return () => {
+      sizes.disconnect()
+      follow()
+    }
   }, [isWriting])
 
   return (
@@ -70,8 +80,10 @@ export function Path({
       className="fathom-reader-scroller"
       // biome-ignore lint/a11y/noNoninteractiveTabindex: so that it can be scrolled by keyboard.
       tabIndex={0}
-      onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
-        isAtEnd.current = scrollHeight - scrollTop - clientHeight < AT_END_PX
+      onScroll={({ currentTarget: box }) => {
+        // The answer may have grown since the scroll, so only one that goes up leaves the end.
+        isAtEnd.current = isNearEnd(box) || (isAtEnd.current && box.scrollTop >= lastTop.current)
+        lastTop.current = box.scrollTop
       }}
     >
       <div>
@@ -88,11 +100,16 @@ export function Path({
   )
 }
 
+function isNearEnd({ scrollHeight, scrollTop, clientHeight }: Element): boolean {
+  return scrollHeight - scrollTop - clientHeight < AT_END_PX
+}
+
 /** Shows a word that was found, or else the item below as much of its question as leaves it room. */
 function bringIntoView(box: Element, item: Element, marks: string[]): void {
   const topOf = (it: Element | Range): number =>
     it.getBoundingClientRect().top - box.getBoundingClientRect().top
   const [word] = findWords(item, marks)
+  if (word) scrollSideways(word, item)
   const question = item.matches('[data-kind=answer]') && item.previousElementSibling
   box.scrollTop += word
     ? topOf(word) - box.clientHeight / 3

@@ -5,13 +5,12 @@ import {
   IconDownloadOutlineRegular,
 } from '@deepseek-ai/dsh-client-ui-primitives'
 import type { ReactElement, ReactNode } from 'react'
-import type { Line } from '../../../../wire/branches.ts'
 import { useStore } from '../../../kit/store.ts'
 import { IconButton } from '../commands/buttons.tsx'
 import { applies } from '../commands/commands.ts'
 import { IconColumns } from '../icons.tsx'
 import type { TreeController } from '../state/controller.ts'
-import { modelName } from '../state/models.ts'
+import { lineName } from '../state/models.ts'
 import { lastOf, type Node, pathTo } from '../state/nodes.ts'
 import { count, useText } from '../text.ts'
 import { Path } from './Path.tsx'
@@ -77,8 +76,6 @@ function Comparison(props: { controller: TreeController; left: Node; right: Node
     ? common.findIndex(({ turn }) => turn === common.at(-1)?.turn)
     : common.length
   const hidden = messagesIn(common.slice(0, start))
-  const nameOf = ({ from, label, turns: [first] }: Line): string =>
-    from ? [label, first?.model && modelName(first.model)].filter(Boolean).join(' · ') : t('main')
   return (
     <>
       <header>
@@ -99,7 +96,7 @@ function Comparison(props: { controller: TreeController; left: Node; right: Node
               >
                 {lines.map((line) => (
                   <option key={line.session} value={line.session}>
-                    {nameOf(line)}
+                    {lineName(line) ?? t('main')}
                   </option>
                 ))}
               </select>

@@ -81,7 +81,10 @@ export class Asker {
   }
 
   retry(node: Node): Promise<void> {
-    return this.sendAtOnce('retry', { ...placeOf(node), action: 'retry' })
+    const { composing } = this.controller.getSnapshot()
+    const isOpenHere = composing && cardOf(composing) === idOf(placeOf(node), 'answer')
+    const [model] = isOpenHere ? this.controller.unsent.at(composing).models : []
+    return this.sendAtOnce('retry', { ...placeOf(node), action: 'retry', ...(model && { model }) })
   }
 
   /** Has the model go on with an answer that reached its limit: in a branch, if it is the main conversation's. */

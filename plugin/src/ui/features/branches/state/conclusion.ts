@@ -48,7 +48,7 @@ export class Conclusion extends Cell<State> {
     this.set({ writing: session })
     try {
       const text = await call<string>('tree/summarize', { session }, signal)
-      Unsent.of(this.root).update({ summary: { session, text } })
+      Unsent.of(this.root).keepSummary(session, text)
       this.stop()
       if (!this.isShown) summaryNews.set('summaryReady')
       return hasWaited && this.isShown

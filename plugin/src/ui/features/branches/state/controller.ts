@@ -137,6 +137,9 @@ export class TreeController extends Cell<Panels> {
   /** Puts another line on one side of a comparison. */
   showOn(side: 'reading' | 'comparing', session: string): void {
     const head = this.viewState.node(session)
+    const { composing, [side]: before } = this.getSnapshot()
+    const isLeft = composing && composing.at.session === before
+    if (isLeft && isBlank(this.unsent.at(composing))) this.update({ composing: undefined })
     this.update({ [side]: session })
     if (head) this.viewState.reveal(head)
   }
@@ -174,25 +177,25 @@ export class TreeController extends Cell<Panels> {
     if (this.conclusion.getSnapshot().writing === session) return
     const hasWaited = await this.conclusion.write(session)
     const { composing } = this.getSnapshot()
-    if (hasWaited && (!composing || isBlank(this.unsent.at(composing)))) this.insertSummary()
+    if (hasWaited && (!composing || isBlank(this.unsent.at(composing)))) this.insertSummary(session)
   }
 
   /** Puts the summary in the composer of its branch's parent. Sending it is left to the user. */
-  insertSummary(): void {
-    const { summary } = this.unsent.getSnapshot()
-    if (!summary) return
-    const fork = this.viewState.node(summary.session)?.parent
+  insertSummary(session: string): void {
+    const text = this.unsent.getSnapshot().summaries[session]
+    if (!text) return
+    const fork = this.viewState.node(session)?.parent
     if (fork?.line.from) {
       const target = fork.line.canContinue ? lastOf(fork) : fork
       const action = fork.line.canContinue ? 'continue' : 'followUp'
-      this.unsent.add({ action, at: placeOf(target) }, { text: summary.text })
+      this.unsent.add({ action, at: placeOf(target) }, { text })
       this.viewState.reveal(target)
       this.asker.compose(action, target)
-    } else if (!this.chat?.insert(summary.text)) {
+    } else if (!this.chat?.insert(text)) {
       this.update({ lastError: new Error(words.t('unplaced')) })
       return
     }
-    this.unsent.update({ summary: undefined })
+    this.unsent.keepSummary(session, undefined)
   }
 
   /** Downloads the path to the end of a line or, without one, the whole tree. */
@@ -241,7 +244,11 @@ export class TreeController extends Cell<Panels> {
     const isGone = (session?: string): boolean => !!session && !this.viewState.node(session)
     if (!ready) return
     if (isGone(deleting)) this.dismiss('deleting')
-    if (isGone(composing?.at.session)) this.dismiss('composing')
+    if (composing && isGone(composing.at.session)) {
+      const { text } = this.unsent.take(composing)
+      this.dismiss('composing')
+      if (text.trim()) this.update({ lastError: new Error(words.t('draftLost', { text })) })
+    }
     if (isGone(comparing)) this.update({ comparing: undefined })
     if (isGone(reading)) this.update({ reading: selected?.line.session, comparing: undefined })
     if (!reading || !selected) return

@@ -27,8 +27,8 @@ interface Stored {
   composing?: Composition | undefined
   /** Sent, and not yet acknowledged. */
   sending?: { composing: Composition; question: Question } | undefined
-  /** A branch's conclusion that is not yet in any composer. */
-  summary?: { session: string; text: string } | undefined
+  /** By branch, the conclusions that are not yet in any composer. */
+  summaries: Record<string, string>
 }
 
 const BLANK: Question = { text: '', attachments: [], models: [] }
@@ -55,7 +55,7 @@ export class Unsent extends StoredCell<Stored> {
   }
 
   private constructor(root: string) {
-    super(`tree.${root}`, { questions: {} })
+    super(`tree.${root}`, { questions: {}, summaries: {} })
     this.takeBack()
   }
 
@@ -82,6 +82,12 @@ export class Unsent extends StoredCell<Stored> {
       text: [before.text, text].filter(Boolean).join('\n\n'),
       attachments: [...before.attachments, ...attachments],
     })
+  }
+
+  /** Without a text, forgets it. */
+  keepSummary(session: string, text: string | undefined): void {
+    const { [session]: _, ...others } = this.getSnapshot().summaries
+    this.update({ summaries: text ? { ...others, [session]: text } : others })
   }
 
   /** Puts the question that was being sent back in its place, above what has been typed since. */

@@ -78,7 +78,10 @@ export class ViewState extends Cell<ViewSnapshot> {
   }
 
   setTree(tree: Tree): void {
+    const before = this.getSnapshot().selected
     this.relayout({ nodes: nodesOf(tree) })
+    const { selected } = this.getSnapshot()
+    if (before && selected && selected.id !== before.id) this.show(selected)
   }
 
   /** Takes the heights of the cards as they were drawn. */
