@@ -423,9 +423,11 @@ describe('reference files', () => {
     expect(await tab.page.getByText('memo.md').count()).toBe(1)
 
     const link = pathToFileURL(save('a b.txt', 'Linked.')).href
-    await (await ui.drag({ link }))()
+    // What Chrome gives a page for a link to a file. Its headless shell lets the link through.
+    const blocked = 'about:blank#blocked'
+    await (await ui.drag({ link: blocked }))()
     await tab.page.getByText('That link could not be used').waitFor()
-    await (await ui.drag({ link, text: link }))()
+    await (await ui.drag({ link: blocked, text: link }))()
     await ui.file('a b.txt').getByText('7 characters').waitFor()
     await (await ui.drag({ link: 'http://tides.example/' }))()
     await expect.poll(() => ui.field('Topic').inputValue()).toBe('http://tides.example/')

@@ -39,7 +39,8 @@ describe('the checks notice', () => {
 
   test('lost branches', async () => {
     const journal = join(campaign.stage.sandbox.home, 'fathom/branches/journal.jsonl')
-    const deleted = (bytes: Buffer) => `${bytes}${`${bytes}`.replaceAll('"created"', '"deleted"')}`
+    const deleted = (bytes: Buffer) =>
+      `${bytes}${`${bytes}`.replaceAll('"created"', '"deleted"').replace(/,"sum":"\w+"/g, '')}`
     expect(await problemsWith(journal, deleted)).toMatch(/for host 2, branch \S+ is lost/)
   })
 

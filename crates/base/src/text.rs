@@ -19,8 +19,9 @@ pub fn without_colours(text: &str) -> Cow<'_, str> {
     for piece in pieces {
         let rest = match piece.as_bytes() {
             [b'[', ..] => {
-                let end = piece[1..].trim_start_matches(|c| matches!(c, ' '..='?'));
-                end.strip_prefix(|c| matches!(c, '@'..='~'))
+                // Only the cursor's shape has a space. Elsewhere it ends a code that was cut short.
+                let end = piece[1..].trim_start_matches(|c| matches!(c, '!'..='?'));
+                end.strip_prefix(" q").or_else(|| end.strip_prefix(|c| matches!(c, '@'..='~')))
             }
             [b'(', b'B', ..] => Some(&piece[2..]),
             // A link ends in a bell, or in another escape and a backslash.

@@ -50,6 +50,7 @@ fn a_key_is_known_by_its_shape_wherever_it_stands() {
             assert_eq!(mask(&around.replace("{}", &key)), around.replace("{}", "[secret]"));
         }
         assert_eq!(mask(&format!("\x1b[31m{key}\x1b[0m")), "[secret]");
+        assert_eq!(mask(&format!("\x1b[31 {key}")), "\x1b[31 [secret]");
     }
 }
 
