@@ -99,7 +99,7 @@ fn crash(complaints: &str, status: Option<ExitStatus>, limits: Limits) -> Error 
         return Error::OutOfMemory(limits.mebibytes);
     }
     if complaints.contains("overflowed its stack") {
-        return Error::damaged("it is nested too deeply");
+        return Error::TooDeep;
     }
     let panic = complaints.lines().skip_while(|line| !line.contains(" panicked at ")).nth(1);
     let cause = match (panic, status) {

@@ -16,6 +16,12 @@ pub enum Error {
     Empty,
     /// A format that is not read, by its usual extension, such as `png` or `doc`.
     Unsupported(String),
+    /// It is not text, and has no known format.
+    Binary,
+    /// It lacks the part that has its text.
+    Incomplete,
+    /// Reading it ran out of stack.
+    TooDeep,
     /// It breaks its format's rules, in the way that is given.
     Damaged(String),
     /// It, or its text, has more than this many MiB.
@@ -39,6 +45,9 @@ impl From<&Error> for Notice {
             Error::Password => Self::Locked {},
             Error::Empty => Self::NoText {},
             Error::Unsupported(format) => Self::UnsupportedFormat { format },
+            Error::Binary => Self::DocumentBinary {},
+            Error::Incomplete => Self::DocumentIncomplete {},
+            Error::TooDeep => Self::DocumentTooDeep {},
             Error::Damaged(detail) => Self::DocumentDamaged { detail },
             Error::TooLarge(mib) => Self::TooLarge { mib },
             Error::TooSlow(seconds) => Self::ReadingTooSlow { seconds },

@@ -47,7 +47,7 @@ pub(crate) fn detect(bytes: &[u8], hints: &Hints) -> Result<Format, Error> {
     let head = encoding::decode(&bytes[..bytes.len().min(HEAD_BYTES)], hints.charset());
     if is_binary(&head) {
         // Signatures are tried only now, since some are ordinary letters, such as `BM`.
-        return Err(unsupported(infer::get(bytes).map_or("binary", |kind| kind.extension())));
+        return Err(infer::get(bytes).map_or(Error::Binary, |kind| unsupported(kind.extension())));
     }
     text_format(head.trim_start(), hints)
 }
@@ -87,7 +87,7 @@ fn zip_format(bytes: &[u8]) -> Result<Format, Error> {
         _ if has("xl/workbook.bin") => Err(unsupported("xlsb")),
         _ if has("xl/workbook") => Ok(Format::Workbook(Workbook::Xlsx)),
         "ods" => Ok(Format::Workbook(Workbook::Ods)),
-        "docx" | "pptx" | "xlsx" => Err(Error::damaged("its main part is missing")),
+        "docx" | "pptx" | "xlsx" => Err(Error::Incomplete),
         other => Err(unsupported(other)),
     }
 }
@@ -106,7 +106,7 @@ fn ole_format(bytes: &[u8]) -> Result<Format, Error> {
         ("__properties_version1.0", Err(unsupported("msg"))),
     ];
     let found = streams.into_iter().find(|(stream, _)| file.is_stream(stream));
-    found.map_or(Err(unsupported("binary")), |(_, format)| format)
+    found.map_or(Err(Error::Binary), |(_, format)| format)
 }
 
 fn text_format(head: &str, hints: &Hints) -> Result<Format, Error> {

@@ -47,7 +47,7 @@ enum Command {
     Research(Box<research::Args>),
     /// Prove a research run's citations again, offline and without a model
     Audit(audit::Args),
-    /// Export a conversation or a research report as Markdown or one HTML file, or a report as BibTeX
+    /// Export a conversation or a research report as Markdown or one HTML file, or a report as Word or BibTeX
     Export(export::Args),
     /// Print the text that research would store of a file or a web page
     Extract(extract::Args),
@@ -57,7 +57,7 @@ enum Command {
     Doctor,
     /// Speak the plugin's protocol on standard input and output
     Serve(HistoryOptions),
-    /// Offer search, read, blame and audit to an MCP client, on standard input and output
+    /// Offer search, read, blame, reports and audit to an MCP client, on standard input and output
     Mcp(mcp::Args),
     /// Print a completion script for a shell
     Completions {

@@ -351,3 +351,15 @@ fn a_tree_as_json_is_masked_for_a_model_and_whole_for_a_person() {
     let printed = String::from_utf8(printed).unwrap();
     assert!(printed.contains("Is [secret] valid?") && !printed.contains("Zq81"), "{printed}");
 }
+
+#[test]
+fn a_conversation_that_cannot_be_read_does_not_replace_its_export() {
+    let home = Home::new();
+    let file = home.0.path().join("kept.md");
+    let args = ["export", "aa11", "--force", "--output", file.to_str().unwrap()];
+    assert_eq!(home.run(&args).status, 0);
+    let log = Log::new("session-aa11").save(home.0.path()).unwrap();
+    fs::write(log, "junk").unwrap();
+    assert_eq!(home.run(&args).status, 2);
+    assert!(fs::read_to_string(&file).unwrap().contains("Redis was slow."));
+}

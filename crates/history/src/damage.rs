@@ -59,6 +59,8 @@ pub enum Damage {
     LostEvent(String, u32),
     /// The archive with this name is missing or damaged, for this reason.
     BadArchive(String, String),
+    /// The user may not read it.
+    Forbidden,
 }
 
 impl fmt::Display for Damage {
@@ -76,6 +78,7 @@ impl From<&io::Error> for Damage {
         }
         match error.get_ref().filter(|inner| inner.is::<rusqlite::Error>()) {
             Some(inner) => Self::Database(inner.to_string()),
+            None if error.kind() == io::ErrorKind::PermissionDenied => Self::Forbidden,
             None => Self::Unreadable(error.to_string()),
         }
     }
@@ -86,14 +89,18 @@ impl Damage {
     pub fn may_pass(&self) -> bool {
         matches!(
             self,
-            Self::Unreadable(_) | Self::Database(_) | Self::UnknownSchema(_) | Self::BadArchive(..)
+            Self::Unreadable(_)
+                | Self::Forbidden
+                | Self::Database(_)
+                | Self::UnknownSchema(_)
+                | Self::BadArchive(..)
         )
     }
 
     /// What the user can do about it.
     pub fn advice(&self) -> Notice {
         match self {
-            Self::Unreadable(_) => Notice::AdviceCheckPermissions {},
+            Self::Unreadable(_) | Self::Forbidden => Notice::AdviceCheckPermissions {},
             Self::Empty => Notice::AdviceDeleteSession {},
             Self::UnknownFormat(_) | Self::UnknownSchema(_) => Notice::AdviceUpdate {},
             Self::TornTail => Notice::AdviceOpenInDsh {},
@@ -111,6 +118,7 @@ impl Damage {
             Self::Unreadable(ref reason) | Self::Database(ref reason) => {
                 Notice::LogUnreadable { cause: Notice::quoting(reason).into() }
             }
+            Self::Forbidden => Notice::LogUnreadable { cause: Notice::PermissionDenied {}.into() },
             Self::UnknownSchema(version) => {
                 Notice::DatabaseSchemaUnknown { version: version.to_string() }
             }

@@ -143,7 +143,7 @@ impl OwnLog<'_> {
         let mut state = sink.events.state;
         if let Err(error) = result {
             state.checkpoint = None;
-            Damage::Unreadable(error.to_string()).add_to(&mut state.damage);
+            Damage::from(&error).add_to(&mut state.damage);
         } else if state.header.is_none() && state.damage.is_empty() {
             state.damage.push(Damage::NoHeader);
         }

@@ -595,6 +595,13 @@ catalogue! {
         UnsupportedFormat { format: String }
             "it is a {format} file; save it as PDF, docx, xlsx, pptx, CSV or text"
             "不支持 {format} 文件；请另存为 PDF、docx、xlsx、pptx、CSV 或文本"
+        DocumentBinary {}
+            "it is a binary file; save it as PDF, docx, xlsx, pptx, CSV or text"
+            "不支持这种二进制文件；请另存为 PDF、docx、xlsx、pptx、CSV 或文本"
+        DocumentIncomplete {}
+            "it is damaged, and its text cannot be found; download or save it again"
+            "文件已损坏，找不到正文；请重新下载或保存"
+        DocumentTooDeep {} "it is nested too deeply; save it as PDF or text" "文件嵌套过深；请另存为 PDF 或文本"
         DocumentDamaged { detail: String } "it is damaged ({detail})" "文件已损坏（{detail}）"
         ReadingTooSlow { seconds: u64 } "reading it took more than {seconds} seconds" "读取用时超过 {seconds} 秒"
         ReadingOutOfMemory { mib: u64 } "reading it needed more than {mib} MiB of memory" "读取所需内存超过 {mib} MiB"

@@ -71,7 +71,7 @@ impl<'a> Package<'a> {
     /// The name of the part that holds the document or the list of slides.
     pub fn main_part(&mut self) -> Result<String, Error> {
         let main = self.links("")?.into_iter().find(|link| link.kind == "officeDocument");
-        main.map(|link| link.target).ok_or(Error::damaged("its main part is missing"))
+        main.map(|link| link.target).ok_or(Error::Incomplete)
     }
 
     pub fn metadata(&mut self) -> Result<Metadata, Error> {

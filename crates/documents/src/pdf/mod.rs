@@ -62,7 +62,7 @@ impl Page {
 pub(crate) fn read(bytes: &[u8]) -> Result<Document, Error> {
     let pdf = Pdf::new(bytes.to_vec()).map_err(|error| match error {
         LoadPdfError::Decryption(_) => Error::Password,
-        LoadPdfError::Invalid => Error::damaged("its pages cannot be found"),
+        LoadPdfError::Invalid => Error::Incomplete,
     })?;
     let mut pages = read_pages(&pdf)?;
     margins::mark_repeated(&mut pages);

@@ -57,7 +57,7 @@ fn a_child_answers_as_this_process_does() {
 fn a_crash_is_an_error_with_its_cause() {
     let crash = |role| run(role, Limits::default(), &[b'a'; 1 << 20]).unwrap_err();
     assert_eq!(crash("panic"), Error::Crashed("no such glyph".into()));
-    assert_eq!(crash("overflow"), Error::Damaged("it is nested too deeply".into()));
+    assert_eq!(crash("overflow"), Error::TooDeep);
     assert_eq!(crash("allocate"), Error::OutOfMemory(1024));
 }
 

@@ -22,7 +22,7 @@ fn ole(stream: &str) -> Vec<u8> {
 fn what_is_not_read_is_refused_by_its_real_format() {
     let refusal = |format: &str| Err(Error::Unsupported(format.into()));
     assert_eq!(read("a.pdf", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01"), refusal("png"));
-    assert_eq!(read("a.txt", b"\x01\x02\x03\x04\x05words"), refusal("binary"));
+    assert_eq!(read("a.txt", b"\x01\x02\x03\x04\x05words"), Err(Error::Binary));
     assert_eq!(read("a.doc", r"{\rtf1\ansi words}"), refusal("rtf"));
     assert_eq!(read("a.docx", ole("WordDocument")), refusal("doc"));
     assert_eq!(read("a", ole("PowerPoint Document")), refusal("ppt"));

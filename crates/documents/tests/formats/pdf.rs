@@ -151,7 +151,7 @@ fn a_locked_or_broken_file_is_refused_with_the_cause() {
     let key = "ab".repeat(32);
     let lock = format!("/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{key}>/U<{key}>>>");
     assert_eq!(read("a.pdf", pdf_with(&[at(50, 600, "Secret")], &lock)), Err(Error::Password));
-    assert!(matches!(read("a.pdf", "%PDF-1.7\nthe download broke"), Err(Error::Damaged(_))));
+    assert!(matches!(read("a.pdf", "%PDF-1.7\nthe download broke"), Err(Error::Incomplete)));
 }
 
 #[test]

@@ -2,7 +2,6 @@
 
 use std::error::Error;
 use std::io;
-use std::string::FromUtf8Error;
 
 use fathom_base::{Language, Notice};
 
@@ -11,10 +10,14 @@ use crate::terminal;
 /// The error and its causes on one line. Contexts are translated where they are added.
 pub fn describe(error: &anyhow::Error) -> String {
     if terminal::language() == Language::English {
-        return format!("{error:#}");
+        let word = |cause: &(dyn Error + 'static)| match cause.downcast_ref::<io::Error>() {
+            Some(error) => Notice::from(error).to_string(),
+            None => cause.to_string(),
+        };
+        return error.chain().map(word).collect::<Vec<_>>().join(": ");
     }
-    // These only repeat, in English, what their context has said.
-    let causes = error.chain().filter(|it| !it.is::<which::Error>() && !it.is::<FromUtf8Error>());
+    // This only repeats, in English, what its context has said.
+    let causes = error.chain().filter(|it| !it.is::<which::Error>());
     causes.map(|cause| terminal::text(&notice(cause))).collect::<Vec<_>>().join("：")
 }
 

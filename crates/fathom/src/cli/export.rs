@@ -85,8 +85,8 @@ fn conversation(global: &Global, args: &Args, id: &str, format: Format) -> Resul
     ensure!(
         matches!(format, Format::Markdown | Format::Html) && args.report.is_none(),
         tr!(
-            "there is no run {id}, and a conversation has no report or references; export it as markdown or html",
-            "没有名为 {id} 的调研，而对话没有报告和参考文献；请导出为 markdown 或 html"
+            "{id} is not a run's folder, and a conversation can be exported only as markdown or html",
+            "{id} 不是调研目录，而对话只能导出为 markdown 或 html"
         )
     );
     let (session, include) = (id.to_owned(), Some(Include::Tools));
@@ -99,6 +99,9 @@ fn conversation(global: &Global, args: &Args, id: &str, format: Format) -> Resul
     };
     let reply = crate::caller::open_for_command(global.history()?, Mode::NoIndex, drop)
         .read(&request, &|| false)?;
+    if let Some(cause) = reply.warnings.first().filter(|_| reply.messages.is_empty()) {
+        return Err(cause.notice().into());
+    }
     reply.warnings.iter().for_each(|warning| terminal::warn_of(&warning.notice()));
     let write =
         if matches!(format, Format::Html) { transcript::html } else { transcript::markdown };

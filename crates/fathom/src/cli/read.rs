@@ -82,7 +82,8 @@ pub fn run(global: &Global, args: Args) -> Result<ExitCode> {
         }
     }
     reply.warnings.iter().for_each(|warning| terminal::warn_of(&warning.notice()));
-    Ok(ExitCode::from(u8::from(request.query.is_some() && reply.messages.is_empty())))
+    let may_have_missed = request.query.is_some() || !reply.warnings.is_empty();
+    Ok(ExitCode::from(u8::from(may_have_missed && reply.messages.is_empty())))
 }
 
 /// A message's number, with or without the `#` that is printed before it.

@@ -172,6 +172,12 @@ pub(super) fn answer(
         results::print(&request, &reply)?;
     }
     reply.warnings.iter().for_each(|warning| terminal::warn_of(&warning.notice()));
+    if !reply.warnings.is_empty() {
+        terminal::note(tr!(
+            "`fathom doctor` says what to do.",
+            "运行 `fathom doctor` 可查看处理方法。"
+        ));
+    }
     semantic::warn_of_gaps(reply.semantic.as_ref());
     history.close();
     // Dropping the index would take a tenth of the command's time.

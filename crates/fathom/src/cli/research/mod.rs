@@ -150,7 +150,7 @@ pub fn run(global: &Global, args: Args) -> Result<ExitCode> {
         JobKind::Run(RunJob::Verify(check_startable(&dir, RunState::check_verifiable)?, file))
     } else if let Some(file) = &action.judge {
         let json = read(file, MAX_CLAIMS_MIB).with_context(|| file.display().to_string())?;
-        let cases = serde_json::from_str(json.trim_start_matches('\u{feff}'));
+        let cases = serde_json::from_str(&json);
         JobKind::Judge(cases.with_context(|| file.display().to_string())?)
     } else if let Some(dir) = &action.follow {
         return follow(global, &RunDir::open(dir)?, attended);
@@ -203,11 +203,12 @@ fn read(file: &Path, max_mib: u64) -> Result<String> {
         bytes.len() as u64 <= max_mib << 20,
         tr!("the list may be {max_mib} MiB at most", "列表不能超过 {max_mib} MiB；请缩短后重试")
     );
-    String::from_utf8(bytes).with_context(not_utf8)
-}
-
-fn not_utf8() -> String {
-    tr!("this is not UTF-8 text", "它不是 UTF-8 文本；请另存为 UTF-8")
+    let text = fathom_base::text::decode(&bytes);
+    ensure!(
+        !text.contains(['\0', char::REPLACEMENT_CHARACTER]),
+        tr!("this is not UTF-8 text", "它不是 UTF-8 文本；请另存为 UTF-8")
+    );
+    Ok(text.into_owned())
 }
 
 impl BriefArgs {
@@ -215,9 +216,6 @@ impl BriefArgs {
         if let Some(file) = &self.questions {
             let name = || format!("--questions {}", file.display());
             let list = read(file, MAX_QUESTIONS_MIB).with_context(name)?;
-            if list.contains('\0') {
-                return Err(anyhow!(not_utf8()).context(name()));
-            }
             if !list.contains(char::is_alphanumeric) {
                 let problem = tr!("it has no questions", "文件中没有问题；请每行写一个");
                 return Err(anyhow!(problem).context(name()));
@@ -346,6 +344,9 @@ fn list(global: &Global, data_dir: &Path) -> Result<ExitCode> {
     if global.json {
         terminal::print_json(&json!({"runs": history.runs}))?;
     } else {
+        if history.runs.is_empty() {
+            terminal::note(tr!("There are no runs yet.", "还没有调研。"));
+        }
         for run in &history.runs {
             let time = terminal::local_time(run.created_at as i64, "%Y-%m-%d %H:%M");
             let status = match run.status {

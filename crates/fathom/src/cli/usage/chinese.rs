@@ -121,8 +121,8 @@ Examples:
         "重新核验一次调研的引用，无需联网和模型",
     ),
     (
-        "Export a conversation or a research report as Markdown or one HTML file, or a report as BibTeX",
-        "把对话或调研报告导出为 Markdown 或单个 HTML 文件，报告还可导出为 BibTeX",
+        "Export a conversation or a research report as Markdown or one HTML file, or a report as Word or BibTeX",
+        "把对话或调研报告导出为 Markdown 或单个 HTML 文件，报告还可导出为 Word 或 BibTeX",
     ),
     (
         "Print the text that research would store of a file or a web page",
@@ -138,8 +138,8 @@ Examples:
     ),
     ("Speak the plugin's protocol on standard input and output", "通过标准输入输出提供插件协议"),
     (
-        "Offer search, read, blame and audit to an MCP client, on standard input and output",
-        "通过标准输入输出向 MCP 客户端提供搜索、读取、溯源和审计",
+        "Offer search, read, blame, reports and audit to an MCP client, on standard input and output",
+        "通过标准输入输出向 MCP 客户端提供搜索、读取、溯源、报告和审计",
     ),
     ("Print a completion script for a shell", "输出命令补全脚本"),
     ("The shell", "所用的 shell"),

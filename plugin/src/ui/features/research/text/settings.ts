@@ -61,7 +61,7 @@ export const settings = {
   'setting.deepsearchSubagents': ['Parallel researchers', '并行研究员'],
   'setting.deepsearchSubagents.hint': [
     'How many work at once. With 0, the strong model takes the questions in turn.',
-    '同时工作的研究员数量。0 表示由强模型逐个检索。',
+    '同时工作的研究员数量。0 表示由主力模型逐个检索。',
   ],
   'setting.deepsearchBriefWords': ['Length of a researcher’s brief', '研究员简报字数'],
   'setting.deepsearchBriefWords.hint': [
