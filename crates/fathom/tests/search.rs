@@ -363,3 +363,16 @@ fn a_conversation_that_cannot_be_read_does_not_replace_its_export() {
     assert_eq!(home.run(&args).status, 2);
     assert!(fs::read_to_string(&file).unwrap().contains("Redis was slow."));
 }
+
+#[test]
+fn reading_around_a_number_that_no_message_has_says_so() {
+    let home = Home::new();
+    let seq = home.json(&["search", "redis"])["results"][0]["hits"][0]["seq"].to_string();
+    assert_eq!(home.run(&["read", "aa11", "--around", &seq]).err, "");
+    let past = home.run(&["read", "aa11", "--around", "900"]);
+    assert!(
+        past.err.contains("No message here is #900") && past.out.contains("Redis"),
+        "{}",
+        past.err
+    );
+}

@@ -61,6 +61,8 @@ pub enum Damage {
     BadArchive(String, String),
     /// The user may not read it.
     Forbidden,
+    /// DSH found this database damaged, renamed it and began a new one.
+    SetAside,
 }
 
 impl fmt::Display for Damage {
@@ -103,6 +105,7 @@ impl Damage {
             Self::Unreadable(_) | Self::Forbidden => Notice::AdviceCheckPermissions {},
             Self::Empty => Notice::AdviceDeleteSession {},
             Self::UnknownFormat(_) | Self::UnknownSchema(_) => Notice::AdviceUpdate {},
+            Self::SetAside => Notice::AdviceMoveDatabase {},
             Self::TornTail => Notice::AdviceOpenInDsh {},
             Self::HugeFrame(_) => Notice::AdviceRecompress {},
             Self::HugeLine(_) => Notice::AdviceReadWithZstd {},
@@ -129,6 +132,7 @@ impl Damage {
                 name: name.clone(),
                 cause: Notice::quoting(reason).into(),
             },
+            Self::SetAside => Notice::DatabaseSetAside {},
             Self::Empty => Notice::LogEmpty {},
             Self::NoHeader => Notice::LogLacksHeader {},
             Self::UnknownFormat(version) => {

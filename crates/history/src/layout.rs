@@ -92,7 +92,7 @@ impl<'a> Folders<'a> {
         if !stored.failures.is_empty() {
             stored.logs.extend(all_earlier.into_iter().filter(|log| log.is_stored()).cloned());
         }
-        stored.failures.extend(failures);
+        stored.failures.extend(failures.into_iter().chain(database::set_aside(root)));
         imported::join(root, logs, stored)
     }
 }

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use fathom_base::Notice;
 use regex::{Regex, RegexBuilder};
+use regex_syntax::Error;
+use regex_syntax::ast::{ErrorKind, Span};
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use crate::fold::Folded;
@@ -27,18 +29,10 @@ impl Eq for Pattern {}
 
 impl Pattern {
     pub(crate) fn new(text: &str) -> Result<Self, Notice> {
-        let refuse = |error: String| {
-            // The library draws the expression above its last line, which says what is wrong.
-            let last = error.lines().last().unwrap_or_default();
-            Notice::BadRegex { detail: last.trim_start_matches("error: ").to_owned() }
-        };
-        let hir = regex_syntax::parse(text).map_err(|error| refuse(error.to_string()))?;
+        let hir = regex_syntax::parse(text).map_err(|error| refusal(text, &error))?;
         let regex =
             RegexBuilder::new(text).case_insensitive(true).multi_line(true).crlf(true).build();
-        Ok(Self {
-            regex: regex.map_err(|error| refuse(error.to_string()))?,
-            literals: required(&hir),
-        })
+        Ok(Self { regex: regex.map_err(|_| Notice::RegexTooLarge {})?, literals: required(&hir) })
     }
 
     pub(crate) fn as_str(&self) -> &str {
@@ -48,6 +42,29 @@ impl Pattern {
     /// Its matches that are not empty.
     pub(crate) fn find<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> {
         self.regex.find_iter(text).map(|found| found.range()).filter(|range| !range.is_empty())
+    }
+}
+
+/// The library's own messages are in English only.
+fn refusal(text: &str, error: &Error) -> Notice {
+    // The span of a repetition that repeats nothing is empty, so the text after it is quoted too.
+    let from = |span: &Span| text[span.start.offset..].chars().take(12).collect();
+    let or_all = |part: String| if part.is_empty() { text.to_owned() } else { part };
+    match error {
+        Error::Parse(error) => {
+            let part = or_all(from(error.span()));
+            match error.kind() {
+                ErrorKind::GroupUnclosed | ErrorKind::GroupUnopened | ErrorKind::ClassUnclosed => {
+                    Notice::RegexUnpaired { part }
+                }
+                ErrorKind::UnsupportedLookAround | ErrorKind::UnsupportedBackreference => {
+                    Notice::RegexUnsupported { part }
+                }
+                _ => Notice::BadRegex { part },
+            }
+        }
+        Error::Translate(error) => Notice::BadRegex { part: or_all(from(error.span())) },
+        _ => Notice::BadRegex { part: text.to_owned() },
     }
 }
 

@@ -21,7 +21,18 @@ catalogue! {
         EmptyArgument { name: String } "{name} must not be empty" "{name} 不能为空"
 
         // Search and blame.
-        BadRegex { detail: String } "the regular expression is not valid: {detail}" "正则表达式有误（{detail}）"
+        BadRegex { part: String }
+            "the regular expression is not valid at “{part}”; put \\ before a symbol to search for the symbol itself"
+            "正则表达式在“{part}”处有误；如要搜索符号本身，请在它前面加 \\"
+        RegexUnpaired { part: String }
+            "the regular expression has a bracket without its partner at “{part}”; add the partner, or put \\ before it"
+            "正则表达式在“{part}”处括号不成对；请补全括号，或在它前面加 \\"
+        RegexUnsupported { part: String }
+            "a regular expression cannot look ahead, look behind or refer back, as at “{part}”; leave that part out"
+            "正则表达式不支持前瞻、后顾和反向引用（“{part}”）；请去掉这部分"
+        RegexTooLarge {}
+            "the regular expression is too large; use smaller repeat counts"
+            "正则表达式过大；请减小重复次数"
         FiltersConflict {}
             "a filter for tools is given, but tool calls are left out of the search; drop one of the two"
             "指定了工具筛选条件，但搜索范围不含工具调用；请去掉其中一个"
@@ -449,6 +460,9 @@ catalogue! {
         DatabaseLacksEvent { session: String, seq: u32 }
             "session {session} has damaged or missing events, from seq {seq} or later"
             "会话 {session} 在 seq {seq} 或其后有损坏或缺失的事件"
+        DatabaseSetAside {}
+            "DSH set this database aside as damaged, so its conversations are not searched"
+            "DSH 已将这个损坏的数据库搁置，因此未搜索其中的对话"
         ArchiveUnreadable { name: String, cause: Box<Notice> }
             "the archive {name} cannot be read: {cause}"
             "无法读取归档 {name}：{cause}"
@@ -508,6 +522,9 @@ catalogue! {
             "Delete the session's folder, or restore the log from a backup."
             "请删除该会话的目录，或从备份恢复日志。"
         AdviceRenameFolder {} "Rename the folder." "请重命名该目录。"
+        AdviceMoveDatabase {}
+            "Restore DSH's database from a backup, or move this file out of the folder to end the warning."
+            "请从备份恢复 DSH 的数据库；把该文件移出此目录后，警告即消失。"
         AdviceUpdate {} "Update Fathom." "请升级 Fathom。"
         AdviceOpenInDsh {}
             "Open the session in DSH, which drops the unfinished write."

@@ -67,6 +67,13 @@ pub fn run(global: &Global, args: Args) -> Result<ExitCode> {
                 ),
                 None => tr!("There are no messages here.", "这里没有消息。"),
             });
+        } else if let Some(seq) = request.around
+            && reply.messages.iter().all(|message| message.seq != seq)
+        {
+            terminal::note(tr!(
+                "No message here is #{seq}; these are the nearest.",
+                "这里没有编号为 #{seq} 的消息；以上是最接近的几条。"
+            ));
         }
         if let Some(next) = reply.next {
             let offset =

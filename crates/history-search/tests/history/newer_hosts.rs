@@ -65,3 +65,17 @@ fn text_that_a_fork_without_a_parent_copied_is_found_once() {
     let home = Home::of(&[&parent, fork.turn("own word", "Yes.")]);
     assert_eq!(home.lines(&exact("word")), ["fork: own [word]", "parent: shared [word]"]);
 }
+
+#[test]
+fn a_database_that_dsh_set_aside_is_named_and_the_new_one_is_searched() {
+    let home = Home::saying(&["word"]);
+    let mut store = Store::create(home.path(), 3);
+    store.save(&Log::new("stored").turn("word", "Yes.").text());
+    let old = store.close().with_extension("sqlite.unreadable-1767225600000");
+    fs::write(&old, "junk").unwrap();
+    fs::write(format!("{}-wal", old.display()), "junk").unwrap();
+    let reply = home.search(&exact("word"));
+    let [only] = &reply.warnings[..] else { panic!("{:?}", reply.warnings) };
+    assert!(only.message.to_string().contains("set this database aside"), "{only:?}");
+    assert_eq!((only.path.file_name(), reply.results.len()), (old.file_name(), 2));
+}

@@ -252,7 +252,17 @@ fn a_regex_is_matched_in_both_tiers() {
     );
     assert_eq!(home.ids(&regex(r"(?-i)Lease")), ["said"]);
     assert_eq!(home.ids(&regex(r"\d{4}")), ["printed"]);
-    assert!(home.try_search(&regex("(lease")).unwrap_err().to_string().contains("unclosed group"));
+    for (query, refusal) in [
+        ("a (lease", "without its partner at “(lease”"),
+        ("租约[0-9", "without its partner at “[0-9”"),
+        ("a(?=b)", "refer back, as at “(?=b)”"),
+        ("*.rs", "not valid at “*.rs”"),
+        (r"\p{Nope}", r"not valid at “\p{Nope}”"),
+        (r"\w{999}{999}", "too large"),
+    ] {
+        let said = home.try_search(&regex(query)).unwrap_err().to_string();
+        assert!(said.contains(refusal), "{said}");
+    }
 }
 
 #[test]

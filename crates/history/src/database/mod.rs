@@ -7,8 +7,9 @@
 mod schema;
 mod walk;
 
+use std::fs;
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, Row};
 
@@ -16,7 +17,7 @@ use self::schema::Schema;
 use self::walk::Walk;
 pub use self::walk::{END, Visit};
 use crate::frames::Decoder;
-use crate::log_file::{DatabaseStamp, database_path};
+use crate::log_file::{DATABASE_FOLDER, DatabaseStamp, database_path};
 use crate::sqlite::{self, Files, Result};
 use crate::{Damage, Listing, LogFile, Stamp};
 
@@ -49,6 +50,17 @@ pub fn list<'a>(
         }
     }
     listing
+}
+
+/// The databases that DSH has renamed, without the files that SQLite keeps beside each.
+pub fn set_aside(root: &Path) -> impl Iterator<Item = (PathBuf, io::Error)> {
+    let is_set_aside = |name: &str| {
+        name.starts_with("sessions.sqlite.unreadable-")
+            && !["-wal", "-shm", "-journal"].iter().any(|end| name.ends_with(end))
+    };
+    (fs::read_dir(root.join(DATABASE_FOLDER)).into_iter().flatten().flatten())
+        .filter(move |entry| entry.file_name().to_str().is_some_and(is_set_aside))
+        .map(|entry| (entry.path(), io::Error::other(Damage::SetAside)))
 }
 
 /// A session's stamp has the number of its events, the time of the last, and for an inode its own
