@@ -48,8 +48,13 @@ pub fn mark(sessions: &mut [Arc<Entry>], groups: &[Group], docs: &[Doc]) {
     });
     let mut older = HashSet::default();
     for at in related {
-        let cut = said(at).take_while(|tag| older.contains(&tag.identity)).last();
-        let cut = cut.map_or(0, |last| last.seq + 1);
+        let last_copy = said(at).take_while(|tag| older.contains(&tag.identity)).last();
+        let cut = last_copy.map_or(0, |last| match said(at).find(|tag| tag.seq > last.seq) {
+            // A fork goes on with a question, so the tool calls before that are copies too.
+            Some(own) if own.role == Role::User => own.seq,
+            // Agents that were given one prompt at one instant share nothing after it.
+            _ => last.seq + 1,
+        });
         if sessions[at].state.cut != cut {
             Arc::make_mut(&mut sessions[at]).state.cut = cut;
         }

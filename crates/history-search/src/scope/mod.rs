@@ -61,12 +61,10 @@ impl Scope {
     pub fn admits(&self, view: &View, session: usize, row: &Row) -> bool {
         let Some(access) = &self.accesses[session] else { return false };
         let is_copy = || self.copied_turns.binary_search(&(session as u32, row.turn)).is_ok();
-        // Only DSH says where in a turn a fork was cut. Another agent's goes on with a question.
-        let copies_whole_turns = view.sessions[session].log.agent != fathom_history::Agent::Dsh;
         access.admits(row.turn, row.seq)
             && self.time.contains(&row.time)
             && self.is_by_model(&view.sessions[session], row.turn)
-            && !((row.seq < access.cut || copies_whole_turns) && is_copy())
+            && !(row.seq < access.cut && is_copy())
             && !self
                 .hidden_times
                 .iter()

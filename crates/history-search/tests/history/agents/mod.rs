@@ -9,6 +9,7 @@ use std::io::Write as _;
 use std::path::{Path, PathBuf};
 
 use fathom_history_search::*;
+use serde_json::json;
 use walkdir::WalkDir;
 
 use crate::home::{self, Home, NOTHING, lines};
@@ -297,5 +298,39 @@ fn each_agents_variables_move_its_folder() {
         let stores = LogStore::all(&Environment { home: &root.join("home"), variable: &variable });
         let store = stores.iter().find(|store| store.agent == agent).unwrap();
         assert_eq!(store.roots[0], root.join(wanted), "{name}");
+    }
+}
+
+#[test]
+fn a_shared_question_hides_only_the_tool_calls_that_a_fork_copied() {
+    let home = home_with(&[Agent::Claude]);
+    let write = |id: &str, output: &str, next: Option<(&str, &str)>| {
+        let rows = [
+            ("user", json!({"type": "text", "text": "Mend the build."})),
+            ("assistant", json!({"type": "tool_use", "id": "c", "name": "Bash", "input": {}})),
+            ("user", json!({"type": "tool_result", "tool_use_id": "c", "content": output})),
+        ];
+        let next = next.map(|(role, text)| (role, json!({"type": "text", "text": text})));
+        let lines = rows.into_iter().chain(next).enumerate().map(|(at, (role, block))| {
+            let time = format!("2026-03-01T10:00:0{at}.000Z");
+            let message = json!({"role": role, "content": [block]});
+            format!(
+                "{}\n",
+                json!({"type": role, "sessionId": id, "timestamp": time, "message": message})
+            )
+        });
+        let path = home.path().join(CLAUDE_LOG).with_file_name(format!("{id}.jsonl"));
+        fs::write(path, String::from_iter(lines)).unwrap();
+    };
+    write("first", "alpaca", None);
+    write("fork", "alpaca", Some(("user", "Try another way.")));
+    write("twin", "bison", Some(("assistant", "It builds.")));
+    write("unfinished-twin", "camel", None);
+    for mode in [Mode::Once, Mode::NoIndex] {
+        let history = home.open(mode);
+        for (word, id) in [("alpaca", "first"), ("bison", "twin"), ("camel", "unfinished-twin")] {
+            let found = history.search(&exact(word), &|| false).unwrap().results;
+            assert_eq!(Vec::from_iter(found.iter().map(|it| &*it.session.session_id)), [id]);
+        }
     }
 }
