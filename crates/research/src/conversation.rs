@@ -62,16 +62,17 @@ pub(crate) fn open(
 }
 
 /// Gives it back to the user with the outcome of the work. `reverified` is the report that this was about, if one.
+/// Finished work whose host goes before it has the reports is interrupted, so that resuming delivers them.
 pub(crate) fn close(
     host: &dyn Host,
     ledger: &Ledger,
     session_id: String,
-    result: &Result<()>,
+    result: Result<()>,
     reverified: Option<&str>,
-) {
+) -> Result<()> {
     let state = ledger.state();
     let language = state.spec.language;
-    let turns = match result {
+    let turns = match &result {
         Ok(()) => new_reports(&state, reverified)
             .filter_map(|report| delivery(ledger, &state, report))
             .collect(),
@@ -89,12 +90,13 @@ pub(crate) fn close(
         }
     };
     let archive = matches!(result, Err(Error::Aborted)) && state.work.finished.is_none();
-    if let Err(failure) = host.close_conversation(&CloseConversation { session_id, turns, archive })
-        && result.is_ok()
-    {
-        // If this cannot be written, neither can the run's end, which says so.
-        let _ = ledger.warn(Notice::NoConversation { cause: failure.notice().into() });
-    }
+    let closed = host.close_conversation(&CloseConversation { session_id, turns, archive });
+    result.and_then(|()| match closed.map_err(Error::from) {
+        Err(Error::Step(failure)) => {
+            ledger.warn(Notice::NoConversation { cause: failure.notice().into() })
+        }
+        other => other,
+    })
 }
 
 fn new_reports<'s>(

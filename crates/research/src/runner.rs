@@ -138,7 +138,7 @@ impl Run {
         let (settings, mut session) = (&settings.for_kind(before.spec.kind), None);
         let user = User { audience, host: services.host, time: settings.question_time };
         let mut context = None;
-        let result = ledger.save_state().and_then(|()| {
+        let mut result = ledger.save_state().and_then(|()| {
             ledger.watch(halted, || {
                 pipeline(context.insert(self.open(
                     &before.spec,
@@ -154,7 +154,8 @@ impl Run {
             let _ = leave_draft(&cx);
         }
         if let Some((host, session)) = services.host.zip(session) {
-            conversation::close(host, ledger, session, &result, before.work.reverifying.as_deref());
+            let reverified = before.work.reverifying.as_deref();
+            result = conversation::close(host, ledger, session, result, reverified);
         }
         let (status, error) = match result {
             Ok(()) => (Status::Finished, None),

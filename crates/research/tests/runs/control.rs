@@ -117,6 +117,21 @@ fn a_run_whose_host_goes_at_any_task_resumes_with_its_conversation() {
 }
 
 #[test]
+fn reports_that_a_dying_host_did_not_take_are_delivered_on_resuming() {
+    let lab = Lab::new();
+    let failing =
+        |code| Script { closing_fails: Some(Failure::new(code, "No")), ..Script::default() };
+    let cut = lab.execute(lab.create(deepsearch(2)), &failing(Failure::DISCONNECTED));
+    assert_eq!((cut.state.status, cut.state.warnings.len()), (Status::Interrupted, 0));
+    let script = Script::default();
+    lab.resume(&cut, &script);
+    assert_eq!((script.steps().as_str(), script.closed.lock().unwrap()[0].turns.len()), ("", 2));
+
+    let refused = lab.execute(lab.create(deepsearch(1)), &failing("OTHER"));
+    assert_eq!((refused.state.status, refused.state.warnings.len()), (Status::Finished, 1));
+}
+
+#[test]
 fn a_rate_limit_in_round_three_leaves_a_draft_and_the_run_resumes() {
     let lab = Lab::new();
     let script = Script::default().on("investigate", |turn| {

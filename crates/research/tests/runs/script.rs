@@ -41,6 +41,8 @@ pub struct Script {
     pub requests: Mutex<Vec<ChatRequest>>,
     pub opened: Mutex<Vec<OpenConversation>>,
     pub closed: Mutex<Vec<CloseConversation>>,
+    /// How the host fails when it is given the reports.
+    pub closing_fails: Option<Failure>,
     pub running: AtomicUsize,
     pub most_running: AtomicUsize,
     pub faults: Vec<(&'static str, Fault)>,
@@ -262,7 +264,7 @@ impl Host for Script {
 
     fn close_conversation(&self, request: &CloseConversation) -> Result<(), Failure> {
         self.closed.lock().unwrap().push(request.clone());
-        Ok(())
+        self.closing_fails.clone().map_or(Ok(()), Err)
     }
 
     fn ask(&self, ask: &Ask, _: Cancelled) -> Result<Vec<Answer>, Failure> {
