@@ -248,7 +248,7 @@ pub fn compressor() -> Compressor<'static> {
 /// A command for a user whose home folder is `home`. None of the developer's variables reach it, so
 /// it finds none of their histories.
 pub fn command(program: impl AsRef<std::ffi::OsStr>, home: &Path) -> Command {
-    let kept = ["PATH", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR"];
+    let kept = ["PATH", "QEMU_LD_PREFIX", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR"];
     let mut command = Command::new(program);
     command.env_clear().envs(kept.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
     command.env("HOME", home).env("USERPROFILE", home).env("LC_ALL", "C");
