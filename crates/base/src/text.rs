@@ -19,9 +19,11 @@ pub fn without_colours(text: &str) -> Cow<'_, str> {
     for piece in pieces {
         let rest = match piece.as_bytes() {
             [b'[', ..] => {
-                // Only the cursor's shape has a space. Elsewhere it ends a code that was cut short.
-                let end = piece[1..].trim_start_matches(|c| matches!(c, '!'..='?'));
-                end.strip_prefix(" q").or_else(|| end.strip_prefix(|c| matches!(c, '@'..='~')))
+                // Only the cursor's shape and the reset have a sign before their letter. Any other
+                // sign ends a code that was cut short, and the letter after it is text.
+                let end = piece[1..].trim_start_matches(|c| matches!(c, '0'..='?'));
+                let signed = [" q", "!p"].iter().find_map(|code| end.strip_prefix(code));
+                signed.or_else(|| end.strip_prefix(|c| matches!(c, '@'..='~')))
             }
             [b'(', b'B', ..] => Some(&piece[2..]),
             // A link ends in a bell, or in another escape and a backslash.
@@ -46,6 +48,11 @@ pub fn line(text: impl Display) -> String {
 pub fn block(text: &str) -> String {
     let text = text.replace("\r\n", "\n");
     text.chars().map(|c| if matches!(c, '\n' | '\t') { c } else { harmless(c) }).collect()
+}
+
+/// `text` with a backslash before each of these `signs` of Markdown.
+pub fn escaped(text: &str, signs: &str) -> String {
+    text.chars().flat_map(|c| signs.contains(c).then_some('\\').into_iter().chain([c])).collect()
 }
 
 /// Whether `c` is a control character, or reorders the rest of a line.

@@ -1,5 +1,6 @@
 //! An answer's Markdown, as a part of an exported document.
 
+use fathom_base::text::escaped;
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 /// `answer` in a form that loads nothing, and leaves the text after it alone.
@@ -14,8 +15,7 @@ pub fn inert(answer: &str) -> String {
         let (end, text) = match event {
             Event::Html(_) | Event::InlineHtml(_) => {
                 // What was inside the HTML is read as Markdown once the tags are text.
-                let escape = |c| r"\<[`~".contains(c).then_some('\\').into_iter().chain([c]);
-                (range.end, answer[range.clone()].chars().flat_map(escape).collect())
+                (range.end, escaped(&answer[range.clone()], r"\<[`~"))
             }
             Event::Start(Tag::Image { .. }) => (range.start + 1, "\\!".to_owned()),
             _ => continue,

@@ -50,7 +50,9 @@ fn a_key_is_known_by_its_shape_wherever_it_stands() {
             assert_eq!(mask(&around.replace("{}", &key)), around.replace("{}", "[secret]"));
         }
         assert_eq!(mask(&format!("\x1b[31m{key}\x1b[0m")), "[secret]");
-        assert_eq!(mask(&format!("\x1b[31 {key}")), "\x1b[31 [secret]");
+        for cut in ["\x1b[31 ", "\x1b[(", "\x1b[1;3\"", "\x1b[0,"] {
+            assert_eq!(mask(&format!("{cut}{key}")), format!("{cut}[secret]"));
+        }
     }
 }
 

@@ -48,11 +48,13 @@ impl Pattern {
 /// The library's own messages are in English only.
 fn refusal(text: &str, error: &Error) -> Notice {
     // The span of a repetition that repeats nothing is empty, so the text after it is quoted too.
-    let from = |span: &Span| text[span.start.offset..].chars().take(12).collect();
-    let or_all = |part: String| if part.is_empty() { text.to_owned() } else { part };
+    let from = |span: &Span| match &text[span.start.offset..] {
+        "" => text.to_owned(),
+        rest => rest.chars().take(12).collect(),
+    };
     match error {
         Error::Parse(error) => {
-            let part = or_all(from(error.span()));
+            let part = from(error.span());
             match error.kind() {
                 ErrorKind::GroupUnclosed | ErrorKind::GroupUnopened | ErrorKind::ClassUnclosed => {
                     Notice::RegexUnpaired { part }
@@ -63,7 +65,7 @@ fn refusal(text: &str, error: &Error) -> Notice {
                 _ => Notice::BadRegex { part },
             }
         }
-        Error::Translate(error) => Notice::BadRegex { part: or_all(from(error.span())) },
+        Error::Translate(error) => Notice::BadRegex { part: from(error.span()) },
         _ => Notice::BadRegex { part: text.to_owned() },
     }
 }

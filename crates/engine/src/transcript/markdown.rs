@@ -28,9 +28,7 @@ pub fn markdown(conversation: &ReadReply, language: Language) -> String {
 }
 
 fn escaped(text: &str) -> String {
-    text.chars()
-        .flat_map(|c| "\\<[*`#".contains(c).then_some('\\').into_iter().chain([c]))
-        .collect()
+    fathom_base::text::escaped(text, r"\<[*`#")
 }
 
 fn fenced(text: &str) -> String {

@@ -19,7 +19,7 @@ use crate::entry::Entry;
 use crate::options::CATALOGUE;
 
 /// The format's version. It changes with the layout of any file, and with what is indexed or how.
-const MAGIC: &[u8] = b"fathom index 5\n";
+const MAGIC: &[u8] = b"fathom index 6\n";
 /// An unsaved segment above this size waits in an unnamed file instead of in memory.
 const MEMORY_SEGMENT_BYTES: usize = 1 << 20;
 
