@@ -206,8 +206,12 @@ fn outcome(data: &Data, meta: Option<&RawValue>) -> Outcome {
     }
 }
 
-/// To the host, a command that fails is no error. It only adds a line to the output.
+/// To the host, a command that fails or a patch that stops halfway is no error. It only adds a line
+/// to the output.
 fn has_failed(output: &str) -> bool {
+    if output.starts_with("Patch stopped after ") {
+        return true;
+    }
     let is_note =
         |line: &&str| line.is_empty() || line.starts_with('[') || line.starts_with("(Omitted ");
     let mut notes = output.trim_end().lines().rev().take_while(is_note).take(6);

@@ -248,3 +248,16 @@ fn a_patch_of_two_files_in_another_directory_is_of_those_files() {
         [1, 0]
     );
 }
+
+#[test]
+fn a_patch_that_stopped_did_not_write_what_it_skipped() {
+    let mut project = Project::new();
+    let fee = "const flatFee = courier.price\n";
+    let patch = format!(
+        "*** Begin Patch\n*** Add File: a.js\n+a\n*** Add File: fee.js\n+{fee}*** End Patch"
+    );
+    let stopped = "Patch stopped after 1 of 2 operations.\nCompleted:\nA a.js\nNot executed:\n- operation 2 (add fee.js)";
+    project.session("b", |log| log.call("apply_patch", &json!({"input": patch}), Ok("Success.")));
+    project.session("c", |log| log.call("apply_patch", &json!({"input": patch}), Ok(stopped)));
+    assert_eq!(project.blame("shop/fee.js", fee), "b");
+}
