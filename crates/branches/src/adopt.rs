@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use fathom_base::Notice;
-use fathom_history::{Include, LogReader, find_log};
+use fathom_history::{Include, LogReader, look_up};
 
 use crate::Journal;
 use crate::shape::Change;
@@ -29,8 +29,8 @@ pub struct Adoption {
     changes: Vec<Change>,
     /// How many are new, and not deleted.
     pub branches: usize,
-    /// The sessions whose logs are gone, or lack the answer that they grow from.
-    pub lost: Vec<String>,
+    /// Why the others were left out.
+    pub problems: Vec<Notice>,
 }
 
 impl Adoption {
@@ -41,9 +41,16 @@ impl Adoption {
         for branch in branches.into_iter().filter(|branch| !trees.recorded.knows(&branch.id)) {
             let turn = anchor_turn(&mut reader, sessions, &branch);
             let ForeignBranch { id, root, parent, is_deleted, .. } = branch;
-            let Some(turn) = turn else {
-                plan.lost.extend((!is_deleted).then_some(id));
-                continue;
+            let turn = match turn {
+                Ok(Some(turn)) => turn,
+                Ok(None) => {
+                    plan.problems.extend((!is_deleted).then_some(Notice::BranchWithoutLog { id }));
+                    continue;
+                }
+                Err(cause) => {
+                    plan.problems.push(cause);
+                    continue;
+                }
             };
             plan.branches += usize::from(!is_deleted);
             plan.changes.push(Change::Created { id: id.clone(), root, parent, turn });
@@ -58,13 +65,24 @@ impl Adoption {
     }
 }
 
-/// The turn of the answer that the branch grows from, which its own log has a copy of.
-fn anchor_turn(reader: &mut LogReader, sessions: &Path, branch: &ForeignBranch) -> Option<u32> {
-    let (log, mut turn) = (find_log(sessions, &branch.id, None)?, None);
-    reader.open(sessions, &log, None).read(Include::Messages, &|_| true, &mut |message| {
-        if message.id.as_ref() == Some(&branch.answer) {
-            turn = Some(message.turn);
-        }
-    });
-    turn
+/// The turn of the answer that the branch grows from, which its own log has a copy of. It fails if
+/// another try could find what this one has not.
+fn anchor_turn(
+    reader: &mut LogReader,
+    sessions: &Path,
+    branch: &ForeignBranch,
+) -> Result<Option<u32>, Notice> {
+    let (log, mut failure) = look_up(sessions, &branch.id, None);
+    let mut turn = None;
+    if let Some(log) = log {
+        let open = reader.open(sessions, &log, None);
+        let state = open.read(Include::Messages, &|_| true, &mut |message| {
+            if message.id.as_ref() == Some(&branch.answer) {
+                turn = Some(message.turn);
+            }
+        });
+        let passing = state.damage.iter().find(|fault| fault.may_pass());
+        failure = failure.or(passing.map(|fault| fault.notice().at(&log.path(sessions))));
+    }
+    failure.filter(|_| turn.is_none()).map_or(Ok(turn), Err)
 }

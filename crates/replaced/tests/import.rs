@@ -364,6 +364,10 @@ fn the_trees_of_nested_followups_are_taken_in_parent_first() {
     let inner = trees.branch("b0").unwrap();
     assert_eq!((trees.parent_of(inner), inner.turn), ("b1", 2));
     assert_eq!(machine.import().branches, 0);
+
+    machine.write("sessions/.segments/sessions.sqlite", "SQLite format 3\0");
+    let problems = machine.import().problems;
+    assert!(problems[0].to_string().contains("not a database"), "{problems:?}");
 }
 
 #[test]

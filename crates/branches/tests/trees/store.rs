@@ -115,12 +115,15 @@ fn the_branches_of_another_program_are_taken_in_once() {
         });
         let plan =
             Adoption::plan(&home.journal(), &home.folder.path().join("sessions"), old.into());
-        let counts = (plan.branches, plan.lost.clone());
+        let counts = (plan.branches, plan.problems.clone());
         plan.commit(&home.journal()).unwrap();
         counts
     };
 
-    assert_eq!(adopt(), (2, vec!["session-9".to_owned()]));
+    assert_eq!(
+        adopt(),
+        (2, vec![fathom_base::Notice::BranchWithoutLog { id: "session-9".into() }])
+    );
     assert_eq!(home.tree(), before);
     home.delete("session-2");
     assert_eq!(adopt().0, 0);

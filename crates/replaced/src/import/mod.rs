@@ -113,8 +113,7 @@ pub fn import(places: &Paths, request: &Request) -> Result<Import> {
     let adoption =
         Adoption::plan(&journal, &places.sessions, followups::read(&places.home, problems));
     import.branches = adoption.branches;
-    let lost = |id: &String| Notice::BranchWithoutLog { id: id.clone() };
-    problems.extend(adoption.lost.iter().map(lost));
+    problems.extend_from_slice(&adoption.problems);
     if !request.dry_run {
         adoption.commit(&journal)?;
     }
