@@ -114,6 +114,8 @@ pub struct Turn {
     pub status: Status,
     /// Whether it stopped because the model reached its limit of tokens.
     pub cut_off: bool,
+    /// Whether it failed because the host or a plugin kept the question from the model.
+    pub blocked: bool,
     /// Set in a running turn from a failed request until the model has replied.
     pub retry: Option<Retry>,
     /// Why it failed.
@@ -184,7 +186,7 @@ pub enum Status {
     Stopped,
     /// It has no end, and is not running in this host.
     Interrupted,
-    /// See its `error`.
+    /// See its `error` and `blocked`.
     Failed,
 }
 

@@ -25,9 +25,20 @@ impl AskRequest {
         Some(format!("fathom-{:032x}", xxh3_128(&json)))
     }
 
-    /// The models to check it against. None are listed for a request that brings no model or image.
-    pub(crate) fn offered(&self, models: &dyn ChatModel) -> Result<Vec<ModelInfo>, Notice> {
-        if self.model.is_none() && !self.attachments.iter().flatten().any(Attachment::is_image) {
+    /// Whether it is asked with the attachments of the turn that it replaces.
+    pub(crate) fn keeps_attachments(&self) -> bool {
+        self.action == Action::Retry || (self.action == Action::Edit && self.attachments.is_none())
+    }
+
+    /// The models to check it against. None are listed unless it brings a model, or an image of its
+    /// own or among those that it has `kept`.
+    pub(crate) fn offered(
+        &self,
+        models: &dyn ChatModel,
+        kept: &[Attachment],
+    ) -> Result<Vec<ModelInfo>, Notice> {
+        let mut attachments = self.attachments.iter().flatten().chain(kept);
+        if self.model.is_none() && !attachments.any(Attachment::is_image) {
             return Ok(Vec::new());
         }
         Ok(models.catalogue(&|| false).map_err(|failure| failure.notice())?.models)

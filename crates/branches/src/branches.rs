@@ -78,9 +78,16 @@ impl Branches {
     /// The session is created, then recorded, then asked. So no question ever runs outside the
     /// journal's knowledge, and a kill in between leaves only a session in which nothing was said.
     pub fn ask(&self, host: &dyn Host, request: &AskRequest) -> Result<Place, Notice> {
+        let Place { session, turn } = &request.at;
+        let kept = request.keeps_attachments().then(|| {
+            self.with_tree(Some(host), session, |tree, line, _| {
+                Ok(tree.line(line)?.turn(*turn)?.attachments.clone())
+            })
+        });
+        let kept = kept.and_then(Result::ok).unwrap_or_default();
         // A slow provider must not keep others from reading the tree, or from stopping an answer.
-        let offered = request.offered(host.models())?;
-        self.with_tree(Some(host), &request.at.session, |tree, line, logs| {
+        let offered = request.offered(host.models(), &kept)?;
+        self.with_tree(Some(host), session, |tree, line, logs| {
             logs.require_current(&self.sessions)?;
             let mut key = request.key();
             if let Some(place) = key.as_ref().and_then(|key| tree.asked(key)) {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use fathom_base::Notice;
+use fathom_base::text::escaped;
 use fathom_providers::Model;
 use fathom_secrets::mask_in_place;
 use pulldown_cmark::{Event, Options, Parser, Tag};
@@ -22,6 +23,7 @@ struct Words {
     missing: &'static str,
     unfinished: &'static str,
     cut_off: &'static str,
+    blocked: &'static str,
     attached: &'static str,
     image: &'static str,
     failed: &'static str,
@@ -37,6 +39,7 @@ const ENGLISH: Words = Words {
     missing: "The log of this session is gone. Only what its branches inherited is left.",
     unfinished: "This answer is unfinished.",
     cut_off: "This answer was cut off at the model's limit.",
+    blocked: "DSH or a plugin blocked this question.",
     attached: "Attached:",
     image: "an image",
     failed: "Failed:",
@@ -52,6 +55,7 @@ const CHINESE: Words = Words {
     missing: "此会话的日志已不存在，只保留了其分支继承的内容。",
     unfinished: "此回答未完成。",
     cut_off: "此回答在模型的长度上限处被截断。",
+    blocked: "该问题被 DSH 或某个插件拦截。",
     attached: "附件：",
     image: "图片",
     failed: "失败：",
@@ -122,6 +126,7 @@ fn turn_blocks(turn: &Turn, level: &str, words: &Words) -> impl Iterator<Item = 
     let note = match &turn.error {
         Some(error) => format!("*{} {}*", words.failed, inline(error)),
         None if turn.cut_off => format!("*{}*", words.cut_off),
+        None if turn.blocked => format!("*{}*", words.blocked),
         None if turn.status != Status::Completed => format!("*{}*", words.unfinished),
         None => String::new(),
     };
@@ -163,6 +168,5 @@ fn nested(text: &str, under: usize) -> String {
 
 /// `text` on one line, with nothing in it that Markdown would act on.
 fn inline(text: &str) -> String {
-    let escape = |c| r"\`*_[]<>#&~$".contains(c).then_some('\\').into_iter().chain([c]);
-    one_line(text).chars().flat_map(escape).collect()
+    escaped(&one_line(text), r"\`*_[]<>#&~$")
 }

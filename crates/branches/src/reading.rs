@@ -167,6 +167,7 @@ fn describe(turn: &fathom_history::Turn, is_running: bool) -> Turn {
         None | Some(Ending::Interrupted) => (Status::Interrupted, None),
         Some(Ending::Completed) => (Status::Completed, None),
         Some(Ending::Stopped | Ending::CutOff) => (Status::Stopped, None),
+        Some(Ending::Blocked) => (Status::Failed, None),
         Some(Ending::Failed(reason)) => (Status::Failed, Some(reason.clone())),
     };
     Turn {
@@ -185,6 +186,7 @@ fn describe(turn: &fathom_history::Turn, is_running: bool) -> Turn {
         answer_id: turn.answer_id.clone(),
         status,
         cut_off: turn.ending == Some(Ending::CutOff),
+        blocked: turn.ending == Some(Ending::Blocked),
         retry: turn.retry.clone().filter(|_| status == Status::Running).map(|retry| Retry {
             number: retry.number,
             limit: retry.limit,

@@ -127,6 +127,8 @@ pub enum Ending {
     CutOff,
     /// The host went down.
     Interrupted,
+    /// The host or a plugin kept the question from the model.
+    Blocked,
     /// With the host's reason.
     Failed(String),
 }
@@ -446,6 +448,7 @@ impl From<Reason> for Ending {
             "aborted" | "forked" => Self::Stopped,
             "max-tokens" => Self::CutOff,
             "interrupted" => Self::Interrupted,
+            "blocked" => Self::Blocked,
             "error" => Self::Failed(error.message.0),
             _ => Self::Failed(kind),
         }

@@ -168,6 +168,10 @@ status: Status,
  */
 cutOff: boolean,
 /**
+ * Whether it failed because the host or a plugin kept the question from the model.
+ */
+blocked: boolean,
+/**
  * Set in a running turn from a failed request until the model has replied.
  */
 retry: Retry | null,

@@ -90,6 +90,8 @@ fn a_turn_that_failed_before_logging_its_question_can_be_retried() {
             json!({"type": "turn/end", "data": {"turn": 3, "reason": {"kind": "blocked"}}}),
         ],
     );
+    let markdown = home.tree().markdown(&Default::default()).unwrap();
+    assert!(markdown.ends_with("> lost\n\n*DSH or a plugin blocked this question.*\n"));
     home.ask(&branch, 3, Action::Retry, "").unwrap();
     assert_eq!(home.tree().lines[1].turns[1].answer, "LOST");
 }

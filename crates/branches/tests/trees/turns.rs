@@ -102,6 +102,19 @@ fn a_model_that_cannot_answer_is_refused_before_anything_is_made() {
 }
 
 #[test]
+fn an_image_that_a_retry_or_an_edit_keeps_is_checked_too() {
+    let home = Home::new(&["one"]);
+    home.end_turns(Some(json!({"kind": "aborted"})));
+    let at = home.request(follow_up(json!({"model": model("blind")}))).unwrap();
+    let asked = json!({"content": [image()], "source": {"kind": "user"}});
+    home.answer(&at.session, asked, Some(model("blind")), "");
+    for action in [Action::Retry, Action::Edit] {
+        let error = home.ask(&at.session, 3, action, "again").unwrap_err().to_string();
+        assert!(error.contains("cannot read images"), "{error}");
+    }
+}
+
+#[test]
 fn another_model_may_miss_the_cache() {
     let home = Home::new(&["one"]);
     let first = home.request(follow_up(json!({"model": model("seeing")}))).unwrap();

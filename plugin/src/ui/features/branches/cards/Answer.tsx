@@ -81,8 +81,7 @@ export function AnswerFacts({ node, inFull }: { node: Node; inFull?: true }): Re
 export function Ending({ node: { turn } }: { node: Node }): ReactNode {
   const { t } = useText()
   if (!turn || turn.status === 'completed' || turn.status === 'running') return null
-  // Of a blocked turn, the log has only that word.
-  const cause = turn.error === 'blocked' ? t('blocked') : turn.error
+  const cause = turn.blocked ? t('blocked') : turn.error
   return (
     <p className="fathom-answer-ending" data-status={turn.status} title={cause ?? undefined}>
       {[t(turn.cutOff ? 'cutOff' : turn.status), cause].filter(Boolean).join(' · ')}
