@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use fathom_history::{Include, LogFile, LogReader, LogState, Message, Place, Role};
+
 /// What a byte, a JSON value, the words of a string and a line end at.
 const BORDERS: [&[u8]; 4] = [b"", b":,[]{}\n", b"\"", b"\n"];
 
@@ -62,4 +64,37 @@ pub fn write_damaged<'a>(folder: &Path, files: &'a [(PathBuf, Vec<u8>)], input: 
     let (name, bytes) = &files[usize::from(choice) % files.len()];
     write(&folder.join(name), damaged(bytes, edits));
     name
+}
+
+/// Adds the messages of `log` that the `earlier` reading has not given, or else replaces them all.
+/// Also says whether it could go on from that reading.
+pub fn read(
+    root: &Path,
+    log: &LogFile,
+    earlier: Option<(&LogFile, &LogState)>,
+    include: Include,
+    messages: &mut Vec<Message>,
+) -> (LogState, bool) {
+    let mut reader = LogReader::default();
+    let open = reader.open(root, log, earlier);
+    let is_resumed = open.is_resumed();
+    if !is_resumed {
+        messages.clear();
+    }
+    (open.read(include, &|_| true, &mut |message| messages.push(message)), is_resumed)
+}
+
+/// Checks that each message can be read again alone, and then clears its place: a place counts from
+/// where its reading began, so two readings may give one message different ones.
+pub fn refetched(root: &Path, log: &LogFile, mut messages: Vec<Message>) -> Vec<Message> {
+    let mut reader = LogReader::default();
+    for message in &mut messages {
+        let mut is_found = message.role == Role::Title;
+        let mut visit = |_, again: Message| is_found |= again.text == message.text;
+        reader.fetch(root, log, &[message.place], &mut visit).unwrap();
+        assert!(is_found, "{message:?}");
+        message.place = Place::default();
+        message.tool.iter_mut().flat_map(|tool| &mut tool.reply).for_each(|at| *at = message.place);
+    }
+    messages
 }

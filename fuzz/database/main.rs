@@ -7,7 +7,8 @@
 
 use std::path::Path;
 
-use fathom_history::{Agent, Environment, Include, LogReader, LogStore, Message, Role};
+use fathom_fuzz::{read, refetched};
+use fathom_history::{Agent, Environment, Include, LogStore, Role};
 
 const FIXTURE: &str =
     include_str!("../../fixtures/agents/opencode/.local/share/opencode/opencode.db.sql");
@@ -39,14 +40,14 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let stores = LogStore::all(&Environment { home: home.path(), variable: &variable });
     let store = stores.iter().find(|store| store.agent == Agent::OpenCode).unwrap();
     let (log, root) = (&store.list(&[]).logs[0], Path::new(""));
-    let (mut reader, mut all) = (LogReader::default(), Vec::new());
-    let state = reader.open(root, log, None).read(Include::All, &|_| true, &mut |it| all.push(it));
-    for message in all.iter().filter(|message| message.role != Role::Title) {
-        let mut is_found = false;
-        let mut visit = |_, again: Message| is_found |= again.text == message.text;
-        reader.fetch(root, log, &[message.place], &mut visit).unwrap();
-        assert!(is_found, "{message:?}");
+    let mut first = Vec::new();
+    let (state, _) = read(root, log, None, Include::All, &mut first);
+    // While a part is under way, the second reading starts again.
+    let mut second = first.clone();
+    read(root, log, Some((log, &state)), Include::All, &mut second);
+    for messages in [&mut first, &mut second] {
+        messages.retain(|message| message.role != Role::Title);
     }
-    let again = reader.open(root, log, Some((log, &state)));
-    again.read(Include::All, &|_| true, &mut |message| assert_eq!(message.role, Role::Title));
+    assert_eq!(first, second);
+    refetched(root, log, first);
 });

@@ -6,9 +6,10 @@
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::Path;
 
-use fathom_history::{Include, LogFile, LogReader, LogState, Message, Transcript, newest_log};
+use fathom_fuzz::{read, refetched};
+use fathom_history::{Include, LogReader, LogState, Transcript, newest_log};
+use serde_json::{Value, json};
 
 const FOLDER: &str = "project/session";
 
@@ -33,15 +34,16 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let mut transcript = Transcript::default();
 
     let short = append(head);
-    let state = read(reader, root, &short, None, include, &mut messages);
+    let (state, _) = read(root, &short, None, include, &mut messages);
     transcript.update(reader, root, short.clone());
     let long = append(tail);
-    let state = read(reader, root, &long, Some((&short, &state)), include, &mut messages);
+    let (state, _) = read(root, &long, Some((&short, &state)), include, &mut messages);
     transcript.update(reader, root, long.clone());
 
     let (mut all, mut whole) = (Vec::new(), Transcript::default());
-    assert_eq!(read(reader, root, &long, None, include, &mut all), state);
-    assert_eq!(all, messages);
+    let (at_once, _) = read(root, &long, None, include, &mut all);
+    assert_eq!(without_places(&at_once), without_places(&state));
+    assert_eq!(refetched(root, &long, all), refetched(root, &long, messages));
     whole.update(reader, root, long);
     assert_eq!(whole.turns(), transcript.turns());
 });
@@ -53,17 +55,13 @@ fn frames(lines: &[u8]) -> Vec<u8> {
     lines.flat_map(|line| compressor.compress(line).unwrap()).collect()
 }
 
-fn read(
-    reader: &mut LogReader,
-    root: &Path,
-    log: &LogFile,
-    earlier: Option<(&LogFile, &LogState)>,
-    include: Include,
-    messages: &mut Vec<Message>,
-) -> LogState {
-    let open = reader.open(root, log, earlier);
-    if !open.is_resumed() {
-        messages.clear();
+/// A place counts from where its reading began.
+fn without_places(state: &LogState) -> Value {
+    let mut state = json!(state);
+    let open = &mut state["open_calls"];
+    open["reply"] = open["reply"].is_null().into();
+    for call in open["calls"].as_array_mut().unwrap() {
+        call[1]["reply"] = call[1]["reply"].is_null().into();
     }
-    open.read(include, &|_| true, &mut |message| messages.push(message))
+    state
 }

@@ -8,9 +8,9 @@
 
 use std::collections::HashMap;
 use std::fs;
-use std::path::Path;
 
-use fathom_history::{Include, LogFile, LogReader, LogState, Message, Place, list_logs};
+use fathom_fuzz::{read, refetched};
+use fathom_history::{Include, list_logs};
 use fathom_testlog::{Log, Store};
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -28,26 +28,22 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let (files, root) = (&scratch.path().join("files"), &scratch.path().join("sessions"));
     fathom_fuzz::write(&files.join("project/s/session.v4.jsonl"), lines.concat());
     let (mut wanted, mut found) = (Vec::new(), Vec::new());
-    let whole = read(files, &list_logs(files).logs[0], None, &mut wanted);
+    let file = list_logs(files).logs.remove(0);
+    let (whole, _) = read(files, &file, None, Include::All, &mut wanted);
 
     let schema = kind % 3 + 1;
     let mut store = Store::create(scratch.path(), schema);
     store.save(&lines[..=lines.len() * usize::from(*share) / 256].concat());
     let short = list_logs(root).logs.remove(0);
-    let state = read(root, &short, None, &mut found);
+    let (state, _) = read(root, &short, None, Include::All, &mut found);
     store.save(&lines.concat());
     if schema == 3 && kind & 4 != 0 {
         store.archive("s");
     }
     let long = list_logs(root).logs.remove(0);
-    let state = read(root, &long, Some((&short, &state)), &mut found);
-    for message in &found {
-        let mut is_found = false;
-        let mut visit = |_, again: Message| is_found |= again.text == message.text;
-        LogReader::default().fetch(root, &long, &[message.place], &mut visit).unwrap();
-        assert!(is_found, "{message:?}");
-    }
-    assert_eq!(without_places(found), without_places(wanted));
+    let (state, is_resumed) = read(root, &long, Some((&short, &state)), Include::All, &mut found);
+    assert!(is_resumed);
+    assert_eq!(refetched(root, &long, found), refetched(files, &file, wanted));
     assert_eq!((state.header, state.cut, state.damage), (whole.header, whole.cut, whole.damage));
 
     store.run("PRAGMA wal_checkpoint");
@@ -58,7 +54,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     }
     fathom_fuzz::write(&fathom_history::database_path(files), bytes);
     for log in list_logs(files).logs {
-        read(files, &log, None, &mut Vec::new());
+        read(files, &log, None, Include::All, &mut Vec::new());
     }
 });
 
@@ -70,24 +66,4 @@ fn event(line: &[u8], seq: usize) -> Option<String> {
     let operation = fields.get("surfaceOp").filter(|value| value.get().starts_with('{'));
     let operation = operation.map(|value| format!(r#","surfaceOp":{value}"#)).unwrap_or_default();
     Some(format!(r#"{{"type":{kind},"seq":{seq},"time":{seq},"data":{data}{operation}}}"#) + "\n")
-}
-
-fn read(
-    root: &Path,
-    log: &LogFile,
-    earlier: Option<(&LogFile, &LogState)>,
-    messages: &mut Vec<Message>,
-) -> LogState {
-    let mut reader = LogReader::default();
-    let open = reader.open(root, log, earlier);
-    assert_eq!(open.is_resumed(), earlier.is_some());
-    open.read(Include::All, &|_| true, &mut |message| messages.push(message))
-}
-
-fn without_places(mut messages: Vec<Message>) -> Vec<Message> {
-    for message in &mut messages {
-        message.place = Place::default();
-        message.tool.iter_mut().flat_map(|tool| &mut tool.reply).for_each(|at| *at = message.place);
-    }
-    messages
 }
