@@ -119,6 +119,7 @@ test('where the log has only changed sections of the prompt, a branch has its pa
 test.each([
   [['without', 'tools', 'guard'], lacks('Asking in a branch', 'tools.guard')],
   [['without', 'tools', 'schemas'], lacks('Asking in a branch', 'tools.getAll')],
+  [['deafGuards'], /did not make the branch read-only/],
   [['deafPresets'], /did not make the branch read-only/],
 ])('a branch is refused before its model is asked: %s', async (shape, why) => {
   const at = await converse()
@@ -128,6 +129,44 @@ test.each([
   expect(host.model.requests.slice(asked).filter(({ raw }) => raw.includes('q-side'))).toEqual([])
   expect((await trees.get(at.session)).lines).toHaveLength(1)
   await expectSearchWorks()
+})
+
+test('where a plugin cannot take a call over, a branch runs no program and still reads', async () => {
+  const [native, scripted] = [await converse(), await converse('ptc')]
+  await become('withoutEvent', 'tools/execute')
+  const program = { code: 'console.log(typeof process)', description: 'Try' }
+  expect((await callInBranch(scripted, 'run_code', program))?.text).toMatch(/run_code is refused/)
+  writeFileSync(join(host.sandbox.workspace, 'notes.txt'), 'celadon')
+  const read = await callInBranch(native, 'read', { file_path: 'notes.txt' })
+  expect(read?.text).toContain('celadon')
+})
+
+test('the trial of a branch’s confinement reaches no policy of the user’s, and no log', async () => {
+  const at = await converse()
+  await host.evaluate((ctx) => {
+    const seen: string[] = []
+    const note = (call: any, ...rest: any[]) => {
+      seen.push(call.name)
+      return rest.at(-1)()
+    }
+    const events = ['tools/pre-execute', 'tools/execute', 'tools/post-execute']
+    ;(globalThis as any).policy = { seen, stops: events.map((event) => ctx.on(event, note)) }
+  })
+  const { session } = await trees.ask(at, 'q-side')
+  await callInBranch(at, 'glob', { pattern: '*' })
+  const seen = await host.evaluate(() => {
+    const { seen, stops } = (globalThis as any).policy
+    for (const stop of stops) stop()
+    return seen
+  })
+  expect(seen).toEqual(['glob', 'glob', 'glob'])
+  const log = await host.evaluate(async (ctx, id) => {
+    const log = await ctx.get('sessionQuery').observeSession(id)
+    const text = JSON.stringify(log.events)
+    log[Symbol.dispose]()
+    return text
+  }, session)
+  expect([log.includes('q-side'), log.includes('fathom_trial')]).toEqual([true, false])
 })
 
 test('where the host fetches private addresses, a branch reaches only those that are allowed', async () => {

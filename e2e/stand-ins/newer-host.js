@@ -57,8 +57,9 @@ export function apply(ctx) {
       this.source = source
     }
     prepare(call) {
-      const isKnown = this.source.get(call.name, call.agent)?.execute
-      return scheduler.prepare(isKnown ? call : { ...call, name: `${call.name} (unknown)` })
+      const isHidden =
+        tools.get(call.name, call.agent) && !this.source.get(call.name, call.agent)?.execute
+      return scheduler.prepare(isHidden ? { ...call, name: `${call.name} (unknown)` } : call)
     }
     dispatch(exec) {
       return scheduler.dispatch(exec)
@@ -141,6 +142,12 @@ export function apply(ctx) {
     sqlite() {
       replace('sessionPersistence', { root: undefined, rootPath: ctx.sessionPersistence.root })
     },
+    /** The event has another name, so a listener of the old one is never called. */
+    withoutEvent(event) {
+      const drop = (name) => (name === event && isFathom() ? () => {} : undefined)
+      undo.push(ctx.on('internal/listener', drop, { global: true, prepend: true }))
+    },
+    deafGuards: () => replace('tools', { guard: () => () => {} }),
     deafPresets: () => replace('permissionPresets', { set() {} }),
     without: (service, member) => replace(service, { [member]: undefined }),
   }

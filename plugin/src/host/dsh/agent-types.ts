@@ -82,6 +82,8 @@ export interface Call extends ToolRun {
   token: unknown
   /** Set for a call made from `run_code`. */
   parent?: unknown
+  /** On some later hosts, the tools of this step, which their policies look a call up in. */
+  toolSet?: unknown
   /** Gives the model a message after the call's result. */
   deferContext(message: unknown): void
 }
@@ -250,6 +252,7 @@ declare module './types.ts' {
     'agent/disposed': (event: { agent: Agent }) => void
     'llm/stream': (request: ModelRequest, next: () => AsyncIterable<Chunk>) => AsyncIterable<Chunk>
     'session/event': (session: Session, event: SessionEvent) => void
+    'tools/pre-execute': (call: Call, next: Next<{ kind: string }>) => Promise<{ kind: string }>
     'tools/execute': (call: Call, next: Next<CallResult>) => Promise<CallResult>
   }
 }

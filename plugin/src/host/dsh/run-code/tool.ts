@@ -20,9 +20,9 @@ export async function runCode(agent: Agent, call: Call, tools: string[]): Promis
   if (typeof code !== 'string') throw new Error('`code` must be the text of a program.')
   let count = 0
   const logs = await interpret(code, tools, call.signal, async (name, args, signal) => {
-    const { rootCallId, token: parent } = call
+    const { rootCallId, token: parent, toolSet } = call
     const callId = `${call.callId}:code:${++count}`
-    const inner = { callId, rootCallId, parent, name, arguments: args, agent, signal }
+    const inner = { callId, rootCallId, parent, toolSet, name, arguments: args, agent, signal }
     const result = await executeNested(agent, inner)
     if (result.isError) throw new Error(result.error.message)
     const { content } = result

@@ -9,6 +9,7 @@ import * as modules from 'node:module'
 import { historyTools } from '../../../wire/tools.ts'
 import type { Call, CallResult } from '../../dsh/agent-types.ts'
 import { service } from '../../dsh/helpers.ts'
+import { TRIAL_TOOL, tryInterception } from '../../dsh/interception.ts'
 import { HOST_VERSION } from '../../dsh/needs.ts'
 import { RUN_CODE, runCode } from '../../dsh/run-code/tool.ts'
 import { registry } from '../../dsh/tools.ts'
@@ -18,6 +19,8 @@ import { notice } from '../../wording.ts'
 
 const PROGRAM_RULES =
   'This is a read-only branch. Here a program has only `tools`, `inspect` and `console`: no modules, files or network, and nothing is kept between programs.'
+/** These are safe only in our hands. */
+const TAKEN_OVER = [RUN_CODE, 'web_fetch']
 const WRAPPER = 'async function program() {\n'
 
 /** Rejects for a local or private address. */
@@ -35,7 +38,7 @@ export function confine(agent: Agent, allowed: () => string[], check: CheckAddre
     if ((input as { sandbox_permissions?: unknown } | null)?.sandbox_permissions !== undefined) {
       return 'This is a read-only branch, which cannot be given wider permissions.'
     }
-    if (mayRun(name)) return undefined
+    if (mayRun(name) || name === TRIAL_TOOL) return undefined
     const others = allowed().filter((name) => mayRun(name) && find(name))
     return `${name} is refused: this is a read-only branch. It may use ${others.join(', ') || 'no tools'}.`
   })
@@ -43,6 +46,18 @@ export function confine(agent: Agent, allowed: () => string[], check: CheckAddre
     if (call.name === RUN_CODE) return runProgram(agent, call)
     return call.name === 'web_fetch' ? fetchPublic(call, next, check) : next()
   })
+}
+
+/** The tools that `confine` cannot make safe on this host. Throws if that is all of them. */
+export async function unsafeTools(agent: Agent): Promise<string[]> {
+  const { guarded, takenOver } = await tryInterception(agent)
+  // A trial that reached neither says nothing of the guards.
+  if (takenOver && !guarded) throw notConfined()
+  return takenOver ? [] : TAKEN_OVER
+}
+
+function notConfined(): RpcError {
+  return new RpcError(notice('NotConfined', { version: HOST_VERSION }))
 }
 
 /** Later hosts fetch any address, so the first and the last are judged here. */
@@ -61,9 +76,7 @@ async function fetchPublic(
 export function makeReadOnly(ctx: Scope, agent: Agent): void {
   const presets = service(ctx, 'permissionPresets')
   presets.set(agent.session, 'read-only')
-  if (presets.current(agent.session) !== 'read-only') {
-    throw new RpcError(notice('NotConfined', { version: HOST_VERSION }))
-  }
+  if (presets.current(agent.session) !== 'read-only') throw notConfined()
 }
 
 /** Takes out of the request each tool that `keep` does not want. */

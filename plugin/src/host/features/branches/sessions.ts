@@ -13,7 +13,7 @@ import { registry } from '../../dsh/tools.ts'
 import { RpcError } from '../../engine/rpc.ts'
 import type { PluginContext } from '../../feature.ts'
 import { notice } from '../../wording.ts'
-import { type CheckAddress, confine, hideTools, makeReadOnly } from './confinement.ts'
+import { type CheckAddress, confine, hideTools, makeReadOnly, unsafeTools } from './confinement.ts'
 import { createCopy } from './copy.ts'
 
 /** A loaded agent holds all of its history in memory, so an idle one is unloaded after this long. */
@@ -127,12 +127,14 @@ export class BranchSessions {
     // If the log does not tell, only the conversation can.
     const had = (name: string): boolean => hadTool(name) ?? main !== undefined
     const mainHas = (name: string): boolean => !main || !!registry(this.ctx.tools).get(name, main)
+    let unsafe: string[] = []
+    const mayHave = (name: string): boolean => had(name) && !unsafe.includes(name)
     const { agent, dispose } = await start({
       agentOptions: route,
       setup: async (ctx, agent) => {
         await this.ctx.get('agentPresets')?.mount(ctx, preset)
         selectRoute(agent, route)
-        const tools = () => this.loaded.get(agent.id)?.tools.filter(had) ?? []
+        const tools = () => this.loaded.get(agent.id)?.tools.filter(mayHave) ?? []
         confine(agent, tools, this.checkAddress)
       },
     })
@@ -140,6 +142,7 @@ export class BranchSessions {
       // A fork has a copy of whatever was queued in its parent, and would run it.
       agent.inbox.clear()
       makeReadOnly(this.ctx, agent)
+      unsafe = await unsafeTools(agent)
       hideTools(agent, (name) => had(name) && mainHas(name))
     } catch (error) {
       await dispose()
