@@ -295,7 +295,7 @@ describe('a model that is slow, cut off or another', () => {
     await page.reload()
     await view.open(main.session)
     expect(await view.question.inputValue()).toBe('q-look')
-    await page.route(/tree\/ask/, (route) => route.fetch().then(() => route.abort()), { times: 1 })
+    await page.route(/tree\/ask/, (route) => route.fetch().then(() => route.abort()), { times: 2 })
     await view.question.press('Enter')
     await view.root.locator('form [role=alert]').waitFor()
     await view.send('q-look')
@@ -316,6 +316,30 @@ describe('a model that is slow, cut off or another', () => {
     await view.question.waitFor({ state: 'detached' })
     await view.root.getByText('You had written: Half a thought').waitFor()
     await expect.poll(() => view.shows(view.selected)).toBe(true)
+  })
+
+  test('what is typed while a reply is being lost becomes the next question', async () => {
+    const main = await converse('one')
+    await view.open(main.session)
+    await press('a')
+    await page.route(
+      /tree\/ask/,
+      async (route) => {
+        await route.fetch()
+        await view.question.fill('q-next')
+        await route.abort()
+      },
+      { times: 1 },
+    )
+    await view.question.fill('q-first')
+    await view.question.press('Enter')
+    await view.selected.getByText('a-first').waitFor()
+    await view.root.locator('form[aria-busy=false]').waitFor()
+    expect(await view.question.inputValue()).toBe('q-next')
+    await view.send('q-next')
+    await view.selected.getByText('a-next').waitFor()
+    const { lines } = await trees.get(main.session)
+    expect(lines.map(({ turns }) => turns.length)).toEqual([1, 2])
   })
 
   test('Retry asks the chosen model, the reader follows it past its calls, and a wide table shows a match', async () => {

@@ -113,7 +113,7 @@ export class Asker {
     controller.update({ sending: true, lastError: undefined })
     const places: Place[] = []
     try {
-      for (const request of requests) places.push(await call<Place>('tree/ask', request))
+      for (const request of requests) places.push(await deliver(request))
     } finally {
       await controller.source.refresh()
     }
@@ -145,6 +145,14 @@ export class Asker {
     if (typed.models.length > 0) controller.unsent.change(to, { models: typed.models })
     if (composing && cardOf(composing) === cardOf(from)) controller.update({ composing: to })
   }
+}
+
+/** Sends it once more if the reply is lost, before the user can change it into a second question. */
+function deliver(request: AskRequest): Promise<Place> {
+  return call<Place>('tree/ask', request).catch((error: ApiError) => {
+    if (!request.id || error.code !== 'UNREACHABLE') throw error
+    return call<Place>('tree/ask', request)
+  })
 }
 
 async function upload(file: File): Promise<Attachment> {
