@@ -19,19 +19,21 @@ pub fn without_colours(text: &str) -> Cow<'_, str> {
     for piece in pieces {
         let rest = match piece.as_bytes() {
             [b'[', ..] => {
-                // Only the cursor's shape and the reset have a sign before their letter. Any other
-                // sign ends a code that was cut short, and the letter after it is text.
+                // Few codes have a sign before their letter. Any other sign ends a code that was cut
+                // short, and the letter after it is text.
                 let end = piece[1..].trim_start_matches(|c| matches!(c, '0'..='?'));
-                let signed = [" q", "!p"].iter().find_map(|code| end.strip_prefix(code));
+                let signed =
+                    [" q", "\"q", "!p", "$p"].iter().find_map(|code| end.strip_prefix(code));
                 signed.or_else(|| end.strip_prefix(|c| matches!(c, '@'..='~')))
             }
-            [b'(', b'B', ..] => Some(&piece[2..]),
+            [b'(' | b')', b'B' | b'0', ..] => Some(&piece[2..]),
             // A link ends in a bell, or in another escape and a backslash.
             [b']', b'8', b';', ..] => Some(piece.split_once('\x07').map_or("", |(_, rest)| rest)),
-            [b'\\', ..] => Some(&piece[1..]),
+            [b'\\' | b'7' | b'8' | b'M' | b'=' | b'>', ..] => Some(&piece[1..]),
             _ => None,
         };
-        plain.extend(rest.map_or(["\x1b", piece], |rest| ["", rest]));
+        // Under tmux and screen, a shift to the usual characters follows each reset.
+        plain.extend(rest.map_or(["\x1b", piece], |rest| ["", rest.trim_start_matches('\x0f')]));
     }
     Cow::Owned(plain)
 }

@@ -8,6 +8,7 @@ mod named;
 mod placed;
 mod private_keys;
 mod shaped;
+mod spelled;
 mod values;
 
 use std::borrow::Cow;
@@ -21,9 +22,8 @@ pub const MASK: &str = "[secret]";
 /// `text` with [`MASK`] in place of each secret, and without colour codes, which could hide one.
 pub fn mask(text: &str) -> Cow<'_, str> {
     let text = without_colours(text);
-    let by_shape = private_keys::find(&text).chain(shaped::find(&text));
-    let mut found: Vec<Range<usize>> =
-        by_shape.chain(placed::find(&text)).chain(named::find(&text)).collect();
+    let blanked = spelled::blanked(&text);
+    let mut found = Vec::from_iter([&*text].into_iter().chain(blanked.as_deref()).flat_map(find));
     if found.is_empty() {
         return text;
     }
@@ -36,6 +36,11 @@ pub fn mask(text: &str) -> Cow<'_, str> {
         done = done.max(range.end);
     }
     Cow::Owned(masked + &text[done..])
+}
+
+fn find(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let by_shape = private_keys::find(text).chain(shaped::find(text));
+    by_shape.chain(placed::find(text)).chain(named::find(text))
 }
 
 /// Masks `text` where it is.

@@ -50,10 +50,25 @@ fn a_key_is_known_by_its_shape_wherever_it_stands() {
             assert_eq!(mask(&around.replace("{}", &key)), around.replace("{}", "[secret]"));
         }
         assert_eq!(mask(&format!("\x1b[31m{key}\x1b[0m")), "[secret]");
-        for cut in ["\x1b[31 ", "\x1b[(", "\x1b[1;3\"", "\x1b[0,"] {
-            assert_eq!(mask(&format!("{cut}{key}")), format!("{cut}[secret]"));
+        for code in ["\x1b[m\x0f", "\x1b7", "\x1bM", "\x1b[?2026$p", "\x1b[0\"q"] {
+            assert_eq!(mask(&format!("{code}{key}")), "[secret]");
+        }
+        let cut_short = ["\x1b[31 ", "\x1b[(", "\x1b[1;3\"", "\x1b[0,"];
+        let spelled = [r"\u001b[32m", r"\033[m", "^[[1;32m", "[32m", r"ok\n", "Bearer%20", "k%3D"];
+        for before in cut_short.into_iter().chain(spelled) {
+            let text = format!("{before}{key}");
+            let masked = mask(&text);
+            let kept = masked.strip_suffix("[secret]");
+            assert!(kept.is_some_and(|kept| before.starts_with(kept)), "{masked:?}");
         }
     }
+}
+
+#[test]
+fn a_colour_does_not_part_a_name_from_its_value() {
+    let value = mixed(10);
+    assert_eq!(mask(&format!("\x1b[1mPassword:\x1b[m\x0f {value}")), "Password: [secret]");
+    assert!(!mask(&format!(r"\u001b[1mPassword:\u001b[0m {value}")).contains(&value));
 }
 
 #[test]
