@@ -163,16 +163,10 @@ impl Branches {
             let sessions = trees.subtree(id).flat_map(|it| it.earlier.iter().chain([&it.log]));
             let sessions: Vec<_> = sessions.map(String::as_str).collect();
             host.stop(&sessions)?;
-            // The archive is what keeps it deleted if the journal is lost, so that comes first. The
-            // host refuses a session whose log is gone.
-            let with_logs = Vec::from_iter(sessions.into_iter().filter(|id| logs.has(id)));
-            let mut archived = Ok(());
-            self.journal.commit(|trees| {
-                require(trees, id)?;
-                archived = host.archive(&with_logs);
-                Ok(vec![Change::Deleted { id: id.to_owned() }])
-            })?;
-            archived
+            // The journal decides, so a kill before it deletes nothing, and one after it all.
+            self.change(id, Change::Deleted { id: id.to_owned() })?;
+            // The archive keeps it deleted if the journal is lost. A session without a log is refused.
+            host.archive(&Vec::from_iter(sessions.into_iter().filter(|id| logs.has(id))))
         })
     }
 

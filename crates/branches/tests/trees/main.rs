@@ -204,6 +204,9 @@ impl Host for Home {
     }
 
     fn archive(&self, sessions: &[&str]) -> Result<(), Notice> {
+        // The engine may be killed now, and must then agree with every other on what is deleted.
+        let journal = fs::read_to_string(self.journal().path()).unwrap();
+        assert!(journal.lines().last().unwrap().contains(r#""change":"deleted""#));
         let mut archived = self.archived.lock().unwrap();
         archived.extend(sessions.iter().map(|id| id.to_string()));
         let list = json!({"global": {"archivedSessionIds": *archived}}).to_string();
