@@ -21,7 +21,7 @@ pub struct Logs {
     by_session: HashMap<String, Transcript>,
     /// For a line whose log is gone, the descendant whose log holds the most of it.
     stand_ins: HashMap<String, String>,
-    /// Why DSH's database could not be read.
+    /// Why a session's folder or DSH's database could not be read.
     failure: Option<Notice>,
 }
 

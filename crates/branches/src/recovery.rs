@@ -166,7 +166,7 @@ impl Strays {
         Ok(known.get(session).cloned())
     }
 
-    /// Fails if no file has the session, and the database cannot be asked.
+    /// Fails if it is not found, and its folder or the database cannot be read.
     fn log(&self, session: &str) -> Result<Option<LogFile>, Notice> {
         let (log, failure) = look_up(&self.paths.sessions, session, None);
         failure.filter(|_| log.is_none()).map_or(Ok(log), Err)

@@ -128,16 +128,28 @@ pub fn find_log(root: &Path, id: &str, near: Option<&LogFile>) -> Option<LogFile
     look_up(root, id, near).0
 }
 
-/// The same, and why DSH's database could not be asked. Then a log may be missing or out of date.
+/// The same, and why its folder or DSH's database could not be read. Then a log may be missing or
+/// out of date.
 pub fn look_up(root: &Path, id: &str, near: Option<&LogFile>) -> (Option<LogFile>, Option<Notice>) {
     let name = imported::folder_name(id);
-    let look_in = |project: &str| newest_log(root, &[project, "/", &name].concat()).ok().flatten();
+    let mut unread = None;
+    let mut look_in = |project: &str| {
+        let folder = [project, "/", &name].concat();
+        newest_log(root, &folder).unwrap_or_else(|error| {
+            // A project that cannot be entered may not have this session at all.
+            let path = Some(root.join(folder)).filter(|path| path.exists());
+            unread = unread.take().or(path.map(|path| Damage::from(&error).notice().at(&path)));
+            None
+        })
+    };
     let file = near.and_then(|log| look_in(log.folder.split('/').next()?)).or_else(|| {
         subfolders(root, &mut Vec::new()).iter().find_map(|(project, _)| look_in(project))
     });
     let stored = database::list(root, Some(id), &|_| None);
     let (mut logs, failure) = join(root, Vec::from_iter(file), stored);
-    (logs.pop(), failure)
+    let log = logs.pop();
+    let failure = failure.or(unread.filter(|_| log.is_none()));
+    (log, failure)
 }
 
 /// The logs of the sessions whose ids are plain and `wanted`, found on this thread alone, and why

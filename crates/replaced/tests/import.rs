@@ -365,6 +365,14 @@ fn the_trees_of_nested_followups_are_taken_in_parent_first() {
     assert_eq!((trees.parent_of(inner), inner.turn), ("b1", 2));
     assert_eq!(machine.import().branches, 0);
 
+    #[cfg(unix)]
+    {
+        let log = machine.path("sessions/project/gone/session.v4.jsonl");
+        fs::create_dir_all(log.parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(&log, &log).unwrap();
+        let problems = machine.import().problems;
+        assert!(problems[0].to_string().contains("symbolic links"), "{problems:?}");
+    }
     machine.write("sessions/.segments/sessions.sqlite", "SQLite format 3\0");
     let problems = machine.import().problems;
     assert!(problems[0].to_string().contains("not a database"), "{problems:?}");
