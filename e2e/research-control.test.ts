@@ -148,6 +148,36 @@ describe('resume', () => {
     expect(host.model.requests.at(-1)?.raw).toContain('02-host.md')
   })
 
+  test('an opening that the death of its host cut off is not taken for a note', async () => {
+    await host.evaluate((ctx) => {
+      const hold = (request: any, next: any) => {
+        if (!request.messages.some(({ content }: any) => content[0]?.text === 'Opening'))
+          return next()
+        const agent = ctx.get('agents').get(request.sessionId)
+        if (!agent) return next()
+        return (async function* () {
+          await ctx.get('sessions').flush(agent.session)
+          ;(globalThis as any).isHeld = true
+          yield await new Promise(() => {})
+        })()
+      }
+      ctx.on('llm/stream', hold, { prepend: true })
+    })
+    const hanging = hangIn('write', () => true)
+    const request = { kind: 'deepsearch', topic: 'Opening', rounds: 1 }
+    const { dir } = (await host.json('/api/fathom/research/start', request)).card
+    await hanging
+    await expect.poll(() => host.evaluate(() => (globalThis as any).isHeld)).toBe(true)
+    await host.halt('SIGKILL')
+    await expect.poll(async () => (await research('--list')).stdout).toContain('interrupted')
+
+    const run = new RunFolder(dir)
+    const { lead } = run.state
+    expect((await research('--resume', dir).finally(() => host.boot())).status).toBe(0)
+    expect(run.state.lead).toBe(lead)
+    expect(run.read('journal.jsonl')).not.toContain('"type":"note"')
+  })
+
   test('429 in round 3 leaves two reports and a draft, and the run goes on later', async () => {
     rig.script.steps.write = () => (isRound(3)() ? { status: 429 } : undefined)
     const { run, text } = await rig.call('deepsearch', { topic: 'Limits', rounds: 3 })

@@ -15,6 +15,9 @@ import { selectRoute } from '../../dsh/route.ts'
 import type { Agent, Dispose, Scope } from '../../dsh/types.ts'
 import { type Language, notice, worded } from '../../wording.ts'
 
+/** Begins the request id of each prompt of ours, by which it is known after a restart too. */
+const OURS = 'fathom-given-'
+
 /** Takes a note, and gives the answer to it. */
 type Steer = (note: string) => Promise<string>
 
@@ -31,7 +34,7 @@ export class Conversation {
   ) {
     this.release = ctx.on('llm/stream', ({ sessionId, messages }, next) => {
       const since = messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1)
-      const asked = since.filter(({ role, source }) => role === 'user' && source?.kind === 'user')
+      const asked = since.filter((message) => this.awaitsAnswer(message))
       return sessionId === agent.id && asked.length > 0 ? this.answer(asked, steer) : next()
     })
   }
@@ -70,7 +73,8 @@ export class Conversation {
   private add({ prompt, answer }: GivenTurn): void {
     const { agent } = this
     const content = [{ type: 'text', text: withoutSessionLinks(prompt) }]
-    const message = createUserMessage({ content, source: { kind: 'user' } })
+    const source = { kind: 'user', rpcId: OURS + randomUUID() } as const
+    const message = createUserMessage({ content, source })
     this.answers.set(message.id, answer)
     // Behind a turn that fails or is stopped, a queued message would wait for the next one.
     this.lastTurn = this.lastTurn
@@ -79,6 +83,12 @@ export class Conversation {
       .then(() => agent.whenIdle())
     // It is reported when the conversation is closed.
     this.lastTurn.catch(() => {})
+  }
+
+  /** A prompt of ours that was cut off when the host died is no note of the user's. */
+  private awaitsAnswer({ id = '', role, source }: ModelMessage): boolean {
+    if (role !== 'user' || source?.kind !== 'user') return false
+    return this.answers.has(id) || !source.rpcId?.startsWith(OURS)
   }
 
   private async *answer(asked: ModelMessage[], steer: Steer): AsyncIterable<Chunk> {
