@@ -85,7 +85,8 @@ pub fn read(
 }
 
 /// Checks that each message can be read again alone, and then clears its place: a place counts from
-/// where its reading began, so two readings may give one message different ones.
+/// where its reading began, so two readings may give one message different ones. The place of
+/// the reply that made a call gives way to that reply's text.
 pub fn refetched(root: &Path, log: &LogFile, mut messages: Vec<Message>) -> Vec<Message> {
     let mut reader = LogReader::default();
     for message in &mut messages {
@@ -94,7 +95,10 @@ pub fn refetched(root: &Path, log: &LogFile, mut messages: Vec<Message>) -> Vec<
         reader.fetch(root, log, &[message.place], &mut visit).unwrap();
         assert!(is_found, "{message:?}");
         message.place = Place::default();
-        message.tool.iter_mut().flat_map(|tool| &mut tool.reply).for_each(|at| *at = message.place);
+        for at in message.tool.iter_mut().flat_map(|tool| &mut tool.reply) {
+            let mut visit = |_, reply: Message| message.text += &reply.text;
+            reader.fetch(root, log, &[std::mem::take(at)], &mut visit).unwrap();
+        }
     }
     messages
 }

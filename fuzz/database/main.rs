@@ -20,10 +20,10 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let schema = FIXTURE.split("INSERT").next().unwrap();
     let session = "INSERT INTO session VALUES ('s', NULL, '/work', 'Title', 1, 1)";
     owner.execute_batch(&format!("PRAGMA synchronous = OFF; {schema} BEGIN; {session}")).unwrap();
-    let mut message = 0;
+    let (mut message, mut messages) = (0, 0);
     for (number, line) in (1000..).zip(input.split(|&byte| byte == b'\n')) {
         if line.windows(6).any(|word| word == b"\"role\"") {
-            message = number;
+            (message, messages) = (number, messages + 1);
             owner.execute("INSERT INTO message VALUES (?1, 's', ?1, ?1, ?2)", (number, line))
         } else {
             owner.execute(
@@ -42,9 +42,10 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let (log, root) = (&store.list(&[]).logs[0], Path::new(""));
     let mut first = Vec::new();
     let (state, _) = read(root, log, None, Include::All, &mut first);
-    // While a part is under way, the second reading starts again.
+    // While a part before the last message is under way, the second reading starts again.
     let mut second = first.clone();
-    read(root, log, Some((log, &state)), Include::All, &mut second);
+    let (_, is_resumed) = read(root, log, Some((log, &state)), Include::All, &mut second);
+    assert!(is_resumed || messages > 1);
     for messages in [&mut first, &mut second] {
         messages.retain(|message| message.role != Role::Title);
     }
