@@ -141,7 +141,32 @@ test('where a plugin cannot take a call over, a branch runs no program and still
   expect(read?.text).toContain('celadon')
 })
 
-test('the trial of a branch’s confinement reaches no policy of the user’s, and no log', async () => {
+test('where neither guards nor listeners are asked, a branch is refused', async () => {
+  const places = [await converse(), await converse('ptc')]
+  await become('withoutEvent', 'tools/execute')
+  await become('deafGuards')
+  for (const at of places) {
+    await expect(trees.start(at, 'q-side')).rejects.toThrow(/did not make the branch read-only/)
+  }
+})
+
+test('the user’s own list of allowed tools takes no other tool from a branch', async () => {
+  const [native, scripted] = [await converse(), await converse('ptc')]
+  const allow = (names: string[]) =>
+    host.evaluate((ctx, names) => {
+      const refuse = ({ name }: any) => (names.includes(name) ? undefined : 'Not on the list.')
+      ;(globalThis as any).stopList?.()
+      ;(globalThis as any).stopList = ctx.get('tools').guard(refuse)
+    }, names)
+  onTestFinished(() => host.evaluate(() => void (globalThis as any).stopList()))
+  await allow(['run_code'])
+  const program = { code: 'console.log(typeof process)', description: 'Try' }
+  expect((await callInBranch(scripted, 'run_code', program))?.text).toBe('undefined')
+  await allow(['glob'])
+  expect(await callInBranch(native, 'glob', { pattern: '*' })).toMatchObject({ isError: false })
+})
+
+test('the trial of a branch’s confinement reaches no hook of the user’s, and no log', async () => {
   const at = await converse()
   await host.evaluate((ctx) => {
     const seen: string[] = []
@@ -166,7 +191,7 @@ test('the trial of a branch’s confinement reaches no policy of the user’s, a
     log[Symbol.dispose]()
     return text
   }, session)
-  expect([log.includes('q-side'), log.includes('fathom_trial')]).toEqual([true, false])
+  expect([log.includes('q-side'), log.includes('fathom-trial')]).toEqual([true, false])
 })
 
 test('where the host fetches private addresses, a branch reaches only those that are allowed', async () => {

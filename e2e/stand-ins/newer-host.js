@@ -57,9 +57,8 @@ export function apply(ctx) {
       this.source = source
     }
     prepare(call) {
-      const isHidden =
-        tools.get(call.name, call.agent) && !this.source.get(call.name, call.agent)?.execute
-      return scheduler.prepare(isHidden ? { ...call, name: `${call.name} (unknown)` } : call)
+      const isKnown = this.source.get(call.name, call.agent)?.execute
+      return scheduler.prepare(isKnown ? call : { ...call, name: `${call.name} (unknown)` })
     }
     dispatch(exec) {
       return scheduler.dispatch(exec)

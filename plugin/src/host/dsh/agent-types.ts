@@ -22,7 +22,7 @@ export interface ModelMessage {
   role: 'user' | 'assistant' | 'tool'
   content: Block[]
   id?: string
-  source?: { kind: string; provider?: string; model?: string; callId?: string }
+  source?: { kind: string; rpcId?: string; provider?: string; model?: string; callId?: string }
   toolCallId?: string
   isError?: boolean
 }
@@ -92,7 +92,7 @@ export type NestedCall = Omit<Call, 'token' | 'deferContext'>
 
 export type CallResult =
   | { isError: false; content: Block[]; value: unknown }
-  | { isError: true; content: Block[]; error: { message: string } }
+  | { isError: true; content: Block[]; error: { message: string; info?: { code?: string } } }
 
 export interface ToolSchema {
   name: string
@@ -147,6 +147,7 @@ export interface OwnedAgent {
 }
 
 type Next<T> = () => Promise<T>
+type Decision = { kind: string }
 declare module './types.ts' {
   interface Agent {
     /** What is registered here applies to this agent alone, and outlives the plugin. */
@@ -252,7 +253,12 @@ declare module './types.ts' {
     'agent/disposed': (event: { agent: Agent }) => void
     'llm/stream': (request: ModelRequest, next: () => AsyncIterable<Chunk>) => AsyncIterable<Chunk>
     'session/event': (session: Session, event: SessionEvent) => void
-    'tools/pre-execute': (call: Call, next: Next<{ kind: string }>) => Promise<{ kind: string }>
+    'tools/pre-execute': (call: Call, next: Next<Decision>) => Promise<Decision>
+    'tools/post-execute': (
+      call: Call,
+      result: CallResult,
+      next: Next<Decision>,
+    ) => Promise<Decision>
     'tools/execute': (call: Call, next: Next<CallResult>) => Promise<CallResult>
   }
 }

@@ -1,47 +1,64 @@
 /** Tries whether the host really hands an agent's tool calls to a plugin, which no list of its methods can tell. */
 
 import { randomUUID } from 'node:crypto'
+import type { Call } from './agent-types.ts'
+import { RUN_CODE } from './run-code/tool.ts'
 import { executeNested } from './tools.ts'
 import type { Agent } from './types.ts'
 
-/** No tool has this name. Our own guards must let it pass. */
-export const TRIAL_TOOL = `fathom_trial_${randomUUID().slice(0, 8)}`
+const TRIAL_ID = `fathom-trial-${randomUUID()}`
+const PATIENCE_MS = 5_000
+/** How a call without arguments ends once the host has tried to run it. */
+const DISPATCHED = ['UNKNOWN_TOOL', 'INVALID_ARGS']
 
 export interface Interception {
-  /** Whether guards were asked. */
-  guarded: boolean
-  /** Whether a listener of `tools/execute` could run the call in the host's place. */
+  /** Whether the call got past the guards without ours being asked. */
+  unguarded: boolean
+  /** Whether a listener of `tools/execute` could run it in the host's place. */
   takenOver: boolean
 }
 
-/** Makes one call, which runs nothing and is kept from the user's policies and hooks. */
-export async function tryInterception(agent: Agent): Promise<Interception> {
-  const seen = { guarded: false, takenOver: false }
-  const first = { prepend: true } as const
+/** Our own guards must let it pass. */
+export function isTrial({ callId }: Call): boolean {
+  return callId === TRIAL_ID
+}
+
+/** Calls a tool without the arguments that it needs, so nothing runs. The user's hooks are skipped. */
+export async function tryInterception(agent: Agent, name: string): Promise<Interception> {
+  let [guarded, takenOver] = [false, false]
+  const [{ ctx }, first] = [agent, { prepend: true } as const]
   const stops = [
-    agent.ctx.on(
+    ctx.on(
       'tools/pre-execute',
-      async ({ name }, next) => (name === TRIAL_TOOL ? { kind: 'allow' } : next()),
+      async (it, next) => (isTrial(it) ? { kind: 'allow' } : next()),
       first,
     ),
-    agent.ctx.tools.guard(({ name }) => {
-      seen.guarded ||= name === TRIAL_TOOL
+    ctx.tools.guard((call) => {
+      guarded ||= isTrial(call)
       return undefined
     }),
-    agent.ctx.on(
+    ctx.on(
       'tools/execute',
-      ({ name }, next) => {
-        if (name !== TRIAL_TOOL) return next()
-        seen.takenOver = true
-        // The host tells no policy of a call that ends so.
+      (call, next) => {
+        if (!isTrial(call)) return next()
+        takenOver = true
         throw new Error('This call was only a trial.')
       },
       first,
     ),
+    ctx.on(
+      'tools/post-execute',
+      async (call, _result, next) => (isTrial(call) ? { kind: 'accept' } : next()),
+      first,
+    ),
   ]
-  const [callId, signal] = [TRIAL_TOOL, new AbortController().signal]
-  const call = { callId, rootCallId: callId, name: TRIAL_TOOL, arguments: {}, agent, signal }
-  await executeNested(agent, call).catch(() => {})
+  const signal = AbortSignal.timeout(PATIENCE_MS)
+  const call = { callId: TRIAL_ID, rootCallId: TRIAL_ID, name, arguments: {}, agent, signal }
+  // Where a model has only `run_code`, other tools are refused unless a program calls them.
+  const parent = name === RUN_CODE ? undefined : Symbol(TRIAL_ID)
+  const result = await executeNested(agent, { ...call, parent }).catch(() => undefined)
   for (const stop of stops) stop()
-  return seen
+  const code = result?.isError ? result.error.info?.code : undefined
+  // Another plugin's guard may have refused it before ours was asked.
+  return { unguarded: !guarded && (takenOver || DISPATCHED.includes(code ?? '')), takenOver }
 }

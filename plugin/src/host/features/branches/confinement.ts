@@ -9,7 +9,7 @@ import * as modules from 'node:module'
 import { historyTools } from '../../../wire/tools.ts'
 import type { Call, CallResult } from '../../dsh/agent-types.ts'
 import { service } from '../../dsh/helpers.ts'
-import { TRIAL_TOOL, tryInterception } from '../../dsh/interception.ts'
+import { isTrial, tryInterception } from '../../dsh/interception.ts'
 import { HOST_VERSION } from '../../dsh/needs.ts'
 import { RUN_CODE, runCode } from '../../dsh/run-code/tool.ts'
 import { registry } from '../../dsh/tools.ts'
@@ -34,11 +34,12 @@ export function confine(agent: Agent, allowed: () => string[], check: CheckAddre
   const isForeign = (name: string): boolean =>
     historyTools.some((ours) => ours.name === name && ours.description !== find(name)?.description)
   const mayRun = (name: string): boolean => allowed().includes(name) && !isForeign(name)
-  tools.guard(({ name, arguments: input }) => {
+  tools.guard((call) => {
+    const { name, arguments: input } = call
     if ((input as { sandbox_permissions?: unknown } | null)?.sandbox_permissions !== undefined) {
       return 'This is a read-only branch, which cannot be given wider permissions.'
     }
-    if (mayRun(name) || name === TRIAL_TOOL) return undefined
+    if (mayRun(name) || isTrial(call)) return undefined
     const others = allowed().filter((name) => mayRun(name) && find(name))
     return `${name} is refused: this is a read-only branch. It may use ${others.join(', ') || 'no tools'}.`
   })
@@ -50,10 +51,13 @@ export function confine(agent: Agent, allowed: () => string[], check: CheckAddre
 
 /** The tools that `confine` cannot make safe on this host. Throws if that is all of them. */
 export async function unsafeTools(agent: Agent): Promise<string[]> {
-  const { guarded, takenOver } = await tryInterception(agent)
-  // A trial that reached neither says nothing of the guards.
-  if (takenOver && !guarded) throw notConfined()
-  return takenOver ? [] : TAKEN_OVER
+  // The user's own guards may refuse one of them, which says nothing of the other.
+  for (const name of TAKEN_OVER) {
+    const { unguarded, takenOver } = await tryInterception(agent, name)
+    if (unguarded) throw notConfined()
+    if (takenOver) return []
+  }
+  return TAKEN_OVER
 }
 
 function notConfined(): RpcError {
