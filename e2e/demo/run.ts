@@ -63,7 +63,7 @@ Model:           ${model}
 Home:            ${host.sandbox.home} (a sample, removed when you stop)
 
 Press Ctrl/Cmd+Shift+K in the page and try "pool timeout" or "缓存".${research}
-Open "Checkout fails under load" and its Tree View for branches. Ctrl+C stops.`)
+In shop-api, open "Checkout fails under load" and its Tree View for branches. Ctrl+C stops.`)
   if (!process.argv.includes('--no-open')) openInBrowser(host.loginUrl)
   await stop
 } finally {
