@@ -61,11 +61,7 @@ fn read(
     include: Include,
     messages: &mut Vec<Message>,
 ) -> LogState {
-    let mut reader = LogReader::default();
-    let open = reader.open(Path::new(""), log, earlier);
-    if !open.is_resumed() {
-        messages.clear();
-    }
-    let mut keep = |it: Message| messages.extend((it.role != Role::Title).then_some(it));
-    open.read(include, &|_| true, &mut keep)
+    let (state, _) = fathom_fuzz::read(Path::new(""), log, earlier, include, messages);
+    messages.retain(|message| message.role != Role::Title);
+    state
 }
