@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use fathom_history::{Include, LogFile, LogReader, LogState, Message, Place, Role};
+use fathom_history::{Include, LogFile, LogReader, LogState, Message, Place};
 
 /// What a byte, a JSON value, the words of a string and a line end at.
 const BORDERS: [&[u8]; 4] = [b"", b":,[]{}\n", b"\"", b"\n"];
@@ -90,7 +90,7 @@ pub fn read(
 pub fn refetched(root: &Path, log: &LogFile, mut messages: Vec<Message>) -> Vec<Message> {
     let mut reader = LogReader::default();
     for message in &mut messages {
-        let mut is_found = message.role == Role::Title;
+        let mut is_found = false;
         let mut visit = |_, again: Message| is_found |= again.text == message.text;
         reader.fetch(root, log, &[message.place], &mut visit).unwrap();
         assert!(is_found, "{message:?}");

@@ -54,13 +54,13 @@ fn a_key_is_known_by_its_shape_wherever_it_stands() {
             assert_eq!(mask(&format!("{code}{key}")), "[secret]");
         }
         let cut_short = ["\x1b[31 ", "\x1b[(", "\x1b[1;3\"", "\x1b[0,"];
-        let spelled = [r"\u001b[32m", r"\033[m", "^[[1;32m", "[32m", r"ok\n", "Bearer%20", "k%3D"];
+        let spelled = [r"\u001b[32m", r"\033[m", "^[[1;32m", "[32m", r"ok\n", "k%3D"];
         for before in cut_short.into_iter().chain(spelled) {
-            let text = format!("{before}{key}");
-            let masked = mask(&text);
-            let kept = masked.strip_suffix("[secret]");
-            assert!(kept.is_some_and(|kept| before.starts_with(kept)), "{masked:?}");
+            assert_eq!(mask(&format!("{before}{key}")), format!("{before}[secret]"));
         }
+        // A key that begins with digits may take the last digit of the code with it.
+        let masked = mask(&format!("Bearer%20{key}")).into_owned();
+        assert!(matches!(&*masked, "Bearer%20[secret]" | "Bearer%2[secret]"), "{masked:?}");
     }
 }
 
